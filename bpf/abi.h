@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: MIT */
+/* Every layout that the BPF programs share with user space. */
+#ifndef BPFSTAT_BPF_ABI_H
+#define BPFSTAT_BPF_ABI_H
+
+#include <linux/bpf.h>
+#include <linux/types.h>
+
+/* What different CPUs write is this far apart. */
+#define CACHE_LINE 64
+
+enum cgroup_hierarchy {
+	HIERARCHY_NONE,
+	HIERARCHY_V1_PERF_EVENT,
+	HIERARCHY_V2,
+};
+
+enum scope {
+	SCOPE_HOST,
+	SCOPE_MARKED, /* see enum mark */
+	SCOPE_CGROUPS,
+};
+
+/* Fixed at load, so that the verifier removes what a run does not use. */
+struct settings {
+	__u32 slot_count;
+	__u32 counter_count;
+	__u8 scope;
+	__u8 hierarchy;
+	__u8 inherit;
+	__u8 has_read_value;
+	__u8 wants_migrations;
+	__u8 wants_sched_stats;
+	__u8 wants_process_ends;
+};
+
+/* What all CPUs share. A switch between threads that have slots touches none of it. */
+struct shared {
+	/* Set before counting, or rarely. */
+	__u64 pid_namespace;
+	__u32 pid_level;
+	__s32 awaited_pid; /* becomes a target at its exec */
+	__u32 paused;
+	__u32 v1_controller; /* the number of perf_event */
+	__u8 rest_of_line[CACHE_LINE - 24];
+
+	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
+	__u64 free_top;
+	__u64 slots_taken;   /* ever; it also numbers the threads */
+	__u32 slots_touched; /* the slots from here on have never been used */
+	__s32 closes_until_wakeup;
+};
+
+/* Four bits for each global tid, cleared when a task is born with it. */
+enum mark {
+	MARK_THREAD = 1 << 0,   /* the thread is a target */
+	MARK_PROCESS = 1 << 1,  /* so is every thread with this tgid */
+	MARK_MIGRATED = 1 << 2, /* it changed CPU while it had no slot */
+	MARK_STARVED = 1 << 3,  /* it ran while the table was full */
+};
+
+#define MARK_BITS 4
+#define MARK_MASK 0xfULL
+#define MARKS_PER_WORD 16
+#define MARK_WORDS (4 * 1024 * 1024 / MARKS_PER_WORD) /* PID_MAX_LIMIT */
+
+static inline __u32 mark_shift(__u32 tid)
+{
+	return tid % MARKS_PER_WORD * MARK_BITS;
+}
+
+/* A name, as two words: it is compared at every switch. */
+struct comm {
+	__u64 words[2];
+};
+
+enum slot_fate {
+	FATE_EXITED = 1,
+	FATE_EXECED,
+	FATE_MOVED,
+};
+
+/* Whose account a slot holds. Its counts are in two tallies. */
+struct slot {
+	/* The first cache line has all that a switch looks at. */
+	struct comm comm;
+	__u64 cgroup_id;
+	__u32 name_sequence; /* odd while a name changes */
+	__u8 migrated;
+	__u8 cgroup_announced;
+	__u8 exiting;
+	__u8 ends_process; /* by its exit; kept only if wanted */
+	__u8 execing;      /* the account was open when an exec renamed the thread */
+	__u8 is_leader;
+	__u8 is_kernel_thread;
+	__u8 fate;
+	__u64 closed_epoch; /* 0 while the account is open */
+	__u64 task;         /* 0 unless it is open */
+	__u64 serial;       /* 0 while the slot holds no account */
+
+	struct comm process_comm;
+	__u64 process_start_ns;
+	__u32 global_pid;
+	__u32 program;
+	__s32 pid; /* in the reader's namespace; -1 if hidden from it */
+	__s32 tid;
+	__s32 ppid;
+	__u32 next_free; /* plus one */
+} __attribute__((aligned(CACHE_LINE)));
+
+enum gap_cause {
+	GAP_CPU_OFFLINE = 1 << 0,
+	GAP_READ_FAILED = 1 << 1,
+};
+
+/* What one counter advanced. */
+struct cell {
+	__u64 count;
+	__u64 enabled_ns;
+	__u64 running_ns;
+	__u32 slices_with_gap;
+	__u32 gap_causes;
+};
+
+struct sched_stats {
+	__u64 voluntary_switches;
+	__u64 run_delay_ns;
+	__u64 user_ns;
+	__u64 system_ns;
+};
+
+/* What an account remembers from slice to slice, for the sched_stats. */
+struct sched_memory {
+	__u64 run_delay_ns; /* the task's, when its last slice ended */
+	__u64 next_slice;   /* the number that its next one has */
+	__u64 ran_ns;
+	__u64 system_ns; /* the part of that which has been charged as such */
+	__u64 sampled_ns;
+	__u64 sampled_system_ns;
+} __attribute__((aligned(CACHE_LINE)));
+
+enum tally_flag {
+	TALLY_MISSED_SWITCH = 1 << 0,
+	TALLY_STARVED = 1 << 1,
+	TALLY_ANNOUNCED = 1 << 2,
+};
+
+/* One bank of one account. After its cells come the sched_stats, if they are wanted. */
+struct tally {
+	__u64 on_cpu_ns;
+	__u64 slices;
+	__u64 switches;
+	__u32 migrations;
+	__u32 flags; /* the one member that any CPU may write, atomically */
+	struct cell cells[];
+};
+
+/* Accounts are numbered: first the slots, then each CPU's ledger, which is three accounts. */
+enum ledger {
+	LEDGER_TOTAL,
+	LEDGER_IDLE,
+	LEDGER_UNATTRIBUTED,
+	LEDGER_COUNT,
+};
+
+#define NO_ACCOUNT 0xffffffffU
+
+static inline __u32 bank_index(__u32 index, __u64 epoch)
+{
+	return index * 2 + (__u32)(epoch & 1);
+}
+
+/* A byte for each slot that the reader must look at, in two banks. */
+struct dirty_line {
+	__u8 slots[CACHE_LINE];
+};
+
+/* How a counter is read on one CPU. */
+enum manner {
+	READ_WHOLE,
+	/* A group shares its times. Reading them once is cheaper, and makes them equal. */
+	READ_WITH_PREVIOUS_TIMES,
+	/* For an event that cannot be multiplexed, and for all where the helper is refused. */
+	READ_WITH_SLICE_TIMES,
+	READ_NEVER, /* this type of core does not have the event */
+};
+
+/* A counter's previous reading on one CPU. */
+struct baseline {
+	struct bpf_perf_event_value value;
+	__u32 fault; /* the gap_cause, if that reading is of no use */
+	__u32 manner;
+};
+
+struct cpu_state {
+	/* The first cache line has all that a bystander's switch needs. */
+	__u64 task; /* that the CPU was last seen to run; 0 if unknown */
+	__u64 epoch;
+	__u64 switches;
+	__u64 slice_start_ns;
+	__u64 timed_since_ns;
+	__u32 payer;         /* the account that the slice goes to, or NO_ACCOUNT */
+	__u32 ledger;        /* the CPU's first account */
+	__u32 first_counter; /* in the map of counters */
+	__u32 previous_payer;
+	__u8 switches_until_timed;
+	__u8 counting;
+	__u8 busy;           /* a hook that can be interrupted is charging */
+	__u8 skipped_switch; /* one came meanwhile */
+	__u8 migrated;       /* the slice's thread came from another CPU */
+	__u8 stats_valid;
+
+	struct sched_stats stats_at_start;
+	__u32 hotplugged; /* since the reader last made sure that the counters live */
+	__u64 missed_switches;
+	__u64 failed_reads;
+	__u64 timed_switches;
+	__u64 timed_ns;
+
+	struct baseline baselines[];
+};
+
+struct flush_arguments {
+	__u64 zero; /* where a tracepoint has a pointer */
+	__u64 epoch;
+	__u64 counting;
+};
+
+/* Not 0 or 1, which a kernel could give for a program that it did not run. */
+enum flush_result {
+	FLUSH_DONE = 2,
+	FLUSH_BUSY,
+};
+
+/* The ring buffer carries these, and wake-ups, which are shorter. */
+struct cgroup_record {
+	__u64 id;
+	__u64 parent_id; /* 0 for the root */
+	char name[256];
+};
+
+/* What the task iterator writes. */
+struct task_record {
+	__u32 global_tid;
+	__u32 global_pid;
+	__u32 global_ppid;
+	__s32 tid;
+	__s32 pid;
+};
+
+#endif

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: MIT */
+/* Reading this CPU's perf counters, and what each advanced since its previous reading. */
+#ifndef BPFSTAT_BPF_COUNTERS_H
+#define BPFSTAT_BPF_COUNTERS_H
+
+#include "maps.h"
+
+/* The verifier follows every path through each round of the quick loop, so it has few rounds. */
+#define QUICK_COUNTERS 8
+
+#define ENOENT 2
+#define LAST_ERRNO 4095
+
+static __always_inline long read_count(__u32 index, struct bpf_perf_event_value *value)
+{
+	value->counter = bpf_perf_event_read(&counters, index);
+	return value->counter >= -(__u64)LAST_ERRNO ? (long)value->counter : 0;
+}
+
+/* The previous counter has just been read, so its baseline has the group's times. */
+static __always_inline long read_member(__u32 index, const struct baseline *baseline,
+					struct bpf_perf_event_value *value)
+{
+	const long status = read_count(index, value);
+
+	value->enabled = baseline[-1].value.enabled;
+	value->running = baseline[-1].value.running;
+	return status;
+}
+
+static __always_inline long read_with_slice(__u32 index, const struct baseline *baseline,
+					    __u64 slice_ns, struct bpf_perf_event_value *value)
+{
+	const long status = read_count(index, value);
+
+	value->enabled = baseline->value.enabled + slice_ns;
+	value->running = baseline->value.running + slice_ns;
+	return status;
+}
+
+/* Returns the gap_cause if the reading is of no use, else 0. */
+static __always_inline __u32 read_counter(const struct cpu_state *cpu, __u32 index,
+					  const struct baseline *baseline, __u64 slice_ns,
+					  struct bpf_perf_event_value *value)
+{
+	long status;
+
+	if (!settings.has_read_value || baseline->manner == READ_WITH_SLICE_TIMES) {
+		status = read_with_slice(index, baseline, slice_ns, value);
+	} else if (baseline->manner == READ_WITH_PREVIOUS_TIMES) {
+		status = read_member(index, baseline, value);
+		if (baseline[-1].fault)
+			return baseline[-1].fault;
+	} else {
+		status = bpf_perf_event_read_value(&counters, index, value, sizeof(*value));
+		if (!status && value->enabled < baseline->value.enabled)
+			return GAP_READ_FAILED;
+	}
+	/*
+	 * An event whose CPU has been offline reads without error. Its clock has stopped, but where
+	 * the TSC is unstable, so does that of a live event between ticks.
+	 */
+	if (cpu->hotplugged)
+		return GAP_CPU_OFFLINE;
+	if (!status)
+		return 0;
+	/* The reader empties a CPU's entries while it has no working counters. */
+	return status == -ENOENT ? GAP_CPU_OFFLINE : GAP_READ_FAILED;
+}
+
+static __always_inline struct cell cell_between(const struct bpf_perf_event_value *before,
+						const struct bpf_perf_event_value *after)
+{
+	return (struct cell){
+		.count = after->counter - before->counter,
+		.enabled_ns = after->enabled - before->enabled,
+		.running_ns = after->running - before->running,
+	};
+}
+
+static __always_inline void add_cell(struct cell *own, struct cell *total, const struct cell *cell)
+{
+	own->count += cell->count;
+	own->enabled_ns += cell->enabled_ns;
+	own->running_ns += cell->running_ns;
+	total->count += cell->count;
+	total->enabled_ns += cell->enabled_ns;
+	total->running_ns += cell->running_ns;
+	if (cell->running_ns < cell->enabled_ns) {
+		own->slices_with_gap++;
+		total->slices_with_gap++;
+	}
+}
+
+/* Global, so that the verifier checks it once. */
+int advance_counter(__u32 counter, __u64 slice_ns);
+
+/* Moves a counter's baseline to now and charges the payer, whatever state the counter is in. */
+__noinline int advance_counter(__u32 counter, __u64 slice_ns)
+{
+	struct cpu_state *cpu = this_cpu();
+	struct bpf_perf_event_value value;
+	struct tally *own, *total;
+	struct baseline *baseline;
+	struct cell cell = { .enabled_ns = slice_ns };
+	__u32 fault, causes;
+
+	if (!cpu || !settings.counter_count || counter >= settings.counter_count)
+		return 0;
+	baseline = &cpu->baselines[counter];
+	if (baseline->manner == READ_NEVER)
+		return 0;
+	fault = read_counter(cpu, cpu->first_counter + counter, baseline, slice_ns, &value);
+	if (fault && !baseline->fault)
+		wake_reader();
+	causes = fault | baseline->fault;
+	if (!causes)
+		cell = cell_between(&baseline->value, &value);
+	baseline->value = value;
+	baseline->fault = fault;
+
+	own = tally_of(cpu, cpu->payer);
+	total = total_of(cpu);
+	if (!own || !total)
+		return 0;
+	add_cell(&own->cells[counter], &total->cells[counter], &cell);
+	own->cells[counter].gap_causes |= causes;
+	total->cells[counter].gap_causes |= causes;
+	cpu->failed_reads += !!causes;
+	return 0;
+}
+
+/* The usual case, which needs no call. False leaves the counter to advance_counter(). */
+static __always_inline bool read_quickly(const struct cpu_state *cpu, __u32 counter,
+					 bool has_helper, __u64 slice_ns,
+					 struct bpf_perf_event_value *value)
+{
+	const struct baseline *baseline = &cpu->baselines[counter];
+	const __u32 index = cpu->first_counter + counter;
+
+	if (baseline->fault)
+		return false;
+	if (baseline->manner == READ_WHOLE && has_helper) {
+		/* A failed read leaves zeros. */
+		bpf_perf_event_read_value(&counters, index, value, sizeof(*value));
+		return value->enabled > baseline->value.enabled;
+	}
+	if (baseline->manner == READ_WITH_PREVIOUS_TIMES)
+		return !read_member(index, baseline, value) &&
+		       value->enabled > baseline->value.enabled;
+	return baseline->manner == READ_WITH_SLICE_TIMES && !cpu->hotplugged &&
+	       !read_with_slice(index, baseline, slice_ns, value);
+}
+
+/* With no tallies, nobody pays for what the counters advanced: they only get new baselines. */
+static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own,
+					struct tally *total, __u64 slice_ns)
+{
+	const __u32 quick =
+		settings.counter_count < QUICK_COUNTERS ? settings.counter_count : QUICK_COUNTERS;
+	const bool has_helper = settings.has_read_value;
+
+	for (__u32 counter = 0; counter < quick; counter++) {
+		struct baseline *baseline = &cpu->baselines[counter];
+		struct bpf_perf_event_value value;
+		struct cell cell;
+
+		if (!read_quickly(cpu, counter, has_helper, slice_ns, &value)) {
+			advance_counter(counter, slice_ns);
+			continue;
+		}
+		cell = cell_between(&baseline->value, &value);
+		baseline->value = value;
+		if (own)
+			add_cell(&own->cells[counter], &total->cells[counter], &cell);
+	}
+	for (__u32 counter = QUICK_COUNTERS; counter < settings.counter_count; counter++)
+		advance_counter(counter, slice_ns);
+}
+
+#endif

@@ -1,0 +1,254 @@
+/* SPDX-License-Identifier: MIT */
+/* The hooks. docs/architecture.md tells how they work together with the reader. */
+#ifndef BPFSTAT_BPF_HOOKS_H
+#define BPFSTAT_BPF_HOOKS_H
+
+#include "slices.h"
+
+#include <bpf/bpf_tracing.h>
+
+/* A prime, so that the sample keeps step with no pattern of switches. */
+#define SWITCHES_PER_TIMING 251
+
+/* The helpers that read counters and kernel memory are for GPL-compatible programs only. */
+char LICENSE[] SEC("license") = "Dual MIT/GPL";
+
+static __always_inline void switch_slices(struct cpu_state *cpu, const struct task_struct *prev,
+					  const struct task_struct *next)
+{
+	bool next_counted;
+	__u32 payer;
+
+	if (cpu->busy) {
+		cpu->skipped_switch = true;
+		if (is_counted(cpu, prev)) {
+			flag_account(cpu, find_slot(prev), TALLY_MISSED_SWITCH);
+			flag_account(cpu, cpu->ledger + LEDGER_TOTAL, TALLY_MISSED_SWITCH);
+		}
+		return;
+	}
+	if (missed_a_switch(cpu, prev))
+		recover_missed_switch(cpu, prev);
+	payer = returning_payer(cpu, next);
+	next_counted = payer != NO_ACCOUNT || is_counted(cpu, next);
+	if (next_counted || cpu->payer != NO_ACCOUNT)
+		end_slice(cpu, prev, true);
+	if (next_counted && payer == NO_ACCOUNT)
+		payer = find_payer(cpu, next);
+	begin_slice(cpu, next, payer);
+}
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(bpfstat_switch, bool preempt, const struct task_struct *prev,
+	     const struct task_struct *next)
+{
+	struct cpu_state *cpu = this_cpu();
+
+	if (!cpu)
+		return 0;
+	cpu->switches++;
+	if (!cpu->switches_until_timed--)
+		cpu->timed_since_ns = bpf_ktime_get_ns();
+
+	switch_slices(cpu, prev, next);
+	if (task_is_dead(prev))
+		bury(cpu, prev);
+
+	if (cpu->timed_since_ns) {
+		cpu->timed_ns += bpf_ktime_get_ns() - cpu->timed_since_ns;
+		cpu->timed_switches++;
+		cpu->timed_since_ns = 0;
+		cpu->switches_until_timed = SWITCHES_PER_TIMING - 1;
+	}
+	return 0;
+}
+
+/* An account that was opened after the exec had renamed the thread is the new program's. */
+static __always_inline void end_program(const struct cpu_state *cpu, const struct task_struct *task)
+{
+	struct slot *slot = array_at(&slots, find_slot(task));
+
+	if (slot && !slot->execing && same_comm(task_comm(task), &slot->comm))
+		slot->program = (__u32)task->self_exec_id;
+	else
+		close_account(cpu, task, FATE_EXECED);
+}
+
+/* A thread other than the leader comes out of exec with the leader's tid. */
+static __always_inline void follow_exec(const struct cpu_state *cpu, const struct task_struct *task,
+					__u32 old_tid)
+{
+	__u64 thread = marks_get(old_tid) & MARK_THREAD;
+
+	if (shared.awaited_pid && task_visible_id(task) == shared.awaited_pid) {
+		shared.awaited_pid = 0;
+		thread = MARK_THREAD;
+	}
+	marks_put(task->pid, MARK_THREAD | MARK_STARVED, thread);
+	end_program(cpu, task);
+}
+
+/*
+ * Cuts the running thread's slice in two. One program serves three callers, as verifying it is
+ * much of what a start costs; the first argument tells them apart.
+ *
+ *   the reader's flush   0            the CPU takes on a new epoch and gate
+ *   sched_process_exec   the thread   its account is closed
+ *   cgroup_attach_task   a cgroup     a thread that moved itself is followed at once
+ *
+ * It runs with interrupts on, and may be preempted: `busy` keeps other hooks off the CPU's state.
+ */
+SEC("raw_tp")
+int bpfstat_cut(const __u64 *arguments)
+{
+	const struct flush_arguments *flush = (const void *)arguments;
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct cpu_state *cpu = this_cpu();
+
+	if (!cpu || cpu->busy)
+		return FLUSH_BUSY;
+	cpu->busy = true;
+	barrier();
+	if (missed_a_switch(cpu, task))
+		recover_missed_switch(cpu, task);
+	end_slice(cpu, task, false);
+
+	if (!arguments[0]) {
+		cpu->epoch = flush->epoch;
+		cpu->counting = flush->counting;
+	} else if (task_is_at(task, arguments[0])) {
+		follow_exec(cpu, task, arguments[1]);
+	}
+
+	begin_slice(cpu, task, payer_if_counted(cpu, task));
+	barrier();
+	cpu->busy = false;
+	return FLUSH_DONE;
+}
+
+/* The account is opened at the task's first slice: one that never runs here needs none. */
+SEC("raw_tp/task_newtask")
+int BPF_PROG(bpfstat_birth, const struct task_struct *child)
+{
+	const struct cpu_state *cpu = this_cpu();
+	const bool inherits = settings.scope == SCOPE_MARKED && settings.inherit &&
+			      is_marked_target(bpf_get_current_task_btf());
+
+	marks_put(BPF_CORE_READ(child, pid), MARK_MASK, inherits ? MARK_THREAD : 0);
+	/* An account at this address is a dead thread's, whose last switch was missed. */
+	if (cpu)
+		close_account(cpu, child, FATE_EXITED);
+	return 0;
+}
+
+/* The last moment at which a task in exec has its old name. */
+SEC("raw_tp/task_rename")
+int BPF_PROG(bpfstat_rename, __u64 renamed)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct slot *slot;
+
+	if (!task_is_at(task, renamed) || !task_is_execing(task))
+		return 0;
+	slot = array_at(&slots, find_slot(task));
+	if (!slot)
+		return 0;
+	slot->execing = true;
+	set_name(slot, &slot->comm, task_comm(task));
+	if (slot->is_leader)
+		set_name(slot, &slot->process_comm, task_comm(task));
+	return 0;
+}
+
+/* As in perf, a migration is noted here and counted on the CPU that next runs the task. */
+SEC("tp_btf/sched_migrate_task")
+int BPF_PROG(bpfstat_migrate, const struct task_struct *task)
+{
+	struct slot *slot;
+
+	if (shared.paused || !is_target(task))
+		return 0;
+	slot = array_at(&slots, find_slot(task));
+	if (slot)
+		slot->migrated = true;
+	else
+		marks_put(task->pid, MARK_MIGRATED, MARK_MIGRATED);
+	return 0;
+}
+
+/* A CPU takes the steps of going offline, and of coming back, that end and allow its events. */
+SEC("raw_tp/cpuhp_enter")
+int BPF_PROG(bpfstat_hotplug, __u32 changing_cpu)
+{
+	struct cpu_state *cpu = this_cpu();
+
+	if (cpu && changing_cpu == bpf_get_smp_processor_id())
+		cpu->hotplugged = true;
+	return 0;
+}
+
+/* Run once by the reader, to learn its namespaces. Returns whether run-queue wait is kept. */
+SEC("raw_tp")
+int bpfstat_setup(void *context)
+{
+	const struct task_struct *reader;
+	const struct pid *pid;
+
+	if (LEAN)
+		return 0;
+	reader = bpf_get_current_task_btf();
+	pid = BPF_CORE_READ(reader, thread_pid);
+	shared.pid_level = BPF_CORE_READ(pid, level);
+	shared.pid_namespace = (__u64)pid_at_level(pid, shared.pid_level).ns;
+	/* A kernel without that controller has no such constant, and can only have v2. */
+	if (settings.hierarchy == HIERARCHY_V1_PERF_EVENT)
+		shared.v1_controller =
+			bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
+	/* The path to the reader's own cgroup shows where its visible root is. */
+	if (tracks_cgroups())
+		cgroup_verdict(reader);
+	return bpf_core_field_exists(reader->sched_info.run_delay);
+}
+
+SEC("iter/task")
+int bpfstat_census(const struct bpf_iter__task *context)
+{
+	const struct task_struct *task = context->task;
+	struct task_record record;
+
+	if (!task)
+		return 0;
+	record = (struct task_record){
+		.global_tid = task->pid,
+		.global_pid = task->tgid,
+		.global_ppid = task->real_parent->tgid,
+		.tid = task_visible_id(task),
+		.pid = task_visible_id(task->group_leader),
+	};
+	bpf_seq_write(context->meta->seq, &record, sizeof(record));
+	return 0;
+}
+
+/* Opens an account for each target that has none, so that threads which only sleep are known. */
+SEC("iter/task")
+int bpfstat_adopt(const struct bpf_iter__task *context)
+{
+	const struct task_struct *task = context->task;
+	const struct cpu_state *cpu = this_cpu();
+	__u32 index;
+
+	if (!task || !cpu || task->exit_state || !is_target(task) || find_slot(task) != NO_ACCOUNT)
+		return 0;
+	index = open_account(cpu, task, 0);
+	if (index == NO_ACCOUNT)
+		return 0;
+	announce_slot_cgroup(index, task);
+	flag_account(cpu, index, TALLY_ANNOUNCED);
+	if (task_is_dead(task))
+		close_account(cpu, task, FATE_EXITED);
+	/* Output makes the reader's read() return now and then, to empty the ring of names. */
+	bpf_seq_write(context->meta->seq, &index, sizeof(index));
+	return 0;
+}
+
+#endif

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+/* The programs' settings and memory. The loader makes the arrays, and sizes the other maps. */
+#ifndef BPFSTAT_BPF_MAPS_H
+#define BPFSTAT_BPF_MAPS_H
+
+#include <stdbool.h>
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_helpers.h>
+
+#include "abi.h"
+
+const volatile struct settings settings;
+struct shared shared;
+
+static __always_inline bool tracks_cgroups(void)
+{
+	return !LEAN && settings.hierarchy != HIERARCHY_NONE;
+}
+
+static __always_inline bool wants_sched_stats(void)
+{
+	return !LEAN && settings.wants_sched_stats;
+}
+
+static __always_inline bool wants_process_ends(void)
+{
+	return !LEAN && settings.wants_process_ends;
+}
+
+static __always_inline bool is_in_pid_namespace(void)
+{
+	return !LEAN && shared.pid_level;
+}
+
+#define MAPPED_ARRAY(name) \
+	struct { \
+		__uint(type, BPF_MAP_TYPE_ARRAY); \
+		__uint(map_flags, BPF_F_MMAPABLE); \
+		__uint(key_size, sizeof(__u32)); \
+	} name SEC(".maps")
+
+MAPPED_ARRAY(cpus);
+MAPPED_ARRAY(slots);
+MAPPED_ARRAY(tallies);
+MAPPED_ARRAY(dirty);
+MAPPED_ARRAY(marks);
+/* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
+MAPPED_ARRAY(sched_memories);
+
+#define PREALLOCATED_HASH(name) \
+	struct { \
+		__uint(type, BPF_MAP_TYPE_HASH); \
+		__uint(key_size, sizeof(__u64)); \
+		__uint(value_size, sizeof(__u32)); \
+	} name SEC(".maps")
+
+/* By the task's address, the one name that a thread keeps for life. */
+PREALLOCATED_HASH(task_slots);
+/* By id: the cgroups that user space has been told of, and whether each is in the target. */
+PREALLOCATED_HASH(known_cgroups);
+PREALLOCATED_HASH(target_cgroups);
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(__u32));
+} counters SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} news SEC(".maps");
+
+static __always_inline void *array_at(void *array, __u32 index)
+{
+	return bpf_map_lookup_elem(array, &index);
+}
+
+static __always_inline struct cpu_state *this_cpu(void)
+{
+	return array_at(&cpus, bpf_get_smp_processor_id());
+}
+
+/* The bank that this CPU writes. NULL for NO_ACCOUNT. */
+static __always_inline struct tally *tally_of(const struct cpu_state *cpu, __u32 account)
+{
+	return array_at(&tallies, bank_index(account, cpu->epoch));
+}
+
+static __always_inline struct tally *total_of(const struct cpu_state *cpu)
+{
+	return tally_of(cpu, cpu->ledger + LEDGER_TOTAL);
+}
+
+/* Asks for a snapshot. */
+static __always_inline void wake_reader(void)
+{
+	__u32 nothing = 0;
+
+	bpf_ringbuf_output(&news, &nothing, sizeof(nothing), BPF_RB_FORCE_WAKEUP);
+}
+
+#endif

@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A slice is what one thread did on one CPU between two hooks. Who pays for it is settled when
+ * it begins. When it ends, the same amounts go to the payer and to the CPU's total, in the same
+ * bank: that is why the books balance.
+ */
+#ifndef BPFSTAT_BPF_SLICES_H
+#define BPFSTAT_BPF_SLICES_H
+
+#include "counters.h"
+#include "slots.h"
+
+static __always_inline bool is_counted(const struct cpu_state *cpu, const struct task_struct *task)
+{
+	return cpu->counting && is_target(task);
+}
+
+/* For a target whose slot is missing, or belongs to the cgroup that it has left. */
+static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_struct *task,
+				       __u32 old_index)
+{
+	const struct slot *old = tracks_cgroups() ? array_at(&slots, old_index) : NULL;
+	const __u64 history = marks_get(task->pid);
+	__u32 index;
+
+	/* It was moved in the last moments of an exec, and a serial is one program's. */
+	if (old && old->execing) {
+		close_account(cpu, task, FATE_EXECED);
+		old = NULL;
+	}
+	index = open_account(cpu, task, old ? old->serial : 0);
+	cpu->migrated |= !!(history & MARK_MIGRATED);
+	marks_put(task->pid, MARK_MIGRATED | MARK_STARVED, index == NO_ACCOUNT ? MARK_STARVED : 0);
+	if (index == NO_ACCOUNT) {
+		if (old)
+			flag_account(cpu, old_index, TALLY_STARVED);
+		return cpu->ledger + LEDGER_UNATTRIBUTED;
+	}
+	if (history & MARK_STARVED)
+		flag_account(cpu, index, TALLY_STARVED);
+	if (old && index != old_index)
+		close_slot(cpu, old_index, FATE_MOVED);
+	return index;
+}
+
+static __always_inline void announce_slot_cgroup(__u32 index, const struct task_struct *task)
+{
+	struct slot *slot;
+
+	if (!tracks_cgroups())
+		return;
+	slot = array_at(&slots, index);
+	if (slot && !slot->cgroup_announced)
+		slot->cgroup_announced = !!(cgroup_verdict(task) & CGROUP_ANNOUNCED);
+}
+
+/* A CPU often returns to the thread that it has just left, which needs no search. */
+static __always_inline __u32 returning_payer(const struct cpu_state *cpu,
+					     const struct task_struct *task)
+{
+	const struct slot *slot = array_at(&slots, cpu->previous_payer);
+
+	if (!slot || !task_is_at(task, slot->task) || !cpu->counting ||
+	    (tracks_cgroups() &&
+	     (!slot->cgroup_announced || slot->cgroup_id != task_cgroup_id(task))) ||
+	    slot->migrated)
+		return NO_ACCOUNT;
+	return cpu->previous_payer;
+}
+
+static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task_struct *task)
+{
+	struct slot *slot;
+	__u32 index;
+
+	if (settings.scope == SCOPE_HOST && !task->pid)
+		return cpu->ledger + LEDGER_IDLE;
+	index = find_slot(task);
+	slot = array_at(&slots, index);
+	if (slot && slot->migrated) {
+		slot->migrated = false;
+		cpu->migrated = true;
+	}
+	if (!slot || (tracks_cgroups() && slot->cgroup_id != task_cgroup_id(task)))
+		index = reopen_account(cpu, task, index);
+	announce_slot_cgroup(index, task);
+	return index;
+}
+
+static __always_inline __u32 payer_if_counted(struct cpu_state *cpu, const struct task_struct *task)
+{
+	return is_counted(cpu, task) ? find_payer(cpu, task) : NO_ACCOUNT;
+}
+
+/* The counters must just have been read, unless the payer is NO_ACCOUNT. */
+static __always_inline void begin_slice(struct cpu_state *cpu, const struct task_struct *task,
+					__u32 payer)
+{
+	cpu->task = (__u64)task;
+	cpu->previous_payer = cpu->payer;
+	cpu->payer = payer;
+	if (wants_sched_stats() && payer != NO_ACCOUNT)
+		begin_sched_stats(cpu, task);
+}
+
+static __always_inline void add_slice(struct tally *tally, __u64 slice_ns, bool switched)
+{
+	tally->on_cpu_ns += slice_ns;
+	tally->slices++;
+	tally->switches += switched;
+}
+
+/* Keeps the slot's names fresh, and has the reader look at it. */
+static __always_inline void touch_slot(const struct cpu_state *cpu, const struct task_struct *task,
+				       bool first_in_epoch)
+{
+	struct slot *slot = array_at(&slots, cpu->payer);
+
+	if (!slot)
+		return;
+	if (first_in_epoch)
+		set_dirty(cpu, cpu->payer);
+	if (first_in_epoch || !same_comm(task_comm(task), &slot->comm))
+		refresh_names(slot, task);
+	/* An exec takes over the leader's tid well before its hook runs. */
+	if (task->pid == task->tgid && !slot->is_leader)
+		marks_put(task->pid, MARK_THREAD, MARK_THREAD);
+	/* A parent's wait returns, and the run may end, before the task's last switch. */
+	if (task->exit_state)
+		note_exit(slot, task);
+}
+
+static __always_inline void charge(struct cpu_state *cpu, const struct task_struct *task,
+				   struct tally *own, struct tally *total, __u64 slice_ns,
+				   bool switched)
+{
+	touch_slot(cpu, task, !own->slices);
+	add_slice(own, slice_ns, switched);
+	add_slice(total, slice_ns, switched);
+	if (cpu->migrated) {
+		cpu->migrated = false;
+		own->migrations++;
+		total->migrations++;
+	}
+	if (wants_sched_stats())
+		charge_sched_stats(cpu, task, own, total, slice_ns);
+}
+
+/* Reads the clock and the counters, and charges what they advanced to the payer, if any. */
+static __always_inline void end_slice(struct cpu_state *cpu, const struct task_struct *task,
+				      bool switched)
+{
+	/* This clock may step back by a few nanoseconds when it is adjusted. */
+	const __s64 step_ns = (__s64)(bpf_ktime_get_ns() - cpu->slice_start_ns);
+	const __u64 slice_ns = step_ns > 0 ? step_ns : 0;
+	struct tally *own = tally_of(cpu, cpu->payer), *total = total_of(cpu);
+
+	cpu->slice_start_ns += slice_ns;
+	if (!total)
+		return;
+	if (settings.counter_count)
+		advance_counters(cpu, own, total, slice_ns);
+	if (own)
+		charge(cpu, task, own, total, slice_ns, switched);
+}
+
+static __always_inline bool missed_a_switch(const struct cpu_state *cpu,
+					    const struct task_struct *running)
+{
+	return !task_is_at(running, cpu->task) || cpu->skipped_switch;
+}
+
+/*
+ * The CPU runs a task that it was not seen to switch to. The thread that it was last seen with
+ * may be on another CPU by now, so only `running` can be charged, and only if the span has a
+ * baseline. Both are marked, as is the total if either is a target.
+ */
+static __noinline void recover_missed_switch(struct cpu_state *cpu,
+					     const struct task_struct *running)
+{
+	const __u32 expected = cpu->payer;
+	/* No switch is delivered on a CPU that is offline, and that time is nobody's. */
+	const bool first_sight = !cpu->task || (cpu->hotplugged && !running->pid);
+
+	cpu->task = (__u64)running;
+	cpu->skipped_switch = false;
+	cpu->migrated = false;
+	cpu->payer = NO_ACCOUNT;
+	if (first_sight)
+		return;
+	cpu->missed_switches++;
+	cpu->stats_valid = false;
+	cpu->payer = payer_if_counted(cpu, running);
+	if (expected == NO_ACCOUNT && cpu->payer == NO_ACCOUNT)
+		return;
+	flag_account(cpu, cpu->ledger + LEDGER_TOTAL, TALLY_MISSED_SWITCH);
+	flag_account(cpu, expected, TALLY_MISSED_SWITCH);
+	flag_account(cpu, cpu->payer, TALLY_MISSED_SWITCH);
+	if (expected == NO_ACCOUNT) {
+		cpu->payer = NO_ACCOUNT;
+		cpu->migrated = false;
+	}
+}
+
+#endif

@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: MIT */
+/* The thread table: opening, naming and closing accounts. Only the reader frees a slot. */
+#ifndef BPFSTAT_BPF_SLOTS_H
+#define BPFSTAT_BPF_SLOTS_H
+
+#include "sched_stats.h"
+#include "targets.h"
+
+#define POP_ATTEMPTS 8
+
+/* Global, so that the verifier checks its loop once. */
+__u32 take_free_slot(void);
+
+/* NO_ACCOUNT if there is none. Used slots go first: they are likely to be in a cache. */
+__noinline __u32 take_free_slot(void)
+{
+	__u32 index;
+
+#pragma nounroll
+	for (int attempt = 0; attempt < POP_ATTEMPTS; attempt++) {
+		const __u64 top = *(volatile __u64 *)&shared.free_top;
+		const struct slot *slot = array_at(&slots, (__u32)top - 1);
+
+		if (!slot)
+			break;
+		if (__sync_bool_compare_and_swap(&shared.free_top, top,
+						 top >> 32 << 32 | slot->next_free))
+			return (__u32)top - 1;
+	}
+	/* Looking first keeps a full table from wrapping the count. */
+	if (shared.slots_touched >= settings.slot_count)
+		return NO_ACCOUNT;
+	index = __sync_fetch_and_add(&shared.slots_touched, 1);
+	return index < settings.slot_count ? index : NO_ACCOUNT;
+}
+
+/* NO_ACCOUNT if the task has none. */
+static __always_inline __u32 find_slot(const struct task_struct *task)
+{
+	const __u64 key = (__u64)task;
+	const __u32 *index = bpf_map_lookup_elem(&task_slots, &key);
+
+	return index ? *index : NO_ACCOUNT;
+}
+
+static __always_inline void set_dirty(const struct cpu_state *cpu, __u32 index)
+{
+	struct dirty_line *line = array_at(&dirty, bank_index(index / CACHE_LINE, cpu->epoch));
+
+	if (line)
+		line->slots[index % CACHE_LINE] = 1;
+}
+
+static __noinline void flag_account(const struct cpu_state *cpu, __u32 account, __u32 flag)
+{
+	struct tally *tally = tally_of(cpu, account);
+
+	if (!tally)
+		return;
+	__sync_fetch_and_or(&tally->flags, flag);
+	if (account < settings.slot_count)
+		set_dirty(cpu, account);
+}
+
+/* Word by word: left to itself, the compiler goes through names byte by byte. */
+static __always_inline __u64 comm_word(const struct comm *comm, int word)
+{
+	return ((const volatile __u64 *)comm->words)[word];
+}
+
+static __always_inline bool same_comm(const struct comm *a, const struct comm *b)
+{
+	return comm_word(a, 0) == comm_word(b, 0) && comm_word(a, 1) == comm_word(b, 1);
+}
+
+static __always_inline void copy_comm(struct comm *to, const struct comm *from)
+{
+	to->words[0] = comm_word(from, 0);
+	to->words[1] = comm_word(from, 1);
+}
+
+/* Only the CPU that runs the task calls this, so the sequence has one writer. */
+static __always_inline void set_name(struct slot *slot, struct comm *name, const struct comm *comm)
+{
+	/* An exchange is a full barrier on every architecture; an unused addition is not. */
+	__sync_lock_test_and_set(&slot->name_sequence, slot->name_sequence + 1);
+	copy_comm(name, comm);
+	__sync_lock_test_and_set(&slot->name_sequence, slot->name_sequence + 1);
+}
+
+/* An exec renames the task before the hook that closes its account: that name is not taken. */
+static __always_inline void refresh_name(struct slot *slot, struct comm *name,
+					 const struct task_struct *task)
+{
+	if (!same_comm(task_comm(task), name) && (__u32)task->self_exec_id == slot->program &&
+	    !task_is_execing(task))
+		set_name(slot, name, task_comm(task));
+}
+
+static __noinline void refresh_names(struct slot *slot, const struct task_struct *task)
+{
+	refresh_name(slot, &slot->comm, task);
+	refresh_name(slot, &slot->process_comm, task->group_leader);
+}
+
+static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum slot_fate fate)
+{
+	struct slot *slot = array_at(&slots, index);
+
+	if (!slot)
+		return;
+	slot->task = 0;
+	slot->fate = fate;
+	/* After this the slot is the reader's, which may look before the CPU is flushed. */
+	__sync_lock_test_and_set(&slot->closed_epoch, cpu->epoch);
+	set_dirty(cpu, index);
+	if (__sync_fetch_and_add(&shared.closes_until_wakeup, -1) == 1)
+		wake_reader();
+}
+
+static __always_inline void close_account(const struct cpu_state *cpu,
+					  const struct task_struct *task, enum slot_fate fate)
+{
+	const __u32 index = find_slot(task);
+	const __u64 key = (__u64)task;
+
+	/* Of two that race to close it, one deletes the entry. */
+	if (index != NO_ACCOUNT && !bpf_map_delete_elem(&task_slots, &key))
+		close_slot(cpu, index, fate);
+}
+
+static __always_inline void note_exit(struct slot *slot, const struct task_struct *task)
+{
+	slot->exiting = true;
+	if (wants_process_ends())
+		slot->ends_process = task_ends_process(task);
+}
+
+/* The thread's last slice may not have been counted, so its exit is noted here too. */
+static __always_inline void bury(const struct cpu_state *cpu, const struct task_struct *task)
+{
+	struct slot *slot = wants_process_ends() ? array_at(&slots, find_slot(task)) : NULL;
+
+	if (slot)
+		note_exit(slot, task);
+	close_account(cpu, task, FATE_EXITED);
+}
+
+static __always_inline void describe_task(struct slot *slot, const struct task_struct *task)
+{
+	const struct task_struct *leader = task->group_leader;
+
+	copy_comm(&slot->comm, task_comm(task));
+	slot->cgroup_id = task_cgroup_id(task);
+	slot->migrated = false;
+	slot->cgroup_announced = false;
+	slot->exiting = false;
+	slot->ends_process = false;
+	slot->execing = false;
+	slot->is_leader = task->pid == task->tgid;
+	slot->is_kernel_thread = !!(task->flags & PF_KTHREAD);
+	copy_comm(&slot->process_comm, task_comm(leader));
+	slot->process_start_ns = leader->start_time;
+	slot->global_pid = task->tgid;
+	slot->program = (__u32)task->self_exec_id;
+	slot->pid = task_visible_id(leader);
+	slot->tid = task_visible_id(task);
+	slot->ppid = task_visible_id(task->real_parent->group_leader);
+}
+
+/* Continues `serial` in place of the task's account, or with 0 starts its first. */
+static __noinline __u32 open_account(const struct cpu_state *cpu, const struct task_struct *task,
+				     __u64 serial)
+{
+	const __u32 index = take_free_slot();
+	struct slot *slot = array_at(&slots, index);
+	const __u64 key = (__u64)task;
+	__u64 number;
+
+	if (!slot)
+		return NO_ACCOUNT;
+	number = __sync_fetch_and_add(&shared.slots_taken, 1) + 1;
+	describe_task(slot, task);
+	if (wants_sched_stats())
+		forget_sched_stats(index);
+	if (bpf_map_update_elem(&task_slots, &key, &index, serial ? BPF_EXIST : BPF_NOEXIST)) {
+		/* Without a serial, the reader frees it unreported. */
+		close_slot(cpu, index, FATE_EXITED);
+		return find_slot(task);
+	}
+	slot->task = key;
+	slot->serial = serial ?: number;
+	return index;
+}
+
+#endif

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+/* Facts about a task, and every difference between kernels in reading them. */
+#ifndef BPFSTAT_BPF_TASK_H
+#define BPFSTAT_BPF_TASK_H
+
+#include "kernel_types.h"
+#include "maps.h"
+
+#include <bpf/bpf_core_read.h>
+
+static __always_inline bool task_is_at(const struct task_struct *task, __u64 address)
+{
+	__u64 own = (__u64)task;
+
+	/* Else the compiler may go on with `address`, which the verifier will not let it follow. */
+	barrier_var(own);
+	return own == address;
+}
+
+static __always_inline bool task_is_dead(const struct task_struct *task)
+{
+	return task->__state == TASK_DEAD;
+}
+
+/* For a task that is exiting: it is the last of its process, or the others must follow. */
+static __always_inline bool task_ends_process(const struct task_struct *task)
+{
+	return !task->signal->live.counter || task->signal->flags & SIGNAL_GROUP_EXIT;
+}
+
+static __always_inline bool task_is_execing(const struct task_struct *task)
+{
+	return BPF_CORE_READ_BITFIELD_PROBED(task, in_execve);
+}
+
+static __always_inline const struct comm *task_comm(const struct task_struct *task)
+{
+	return (const struct comm *)task->comm;
+}
+
+static __always_inline struct upid pid_at_level(const struct pid *pid, __u32 level)
+{
+	struct upid upid = {};
+
+	bpf_probe_read_kernel(&upid, sizeof(upid),
+			      (const void *)&pid->numbers + level * sizeof(upid));
+	return upid;
+}
+
+static __noinline __s32 nested_id(const struct pid *pid)
+{
+	struct upid upid;
+
+	/* NULL once the task has been reaped, which can be before its last switch. */
+	if (!pid || BPF_CORE_READ(pid, level) < shared.pid_level)
+		return -1;
+	upid = pid_at_level(pid, shared.pid_level);
+	return (__u64)upid.ns == shared.pid_namespace ? upid.nr : -1;
+}
+
+/* The task's id in the reader's PID namespace, or -1. */
+static __always_inline __s32 task_visible_id(const struct task_struct *task)
+{
+	return is_in_pid_namespace() ? nested_id(BPF_CORE_READ(task, thread_pid)) : task->pid;
+}
+
+/* From 1. It goes up as the task leaves a CPU, before the hook runs. */
+static __always_inline __u64 task_slice_number(const struct task_struct *task)
+{
+	return task->nvcsw + task->nivcsw + 1;
+}
+
+static __always_inline struct sched_stats task_sched_stats(const struct task_struct *task)
+{
+	struct sched_stats stats = {
+		.voluntary_switches = task->nvcsw,
+		.user_ns = task->utime,
+		.system_ns = task->stime,
+	};
+
+	/* The loader reports run-queue wait as not supported without this. */
+	if (bpf_core_field_exists(task->sched_info.run_delay))
+		stats.run_delay_ns = task->sched_info.run_delay;
+	return stats;
+}
+
+/* A bare address, which only probing reads may follow. */
+static __noinline const struct cgroup *task_cgroup(const struct task_struct *task)
+{
+	const struct css_set *set = BPF_CORE_READ(task, cgroups);
+	const struct cgroup *state = NULL;
+
+	if (settings.hierarchy == HIERARCHY_V2)
+		return BPF_CORE_READ(set, dfl_cgrp);
+	/* A cgroup starts with a controller's state, so its type serves to read one. */
+	bpf_probe_read_kernel(&state, sizeof(void *),
+			      (void *const *)&set->subsys + shared.v1_controller);
+	return BPF_CORE_READ(state, self.cgroup);
+}
+
+static __always_inline __u64 task_cgroup_id(const struct task_struct *task)
+{
+	const struct cgroup *cgroup;
+
+	if (!tracks_cgroups())
+		return 0;
+	if (settings.hierarchy == HIERARCHY_V2)
+		return task->cgroups->dfl_cgrp->kn->id;
+	cgroup = task_cgroup(task);
+	return BPF_CORE_READ(cgroup, kn, id);
+}
+
+#endif

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: MIT
+# The program: BPF skeletons, the library that holds all but main(), and the binary.
+# $(SANITIZED) has a second copy of the last two, under ASan and UBSan.
+
+SANITIZED := $(BUILD)/sanitized
+
+OFF_PATHS := $(if $(call enabled,TOP),,/top/ /top. /top_) $(if $(call enabled,SERVE),,/serve)
+is_off = $(strip $(foreach path,$(OFF_PATHS),$(findstring $(path),$(1))))
+# The C files that match the patterns, without those of the parts that are switched off.
+sources = $(strip $(foreach file,$(sort $(wildcard $(1))),$(if $(call is_off,$(file)),,$(file))))
+
+BPF_SOURCES := $(wildcard bpf/*.bpf.c)
+SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/%.skel.h)
+LIB_SOURCES := $(call sources,user/*/*.c user/*/*/*.c)
+COLLECT_SOURCES := $(filter user/collect/%,$(LIB_SOURCES))
+
+COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP
+LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS)
+
+.PHONY: all clean help FORCE
+.SECONDARY:
+
+all: $(BUILD)/bpfstat
+
+clean:
+	$(Q)rm -rf $(BUILD)
+
+help:
+	@sed -n 's/^## //p' $(sort $(MAKEFILE_LIST))
+
+## all             build build/bpfstat (the default)
+## deps [GOAL...]  install the packages that the goals need and lack, then make the goals
+## clean           remove everything built
+
+# $(call remember,TEXT) touches the target only when TEXT has changed, so that new flags or a
+# deleted source rebuild what they should.
+remember = @mkdir -p $(@D) && text='$(subst ','\'',$(1))' && \
+	{ [ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@; }
+
+$(BUILD)/flags: FORCE
+	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || \
+		{ echo "hint: 'sudo make deps' installs what the build needs" >&2; exit 1; }
+	$(call remember,$(COMPILE) $(ALL_LDFLAGS) $(ALL_LDLIBS) $(CLANG) $(BPF_CFLAGS))
+
+$(BUILD)/sources: FORCE
+	$(call remember,$(LIB_SOURCES))
+
+$(BUILD)/bpf/%.dwarf.o: bpf/%.bpf.c $(BUILD)/flags
+	$(call step,BPF)
+	$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -c $< -o $@
+
+# Linking keeps BTF and drops DWARF, which would only make the binary larger.
+$(BUILD)/bpf/%.linked.o: $(BUILD)/bpf/%.dwarf.o
+	$(Q)$(BPFTOOL) gen object $@ $<
+
+# clang-tidy's analyzer follows calls even into a system header, unless it is told not to report.
+$(BUILD)/%.skel.h: $(BUILD)/bpf/%.linked.o
+	$(call step,SKELETON)
+	$(Q){ echo '/* NOLINTBEGIN */' && $(BPFTOOL) gen skeleton $< name $*_bpf && \
+		echo '/* NOLINTEND */'; } >$@
+
+$(COLLECT_SOURCES:%.c=$(BUILD)/%.o) $(COLLECT_SOURCES:%.c=$(SANITIZED)/%.o): $(SKELETONS)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	$(call step,CC)
+	$(Q)$(COMPILE) -c $< -o $@
+
+$(SANITIZED)/%.o: %.c $(BUILD)/flags
+	$(call step,CC)
+	$(Q)$(COMPILE) $(SANITIZERS) -c $< -o $@
+
+$(BUILD)/libbpfstat.a: $(LIB_SOURCES:%.c=$(BUILD)/%.o)
+$(SANITIZED)/libbpfstat.a: $(LIB_SOURCES:%.c=$(SANITIZED)/%.o)
+$(BUILD)/libbpfstat.a $(SANITIZED)/libbpfstat.a: $(BUILD)/sources
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(BUILD)/bpfstat: $(BUILD)/user/main.o $(BUILD)/libbpfstat.a
+	$(call step,LINK)
+	$(Q)$(LINK) $^ $(ALL_LDLIBS) -o $@
+
+$(SANITIZED)/bpfstat: $(SANITIZED)/user/main.o $(SANITIZED)/libbpfstat.a
+	$(call step,LINK)
+	$(Q)$(LINK) $(SANITIZERS) $^ $(ALL_LDLIBS) -o $@
+
+-include $(wildcard $(foreach top,$(BUILD) $(SANITIZED), \
+	$(top)/bpf/*.d $(foreach tree,user tests,$(addprefix $(top)/$(tree)/,*.d */*.d */*/*.d))))

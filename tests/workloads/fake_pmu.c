@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Runs a command on a machine whose PMUs no guest can offer:
+ *
+ *	fake_pmu SYSFS [FAULT...] -- COMMAND [ARG...]
+ *
+ * The folder SYSFS stands in for the kernel's list of PMUs. A seccomp filter hands each
+ * perf_event_open(2) to this program, which refuses a hardware event as that PMU would, or turns
+ * it into cpu-clock before the kernel sees it.
+ *
+ *	counters=N	a group holds no more hardware events than that (default 4)
+ *	period=N	smaller sampling periods are refused
+ *	stuck=PMU	its events open and run, but count nothing
+ *	lacks=N		the generic event with that number does not exist
+ *	branches=ID	branches are that tracepoint, whose count a test can know
+ *	guest=0|1	exclude_guest must be that
+ *	plain		generic events may not name their PMU, as on arm64 before Linux 6.6
+ *	errno=N		every event fails with that
+ */
+#include <err.h>
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <linux/filter.h>
+#include <linux/perf_event.h>
+#include <linux/seccomp.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SYSFS "/sys/bus/event_source/devices"
+#define MOST_CORES 4
+#define LINE_SIZE 64
+
+struct core {
+	char name[LINE_SIZE];
+	unsigned long type;
+	long first_cpu, last_cpu;
+};
+
+struct machine {
+	struct core cores[MOST_CORES];
+	size_t core_count;
+	char **faults;
+	long group_size; /* of the group that was begun last */
+};
+
+static const char *fault_text(const struct machine *machine, const char *prefix)
+{
+	for (char **fault = machine->faults; strcmp(*fault, "--"); fault++)
+		if (!strncmp(*fault, prefix, strlen(prefix)))
+			return *fault + strlen(prefix);
+	return NULL;
+}
+
+static long fault_number(const struct machine *machine, const char *prefix, long fallback)
+{
+	const char *text = fault_text(machine, prefix);
+
+	return text ? strtol(text, NULL, 0) : fallback;
+}
+
+static bool read_line(const char *folder, const char *name, char line[LINE_SIZE])
+{
+	char path[PATH_MAX];
+	FILE *file;
+	bool has_line;
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	has_line = fgets(line, LINE_SIZE, file);
+	fclose(file);
+	return has_line;
+}
+
+static void find_cores(struct machine *machine)
+{
+	char line[LINE_SIZE], *end;
+	glob_t found;
+
+	if (glob(SYSFS "/cpu*", 0, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc && i < MOST_CORES; i++) {
+		struct core *core = &machine->cores[machine->core_count++];
+
+		snprintf(core->name, sizeof(core->name), "%s", basename(found.gl_pathv[i]));
+		if (!read_line(found.gl_pathv[i], "type", line))
+			errx(EXIT_FAILURE, "%s has no type", core->name);
+		core->type = strtoul(line, NULL, 10);
+		core->last_cpu = LONG_MAX;
+		if (!read_line(found.gl_pathv[i], "cpus", line))
+			continue;
+		core->first_cpu = strtol(line, &end, 10);
+		core->last_cpu = *end == '-' ? strtol(end + 1, NULL, 10) : core->first_cpu;
+	}
+	globfree(&found);
+}
+
+static bool is_generic(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
+static const struct core *find_core(const struct machine *machine,
+				    const struct perf_event_attr *attr, int cpu)
+{
+	unsigned long type = is_generic(attr) ? attr->config >> 32 : attr->type;
+
+	if (is_generic(attr) && type && fault_text(machine, "plain"))
+		return NULL;
+	/* x86 gives a generic event that names no PMU to the big cores. */
+	if (!type && !fault_text(machine, "plain"))
+		type = PERF_TYPE_RAW;
+	for (const struct core *core = machine->cores; core < machine->cores + machine->core_count;
+	     core++)
+		if ((!type || type == core->type) &&
+		    (cpu < 0 || (cpu >= core->first_cpu && cpu <= core->last_cpu)))
+			return core;
+	return NULL;
+}
+
+static bool is_hardware_event(const struct perf_event_attr *attr, long number)
+{
+	return attr->type == PERF_TYPE_HARDWARE && (long)(attr->config & UINT_MAX) == number;
+}
+
+/* Returns an errno, or 0 with `attr` made into something that the kernel has. */
+static int emulate(struct machine *machine, struct perf_event_attr *attr, int cpu)
+{
+	const struct core *core = find_core(machine, attr, cpu);
+	const char *stuck = fault_text(machine, "stuck=");
+	const long tracepoint = fault_number(machine, "branches=", 0);
+
+	if (!core || is_hardware_event(attr, fault_number(machine, "lacks=", -1)))
+		return ENOENT;
+	if (attr->sample_period && (long)attr->sample_period < fault_number(machine, "period=", 1))
+		return EINVAL;
+	if (attr->exclude_guest != fault_number(machine, "guest=", attr->exclude_guest))
+		return EOPNOTSUPP;
+	if (machine->group_size >= fault_number(machine, "counters=", 4))
+		return EINVAL;
+	machine->group_size++;
+
+	attr->sample_period = 0;
+	if (tracepoint && is_hardware_event(attr, PERF_COUNT_HW_BRANCH_INSTRUCTIONS)) {
+		attr->type = PERF_TYPE_TRACEPOINT;
+		attr->config = (unsigned long)tracepoint;
+		return 0;
+	}
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config =
+		stuck && !strcmp(stuck, core->name) ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_CPU_CLOCK;
+	return 0;
+}
+
+static int judge(struct machine *machine, const struct seccomp_notif *call)
+{
+	struct perf_event_attr attr = { 0 };
+	const struct iovec local = { &attr, PERF_ATTR_SIZE_VER1 };
+	const struct iovec remote = { (void *)call->data.args[0], PERF_ATTR_SIZE_VER1 };
+	int errnum = (int)fault_number(machine, "errno=", 0);
+
+	if (errnum)
+		return errnum;
+	if (process_vm_readv((pid_t)call->pid, &local, 1, &remote, 1, 0) < 0)
+		return errno;
+	if ((int)call->data.args[3] < 0)
+		machine->group_size = 0;
+	if (attr.type == PERF_TYPE_SOFTWARE || attr.type == PERF_TYPE_TRACEPOINT)
+		return 0;
+	errnum = emulate(machine, &attr, (int)call->data.args[2]);
+	if (!errnum && process_vm_writev((pid_t)call->pid, &local, 1, &remote, 1, 0) < 0)
+		return errno;
+	return errnum;
+}
+
+static void answer(struct machine *machine, int listener)
+{
+	struct seccomp_notif call = { 0 };
+	struct seccomp_notif_resp response = { 0 };
+
+	if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call))
+		return;
+	response.id = call.id;
+	response.error = -judge(machine, &call);
+	response.flags = response.error ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+	ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+}
+
+static int listen_to_perf_event_open(void)
+{
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog program = { sizeof(filter) / sizeof(filter[0]), filter };
+	const long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+				      SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
+
+	if (listener < 0)
+		err(EXIT_FAILURE, "seccomp");
+	return (int)listener;
+}
+
+static int supervise(struct machine *machine, int listener, pid_t child)
+{
+	struct pollfd fds[] = {
+		{ .fd = listener, .events = POLLIN },
+		{ .fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN },
+	};
+	int status;
+
+	if (fds[1].fd < 0)
+		err(EXIT_FAILURE, "pidfd_open");
+	while (poll(fds, 2, -1) > 0 && !fds[1].revents)
+		answer(machine, listener);
+	if (waitpid(child, &status, 0) < 0)
+		err(EXIT_FAILURE, "waitpid");
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int main(int argc, char **argv)
+{
+	struct machine machine = { .faults = argv + 2 };
+	int command = 2, listener;
+	pid_t child;
+
+	while (command < argc && strcmp(argv[command], "--"))
+		command++;
+	if (++command >= argc)
+		errx(EXIT_FAILURE, "usage: fake_pmu SYSFS [FAULT...] -- COMMAND [ARG...]");
+	if (unshare(CLONE_NEWNS) || mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) ||
+	    mount(argv[1], SYSFS, "none", MS_BIND, NULL))
+		err(EXIT_FAILURE, "cannot mount %s", argv[1]);
+	find_cores(&machine);
+
+	listener = listen_to_perf_event_open();
+	child = fork();
+	if (child > 0)
+		return supervise(&machine, listener, child);
+	if (!child)
+		execvp(argv[command], argv + command);
+	err(EXIT_FAILURE, "cannot run %s", argv[command]);
+}

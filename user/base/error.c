@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+PRINTF_LIKE(3, 0)
+static void set_cause(struct error *error, bool is_usage, const char *format, va_list values)
+{
+	error->is_usage = is_usage;
+	error->hint[0] = '\0';
+	vsnprintf(error->cause, sizeof(error->cause), format, values);
+}
+
+int error_set(struct error *error, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	set_cause(error, false, format, values);
+	va_end(values);
+	return -1;
+}
+
+int error_usage(struct error *error, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	set_cause(error, true, format, values);
+	va_end(values);
+	return -1;
+}
+
+int error_hint(struct error *error, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	vsnprintf(error->hint, sizeof(error->hint), format, values);
+	va_end(values);
+	return -1;
+}
+
+int error_system(struct error *error, int errnum, const char *format, ...)
+{
+	struct rlimit limit;
+	va_list values;
+	size_t used;
+
+	va_start(values, format);
+	set_cause(error, false, format, values);
+	va_end(values);
+	used = strlen(error->cause);
+	snprintf(error->cause + used, sizeof(error->cause) - used, ": %s", strerror(errnum));
+
+	if (errnum == EMFILE && !getrlimit(RLIMIT_NOFILE, &limit))
+		error_hint(
+			error,
+			"the hard limit on open files is %llu; raise it (ulimit -Hn) or count fewer events",
+			(unsigned long long)limit.rlim_max);
+	else if (errnum == ENOMEM)
+		error_hint(error, "raise the memory limit, or lower --max-threads");
+	return -1;
+}

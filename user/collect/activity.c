@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+#include "collect/activity.h"
+
+#include <sys/resource.h>
+
+#include "base/clock.h"
+
+static uint64_t load(const __u64 *counter)
+{
+	return __atomic_load_n(counter, __ATOMIC_RELAXED);
+}
+
+struct activity activity_read(const struct cpus *cpus)
+{
+	struct activity activity = { .recursion_misses =
+					     programs_recursion_misses(cpus->programs) };
+
+	cpu_list_for_each(cpu, &cpus->possible) {
+		const struct cpu_state *state = table_cpu(cpus->table, cpu);
+
+		activity.switches += load(&state->switches);
+		activity.missed_switches += load(&state->missed_switches);
+		activity.failed_reads += load(&state->failed_reads);
+		activity.timed_switches += load(&state->timed_switches);
+		activity.timed_ns += load(&state->timed_ns);
+	}
+	return activity;
+}
+
+void activity_report(const struct cpus *cpus, const struct activity *start,
+		     struct snapshot *snapshot)
+{
+	const struct activity now = activity_read(cpus);
+	const uint64_t timed_switches = now.timed_switches - start->timed_switches;
+	struct overhead *overhead = &snapshot->overhead;
+	struct rusage usage = { 0 };
+
+	snapshot->losses.missed_switches = now.missed_switches - start->missed_switches;
+	snapshot->losses.recursion_misses = now.recursion_misses - start->recursion_misses;
+	snapshot->losses.failed_reads = now.failed_reads - start->failed_reads;
+
+	getrusage(RUSAGE_SELF, &usage);
+	*overhead = (struct overhead){
+		.cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+		.max_rss_bytes = (uint64_t)usage.ru_maxrss * 1024,
+		.map_bytes = cpus->programs->map_bytes,
+		.switches = now.switches - start->switches,
+		.has_hook_estimate = timed_switches,
+	};
+	if (timed_switches)
+		overhead->hook_ns_estimate =
+			(uint64_t)((double)(now.timed_ns - start->timed_ns) /
+				   (double)timed_switches * (double)overhead->switches);
+}

@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: MIT
+#include "collect/collector.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <bpf/libbpf.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "collect/activity.h"
+#include "collect/cgroup_names.h"
+#include "collect/cgroup_targets.h"
+#include "collect/cpus.h"
+#include "collect/drain.h"
+#include "collect/probe.h"
+#include "collect/task_targets.h"
+
+#define DEFAULT_SLOT_COUNT 16384
+
+struct collector {
+	struct collector_facts facts;
+	struct event_list *events;
+	struct counters *counters;
+	struct programs programs;
+	struct table table;
+	struct cpus cpus;
+	struct drain drain;
+
+	struct cgroup_mount cgroup_mount;
+	struct cgroup_names cgroup_names;
+	struct cgroup_targets cgroup_targets;
+	struct task_targets task_targets;
+	bool follows_command;
+	bool announces_sleepers;
+
+	struct ring_buffer *news;
+	bool wants_snapshot;
+
+	struct snapshot snapshot;
+	struct activity at_start;
+	bool has_started;
+	uint64_t start_ns;
+	uint64_t flushed_ns;
+	uint64_t counted_ns; /* since the last snapshot */
+};
+
+/* Half as much again as the host's threads, since those that come and go need room too. */
+static uint32_t default_slot_count(void)
+{
+	char *load = file_read("/proc/loadavg");
+	const char *threads = load ? strchr(load, '/') : NULL;
+	const unsigned long wanted = threads ? strtoul(threads + 1, NULL, 10) * 3 / 2 : 0;
+
+	free(load);
+	if (wanted > COLLECTOR_MAX_THREADS)
+		return COLLECTOR_MAX_THREADS;
+	return wanted > DEFAULT_SLOT_COUNT ? (uint32_t)wanted : DEFAULT_SLOT_COUNT;
+}
+
+static bool wants(const struct event_list *events, enum event_source source)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (events->sources[i] == source)
+			return true;
+	return false;
+}
+
+static enum scope scope_of(const struct target *target)
+{
+	if (target->kind == TARGET_HOST)
+		return SCOPE_HOST;
+	return target->kind == TARGET_CGROUPS ? SCOPE_CGROUPS : SCOPE_MARKED;
+}
+
+static struct settings choose_settings(const struct collector *collector,
+				       const struct collector_options *options)
+{
+	const struct event_list *events = collector->events;
+
+	return (struct settings){
+		.slot_count = options->max_threads ? options->max_threads : default_slot_count(),
+		.counter_count = (uint32_t)counters_count(collector->counters),
+		.scope = scope_of(&options->target),
+		.hierarchy = collector->cgroup_mount.hierarchy,
+		.inherit = !options->target.no_inherit,
+		.has_read_value = collector->facts.has_read_value,
+		.wants_process_ends = options->tell_process_ends,
+		.wants_migrations = wants(events, SOURCE_MIGRATIONS),
+		.wants_sched_stats = wants(events, SOURCE_VOLUNTARY_SWITCHES) ||
+				     wants(events, SOURCE_INVOLUNTARY_SWITCHES) ||
+				     wants(events, SOURCE_RUNQUEUE_WAIT) ||
+				     wants(events, SOURCE_USER_TIME) ||
+				     wants(events, SOURCE_SYSTEM_TIME),
+	};
+}
+
+static int find_cgroups(struct collector *collector, const struct collector_options *options,
+			struct error *error)
+{
+	const bool are_targets = options->target.kind == TARGET_CGROUPS;
+	struct cgroup_targets *targets = &collector->cgroup_targets;
+
+	if (options->cgroups == CGROUPS_UNUSED && !are_targets)
+		return 0;
+	if (cgroup_mount_find(&collector->cgroup_mount, error) &&
+	    (are_targets || options->cgroups == CGROUPS_REQUIRED))
+		return -1;
+	collector->cgroup_names.mount = &collector->cgroup_mount;
+	collector->drain.cgroups = &collector->cgroup_names;
+	if (are_targets &&
+	    cgroup_targets_resolve(targets, &options->target, &collector->cgroup_mount, error))
+		return -1;
+	collector->facts.cgroups = (const char *const *)targets->paths;
+	collector->facts.cgroup_labels = (const char *const *)targets->labels;
+	collector->facts.cgroup_count = targets->count;
+	return 0;
+}
+
+static int open_counters(struct collector *collector, const struct collector_options *options,
+			 struct error *error)
+{
+	const struct target *target = &options->target;
+
+	if (cpus_choose(&collector->cpus, target->has_cpus ? &target->cpus : NULL,
+			options->spare_isolated_cpus, error))
+		return -1;
+	/* Before perf is asked, so that a plain user hears of all that is missing at once. */
+	collector->facts.has_read_value = !options->without_read_value && !probe_read_value(error);
+	if (!collector->facts.has_read_value && probe_privileges(error))
+		return -1;
+	collector->counters = counters_open(collector->events, &collector->cpus.online, error);
+	collector->cpus.counters = collector->counters;
+	collector->drain.counters = collector->counters;
+	return collector->counters ? 0 : -1;
+}
+
+static int load_programs(struct collector *collector, const struct collector_options *options,
+			 struct error *error)
+{
+	const struct settings settings = choose_settings(collector, options);
+	const struct programs_options choice = {
+		.with_census = options->target.kind == TARGET_TASKS,
+		.with_adoption = options->announce_sleepers,
+		.debug = options->debug,
+	};
+
+	table_plan(&collector->table, &settings, cpus_limit(&collector->cpus));
+	if (programs_load(&collector->programs, &collector->table, &choice, error))
+		return -1;
+	for (size_t i = 0; i < collector->cgroup_targets.count; i++)
+		if (programs_add_target_cgroup(&collector->programs,
+					       collector->cgroup_targets.ids[i], error))
+			return -1;
+	collector->table.shared->paused = true;
+	table_arm_wakeup(&collector->table);
+	return cpus_prepare(&collector->cpus, error);
+}
+
+static int take_news(void *context, void *record, size_t size)
+{
+	struct collector *collector = context;
+
+	if (size == sizeof(struct cgroup_record))
+		cgroup_names_learn(&collector->cgroup_names, record);
+	else
+		collector->wants_snapshot = true;
+	return 0;
+}
+
+static void read_news(void *context)
+{
+	const struct collector *collector = context;
+
+	ring_buffer__consume(collector->news);
+}
+
+static int listen_to_hooks(struct collector *collector, struct error *error)
+{
+	collector->news = ring_buffer__new(programs_news_fd(&collector->programs), take_news,
+					   collector, NULL);
+	return collector->news ? 0 : error_system(error, errno, "cannot open the ring buffer");
+}
+
+static int attach_hooks(struct collector *collector, const struct target *target,
+			struct error *error)
+{
+	struct event_list *events = collector->events;
+
+	if (programs_attach(&collector->programs, &collector->table.settings, error))
+		return -1;
+	for (size_t i = 0; i < events->count; i++)
+		if (events->sources[i] == SOURCE_RUNQUEUE_WAIT &&
+		    !collector->programs.has_run_delay)
+			events->infos[i].support = SUPPORT_NONE;
+	if (target->kind != TARGET_TASKS)
+		return 0;
+	collector->task_targets.table = &collector->table;
+	/* The ring is only ever consumed, never polled through libbpf, so its set can be shared. */
+	collector->task_targets.epoll_fd = collector_fd(collector);
+	if (task_targets_resolve(&collector->task_targets, target, &collector->programs, error))
+		return -1;
+	collector->facts.uncounted_descendants = collector->task_targets.uncounted_descendants;
+	return 0;
+}
+
+struct collector *collector_open(const struct collector_options *options, struct event_list *events,
+				 struct error *error)
+{
+	struct collector *collector = xcalloc(1, sizeof(*collector));
+
+	collector->events = events;
+	collector->follows_command = options->target.kind == TARGET_COMMAND;
+	collector->announces_sleepers = options->announce_sleepers;
+	collector->cpus =
+		(struct cpus){ .programs = &collector->programs, .table = &collector->table };
+	collector->drain = (struct drain){ .table = &collector->table, .events = events };
+	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
+
+	if (find_cgroups(collector, options, error) || open_counters(collector, options, error) ||
+	    load_programs(collector, options, error) || listen_to_hooks(collector, error) ||
+	    attach_hooks(collector, &options->target, error)) {
+		collector_close(collector);
+		return NULL;
+	}
+	return collector;
+}
+
+void collector_close(struct collector *collector)
+{
+	if (!collector)
+		return;
+	task_targets_free(&collector->task_targets);
+	ring_buffer__free(collector->news);
+	table_close(&collector->table);
+	programs_close(&collector->programs);
+	if (collector->counters)
+		counters_close(collector->counters);
+	drain_free(&collector->drain);
+	cgroup_targets_free(&collector->cgroup_targets);
+	cgroup_names_free(&collector->cgroup_names);
+	cgroup_mount_free(&collector->cgroup_mount);
+	free(collector);
+}
+
+const struct collector_facts *collector_facts(const struct collector *collector)
+{
+	return &collector->facts;
+}
+
+static int flush(struct collector *collector, uint64_t epoch, bool counting, struct error *error)
+{
+	const bool was_counting = collector->cpus.state.counting;
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+
+	if (cpus_flush(&collector->cpus, epoch, counting, error))
+		return -1;
+	/* Counted time takes in the flushes at both ends, so that no slice lies outside it. */
+	if (was_counting) {
+		now_ns = clock_ns(CLOCK_MONOTONIC);
+		collector->counted_ns += now_ns - collector->flushed_ns;
+	}
+	collector->flushed_ns = now_ns;
+	return 0;
+}
+
+/* What the threads of the previous run did after its last snapshot is no part of the next. */
+static int discard_leftovers(struct collector *collector, struct error *error)
+{
+	if (collector->follows_command)
+		table_clear_marks(&collector->table);
+	return collector_snapshot(collector, true, error) ? 0 : -1;
+}
+
+int collector_start(struct collector *collector, bool paused, struct error *error)
+{
+	if (collector->has_started && discard_leftovers(collector, error))
+		return -1;
+	collector->has_started = true;
+	if (collector->announces_sleepers &&
+	    programs_adopt(&collector->programs, read_news, collector, error))
+		return -1;
+	collector->snapshot.time_ns = 0;
+	collector->snapshot.losses = (struct losses){ 0 };
+	collector->at_start = activity_read(&collector->cpus);
+	if (collector_set_paused(collector, paused, error))
+		return -1;
+	collector->start_ns = collector->flushed_ns;
+	return 0;
+}
+
+int collector_set_paused(struct collector *collector, bool paused, struct error *error)
+{
+	return flush(collector, collector->cpus.state.epoch, !paused, error);
+}
+
+void collector_await_exec(struct collector *collector, pid_t child)
+{
+	__atomic_store_n(&collector->table.shared->awaited_pid, child, __ATOMIC_SEQ_CST);
+}
+
+const struct snapshot *collector_snapshot(struct collector *collector, bool last,
+					  struct error *error)
+{
+	struct snapshot *snapshot = &collector->snapshot;
+	const uint64_t earlier_misses = snapshot->losses.recursion_misses;
+	struct drain_request request = {
+		.epoch = collector->cpus.state.epoch,
+		.cpus = &collector->cpus.seen,
+		.is_last = last,
+	};
+
+	/* Before the flush, so that an account closed from here on counts towards the next one. */
+	table_arm_wakeup(&collector->table);
+	if (flush(collector, request.epoch + 1, collector->cpus.state.counting && !last, error) ||
+	    cpus_mend_counters(&collector->cpus, &request.unverified, error))
+		return NULL;
+	read_news(collector);
+	collector->wants_snapshot = false;
+	if (collector->drain.cgroups)
+		cgroup_names_sweep(&collector->cgroup_names, &collector->table,
+				   &collector->programs);
+	activity_report(&collector->cpus, &collector->at_start, snapshot);
+	/* A child whose birth was skipped stays no target, and so do its descendants. */
+	request.hooks_skipped =
+		snapshot->losses.recursion_misses >
+		(collector->table.settings.scope == SCOPE_MARKED ? 0 : earlier_misses);
+	drain_epoch(&collector->drain, &request, snapshot);
+
+	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
+	snapshot->time_ns += snapshot->period_ns;
+	snapshot->counted_ns = collector->counted_ns;
+	collector->counted_ns = 0;
+	snapshot->losses.unnamed_cgroups = collector->cgroup_names.unnamed;
+	return snapshot;
+}
+
+int collector_fd(const struct collector *collector)
+{
+	return ring_buffer__epoll_fd(collector->news);
+}
+
+unsigned int collector_attend(struct collector *collector)
+{
+	read_news(collector);
+	return (collector->wants_snapshot ? COLLECTOR_WANTS_SNAPSHOT : 0) |
+	       (task_targets_gone(&collector->task_targets) ? COLLECTOR_TARGETS_GONE : 0);
+}

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+#include "collect/drain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+static unsigned int tally_doubts(const struct tally *tally)
+{
+	return (tally->flags & TALLY_MISSED_SWITCH ? DOUBT_MISSED_SWITCH : 0) |
+	       (tally->flags & TALLY_STARVED ? DOUBT_TABLE_FULL : 0);
+}
+
+static struct reading counter_reading(const struct drain *drain, const struct tally *tally,
+				      size_t event, uint64_t unverified)
+{
+	const int counter = counters_index(drain->counters, event);
+	const struct cell *cell;
+
+	if (counter < 0 && drain->events->infos[event].support == SUPPORT_NONE)
+		return (struct reading){ 0 };
+	if (counter < 0)
+		return (struct reading){ .enabled_ns = tally->on_cpu_ns,
+					 .slices_with_gap = tally->slices };
+	cell = &tally->cells[counter];
+	return (struct reading){
+		.count = cell->count,
+		.enabled_ns = cell->enabled_ns,
+		.running_ns = cell->running_ns,
+		.slices_with_gap = cell->slices_with_gap,
+		.doubts = (cell->gap_causes & GAP_CPU_OFFLINE ? DOUBT_CPU_OFFLINE : 0) |
+			  (cell->gap_causes & GAP_READ_FAILED ? DOUBT_READ_FAILED : 0) |
+			  (tally->slices && unverified >> counter & 1 ? DOUBT_COVERAGE_UNKNOWN : 0),
+	};
+}
+
+static uint64_t scheduler_count(const struct drain *drain, const struct tally *tally,
+				enum event_source source)
+{
+	const struct sched_stats *stats =
+		(const struct sched_stats *)&tally->cells[drain->table->settings.counter_count];
+
+	switch (source) {
+	case SOURCE_SWITCHES:
+		return tally->switches;
+	case SOURCE_MIGRATIONS:
+		return tally->migrations;
+	case SOURCE_VOLUNTARY_SWITCHES:
+		return stats->voluntary_switches;
+	case SOURCE_INVOLUNTARY_SWITCHES:
+		/* Only a missed switch, which marks the reading, can make this negative. */
+		return tally->switches > stats->voluntary_switches ?
+			       tally->switches - stats->voluntary_switches :
+			       0;
+	case SOURCE_RUNQUEUE_WAIT:
+		return stats->run_delay_ns;
+	case SOURCE_USER_TIME:
+		return stats->user_ns;
+	case SOURCE_SYSTEM_TIME:
+		return stats->system_ns;
+	default:
+		return tally->on_cpu_ns;
+	}
+}
+
+static struct reading event_reading(const struct drain *drain, const struct tally *tally,
+				    size_t event, uint64_t unverified)
+{
+	const enum event_source source = drain->events->sources[event];
+
+	if (source == SOURCE_COUNTER)
+		return counter_reading(drain, tally, event, unverified);
+	if (source == SOURCE_DURATION || drain->events->infos[event].support == SUPPORT_NONE)
+		return (struct reading){ 0 };
+	return (struct reading){
+		.count = scheduler_count(drain, tally, source),
+		.enabled_ns = tally->on_cpu_ns,
+		.running_ns = tally->on_cpu_ns,
+	};
+}
+
+/* The readings may move as more are added, so point_at_readings() sets the pointer later. */
+static struct usage take_tally(struct drain *drain, const struct drain_request *request,
+			       uint32_t account, bool covers_whole_cpu)
+{
+	struct tally *tally = table_tally(drain->table, account, request->epoch);
+	const struct usage usage = { .on_cpu_ns = tally->on_cpu_ns, .slices = tally->slices };
+	const struct event_list *events = drain->events;
+
+	drain->readings = xreserve(drain->readings, &drain->reading_capacity,
+				   drain->reading_count + events->count, sizeof(*drain->readings));
+	for (size_t event = 0; event < events->count; event++) {
+		struct reading *reading = &drain->readings[drain->reading_count++];
+		/* What a whole CPU's clock and counters advanced does not depend on who ran. */
+		const bool is_sure =
+			covers_whole_cpu && (events->sources[event] == SOURCE_COUNTER ||
+					     events->sources[event] == SOURCE_ON_CPU_TIME);
+
+		*reading = event_reading(drain, tally, event, request->unverified);
+		reading->doubts |= is_sure ? 0 : tally_doubts(tally);
+	}
+	table_clear_tally(drain->table, tally);
+	return usage;
+}
+
+static void copy_name(char *name, const struct comm *comm)
+{
+	const size_t length = strnlen((const char *)comm->words, THREAD_NAME_SIZE - 1);
+
+	memset(name, 0, THREAD_NAME_SIZE);
+	memcpy(name, comm->words, length);
+}
+
+static struct thread_identity identify(const struct slot *slot)
+{
+	struct thread_identity identity = {
+		.serial = slot->serial,
+		.process = { slot->process_start_ns, slot->global_pid, slot->program },
+		.pid = slot->pid,
+		.tid = slot->tid,
+		.ppid = slot->ppid,
+		.is_kernel_thread = slot->is_kernel_thread,
+	};
+	struct comm comm, process_comm;
+
+	table_read_names(slot, &comm, &process_comm);
+	copy_name(identity.comm, &comm);
+	copy_name(identity.process_comm, &process_comm);
+	return identity;
+}
+
+static enum account_fate closed_fate(const struct slot *slot)
+{
+	if (slot->fate == FATE_EXECED)
+		return ACCOUNT_EXECED;
+	return slot->fate == FATE_MOVED ? ACCOUNT_MOVED : ACCOUNT_EXITED;
+}
+
+static void add_thread(struct drain *drain, const struct drain_request *request, uint32_t index,
+		       enum account_fate fate, struct snapshot *snapshot)
+{
+	const struct slot *slot = table_slot(drain->table, index);
+
+	drain->threads = xreserve(drain->threads, &drain->thread_capacity,
+				  snapshot->thread_count + 1, sizeof(*drain->threads));
+	drain->threads[snapshot->thread_count++] = (struct thread_sample){
+		.identity = identify(slot),
+		.account = index,
+		.fate = fate,
+		.ends_process = fate == ACCOUNT_EXITED && slot->ends_process,
+		.cgroup =
+			drain->cgroups ? cgroup_names_path(drain->cgroups, slot->cgroup_id) : NULL,
+		.usage = take_tally(drain, request, index, false),
+	};
+}
+
+static void drain_slot(struct drain *drain, const struct drain_request *request, uint32_t index,
+		       struct snapshot *snapshot)
+{
+	struct table *table = drain->table;
+	const struct slot *slot = table_slot(table, index);
+	struct tally *tally = table_tally(table, index, request->epoch);
+	const uint64_t closed_epoch = __atomic_load_n(&slot->closed_epoch, __ATOMIC_SEQ_CST);
+	/* A thread that migrated during the flushes can have died with counts in the newer bank. */
+	const bool is_finished = closed_epoch && closed_epoch <= request->epoch &&
+				 tally_is_empty(table_tally(table, index, request->epoch + 1));
+	enum account_fate fate = ACCOUNT_ALIVE;
+
+	if (is_finished || (request->is_last && closed_epoch))
+		fate = closed_fate(slot);
+	else if (request->is_last && slot->exiting)
+		fate = ACCOUNT_EXITED;
+
+	if (slot->serial && (is_finished || !tally_is_empty(tally)))
+		add_thread(drain, request, index, fate, snapshot);
+	else
+		table_clear_tally(table, tally);
+	if (is_finished)
+		table_free_slot(table, index);
+}
+
+static void drain_cpu(struct drain *drain, const struct drain_request *request, int cpu,
+		      struct snapshot *snapshot)
+{
+	const uint32_t ledger = table_ledger(drain->table, cpu);
+	struct cpu_sample *sample;
+
+	drain->cpus = xreserve(drain->cpus, &drain->cpu_capacity, snapshot->cpu_count + 1,
+			       sizeof(*drain->cpus));
+	sample = &drain->cpus[snapshot->cpu_count++];
+	if (request->hooks_skipped)
+		table_tally(drain->table, ledger + LEDGER_TOTAL, request->epoch)->flags |=
+			TALLY_MISSED_SWITCH;
+	sample->cpu = cpu;
+	sample->total = take_tally(drain, request, ledger + LEDGER_TOTAL,
+				   drain->table->settings.scope == SCOPE_HOST);
+	sample->idle = take_tally(drain, request, ledger + LEDGER_IDLE, false);
+	sample->unattributed = take_tally(drain, request, ledger + LEDGER_UNATTRIBUTED, false);
+	snapshot->losses.unattributed_slices += sample->unattributed.slices;
+}
+
+/* In the order in which the tallies were taken. */
+static void point_at_readings(const struct drain *drain, struct snapshot *snapshot)
+{
+	const size_t step = drain->events->count;
+	struct reading *next = drain->readings;
+
+	for (size_t i = 0; i < snapshot->thread_count; i++, next += step)
+		drain->threads[i].usage.readings = next;
+	for (size_t i = 0; i < snapshot->cpu_count; i++, next += LEDGER_COUNT * step) {
+		drain->cpus[i].total.readings = next;
+		drain->cpus[i].idle.readings = next + step;
+		drain->cpus[i].unattributed.readings = next + 2 * step;
+	}
+	snapshot->threads = drain->threads;
+	snapshot->cpus = drain->cpus;
+}
+
+void drain_epoch(struct drain *drain, const struct drain_request *request,
+		 struct snapshot *snapshot)
+{
+	drain->reading_count = 0;
+	snapshot->thread_count = 0;
+	snapshot->cpu_count = 0;
+	for (uint32_t slot = 0; table_take_dirty(drain->table, request->epoch, &slot); slot++)
+		drain_slot(drain, request, slot, snapshot);
+	cpu_list_for_each(cpu, request->cpus)
+		drain_cpu(drain, request, cpu, snapshot);
+	point_at_readings(drain, snapshot);
+	snapshot->slots_used = table_slots_used(drain->table);
+	snapshot->slots_total = drain->table->settings.slot_count;
+}
+
+void drain_free(struct drain *drain)
+{
+	free(drain->threads);
+	free(drain->cpus);
+	free(drain->readings);
+}

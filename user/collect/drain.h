@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* Empties the bank of a closed epoch into a snapshot, and frees the slots of finished accounts. */
+#ifndef BPFSTAT_COLLECT_DRAIN_H
+#define BPFSTAT_COLLECT_DRAIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/cpu_list.h"
+#include "collect/cgroup_names.h"
+#include "collect/table.h"
+#include "events/counters.h"
+#include "events/event_list.h"
+#include "model/snapshot.h"
+
+struct drain {
+	struct table *table;
+	const struct event_list *events;
+	const struct counters *counters;
+	struct cgroup_names *cgroups; /* NULL unless they are tracked */
+
+	/* What the snapshot points to; kept, so that steady counting allocates nothing. */
+	struct thread_sample *threads;
+	struct cpu_sample *cpus;
+	struct reading *readings;
+	size_t thread_capacity, cpu_capacity, reading_capacity, reading_count;
+};
+
+struct drain_request {
+	uint64_t epoch;
+	const struct cpu_list *cpus;
+	uint64_t unverified; /* a bit for each counter whose coverage is not known */
+	bool hooks_skipped; /* the kernel skipped some of their runs: a birth or an exec may be lost
+			     */
+	bool is_last;
+};
+
+/* Sets the snapshot's samples and table use, and adds to its losses. */
+void drain_epoch(struct drain *drain, const struct drain_request *request,
+		 struct snapshot *snapshot);
+void drain_free(struct drain *drain);
+
+#endif

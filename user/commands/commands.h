@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* The subcommands, and the exit statuses that they share. */
+#ifndef BPFSTAT_COMMANDS_COMMANDS_H
+#define BPFSTAT_COMMANDS_COMMANDS_H
+
+#include "base/error.h"
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE. */
+#define EXIT_USAGE 2
+#define EXIT_LOW_COVERAGE 3
+
+/* argv[0] is the command's name, as for main(). Each returns the exit status. */
+int command_stat(int argc, char **argv);
+int command_top(int argc, char **argv);
+int command_serve(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_doctor(int argc, char **argv);
+
+/* Prints the error. Returns EXIT_USAGE or EXIT_FAILURE, whichever it calls for. */
+int command_fail(const struct error *error);
+
+/* Flushes standard output. Returns `status`, or fails as above if output was lost. */
+int command_finish(int status);
+
+#endif

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+#include "commands/serve/library.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+#define LIBRARY "libmicrohttpd.so.12"
+#define SYMBOL(name) { "MHD_" #name, offsetof(struct microhttpd, name) },
+
+static const struct {
+	const char *name;
+	size_t offset;
+} symbols[] = { MICROHTTPD_FUNCTIONS(SYMBOL) };
+
+static int explain(struct error *error)
+{
+	error_set(error, "cannot load the HTTP server: %s", dlerror());
+	return error_hint(error,
+			  "install libmicrohttpd (on Debian, libmicrohttpd12), or use --textfile");
+}
+
+int microhttpd_load(struct microhttpd *mhd, struct error *error)
+{
+	void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+
+	if (!library)
+		return explain(error);
+	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
+		void *function = dlsym(library, symbols[i].name);
+
+		if (!function)
+			return explain(error);
+		memcpy((char *)mhd + symbols[i].offset, &function, sizeof(function));
+	}
+	return 0;
+}
+
+bool microhttpd_follows_tls_policy(const struct microhttpd *mhd)
+{
+	return strncmp(mhd->get_version(), "0.", strlen("0.")) != 0;
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+/* bpfstat serve: feeds a session's snapshots to the exporter, and its page to a server or a file.
+ */
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "commands/commands.h"
+#include "commands/serve/exporter.h"
+#include "commands/serve/privileges.h"
+#include "commands/serve/server.h"
+#include "commands/serve/settings.h"
+#include "commands/serve/textfile.h"
+#include "session/session.h"
+
+#define LARGE_ALLOCATION (128 * 1024)
+
+struct serve_command {
+	struct serve_settings settings;
+	struct session *session;
+	struct exporter *exporter;
+	struct server *server; /* or NULL */
+	bool is_serving;
+	bool textfile_is_failing;
+};
+
+static int on_started(void *context, struct error *error)
+{
+	const struct serve_command *serve = context;
+	char *folder = serve->settings.textfile ? textfile_folder(serve->settings.textfile) : NULL;
+	const int result = privileges_drop(folder, error);
+
+	free(folder);
+	return result;
+}
+
+static int write_textfile(const struct serve_command *serve, struct error *error)
+{
+	const struct rendered_page page = exporter_render(serve->exporter, DIALECT_PROMETHEUS);
+	const int result = textfile_replace(serve->settings.textfile, page.bytes, page.size, error);
+
+	free(page.bytes);
+	return result;
+}
+
+/* A disk that is full for a while must not cost the counts. */
+static void refresh_textfile(struct serve_command *serve)
+{
+	struct error error;
+	const bool is_failing = write_textfile(serve, &error) != 0;
+
+	if (is_failing && !serve->textfile_is_failing)
+		log_warning("%s; counting goes on", error.cause);
+	if (!is_failing && serve->textfile_is_failing)
+		log_notice("writing '%s' again", serve->settings.textfile);
+	serve->textfile_is_failing = is_failing;
+}
+
+/* Not before the first snapshot, so that no page lacks one. */
+static int start_serving(struct serve_command *serve, struct error *error)
+{
+	serve->is_serving = true;
+	if (serve->settings.textfile) {
+		if (write_textfile(serve, error))
+			return -1;
+		log_notice("writing '%s'", serve->settings.textfile);
+	}
+	return serve->server ? server_start(serve->server, serve->exporter, error) : 0;
+}
+
+static int on_snapshot(void *context, const struct snapshot *snapshot, enum snapshot_place place,
+		       struct error *error)
+{
+	struct serve_command *serve = context;
+	const bool ends_interval = place != SNAPSHOT_WITHIN_INTERVAL || !serve->is_serving;
+
+	exporter_add(serve->exporter, snapshot, ends_interval);
+	if (!serve->is_serving)
+		return start_serving(serve, error);
+	if (ends_interval && serve->settings.textfile)
+		refresh_textfile(serve);
+	return 0;
+}
+
+/* What the user can get wrong comes before what needs privilege. */
+static int open_outputs(struct serve_command *serve, struct error *error)
+{
+	struct serve_settings *settings = &serve->settings;
+
+	if (settings->textfile && textfile_check(settings->textfile, error))
+		return -1;
+	if (!settings->has_server)
+		return 0;
+	if (credentials_read(&settings->credentials, error))
+		return -1;
+	serve->server = server_open(&settings->address, &settings->credentials, error);
+	return serve->server ? 0 : -1;
+}
+
+static int open_counting(struct serve_command *serve, struct error *error)
+{
+	struct serve_settings *settings = &serve->settings;
+	struct event_list *events = &settings->counting.events;
+
+	serve->session = session_open(&settings->counting.session, events, error);
+	if (!serve->session)
+		return -1;
+	serve->exporter =
+		exporter_new(&settings->series, &(struct event_set){ events->infos, events->count },
+			     settings->max_series, error);
+	if (!serve->exporter)
+		return -1;
+	if (events->note[0])
+		log_notice("%s", events->note);
+	for (size_t i = 0; i < events->count; i++)
+		if (events->infos[i].support != SUPPORT_COUNTS)
+			log_warning(
+				"'%s' does not count here, so it has only a status; bpfstat doctor says why",
+				events->infos[i].key);
+	return 0;
+}
+
+static int count(struct serve_command *serve, struct error *error)
+{
+	const struct session_client client = {
+		.context = serve,
+		.started = on_started,
+		.snapshot = on_snapshot,
+	};
+	struct session_result result;
+
+	if (session_run(serve->session, &client, &result, error))
+		return -1;
+	if (result.end == SESSION_TARGETS_GONE)
+		log_notice("every target has exited");
+	/* Once more, for the counts of series that the last page showed as new. */
+	return serve->settings.textfile ? write_textfile(serve, error) : 0;
+}
+
+int command_serve(int argc, char **argv)
+{
+	struct serve_command serve = { 0 };
+	struct error error;
+	bool failed;
+
+	/* Left to itself, glibc learns to put pages on the heap, and keeps their memory. */
+	mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
+	failed = serve_settings_parse(&serve.settings, argc, argv, &error) ||
+		 open_outputs(&serve, &error) || open_counting(&serve, &error) ||
+		 count(&serve, &error);
+
+	server_close(serve.server);
+	exporter_free(serve.exporter);
+	session_close(serve.session);
+	serve_settings_free(&serve.settings);
+	return failed ? command_fail(&error) : EXIT_SUCCESS;
+}

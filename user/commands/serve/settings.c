@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+#include "commands/serve/settings.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/macros.h"
+#include "commands/options.h"
+
+#define FIELD(member) offsetof(struct serve_settings, member)
+#define DEFAULT_MAX_SERIES 10000
+#define MAX_SERIES_LIMIT 1000000
+#define DEFAULT_EXPIRY_NS (NS_PER_SECOND * 60 * 10)
+#define EXPIRY_LIMIT_NS (NS_PER_SECOND * 60 * 60 * 24 * 365)
+#define SEPARATORS ", \t"
+
+static int take_listen(const struct option_use *use, void *field, struct error *error)
+{
+	struct serve_settings *settings = field;
+
+	if (settings->has_server) {
+		error_usage(error, "%s is given twice", use->name);
+		return error_hint(error, "bpfstat listens on one address; :PORT is all of them");
+	}
+	settings->has_server = true;
+	if (listen_address_parse(&settings->address, use->value))
+		return 0;
+	error_usage(error, "%s '%s' is not an address with a port from 0 to 65535", use->name,
+		    use->value);
+	return error_hint(error, "write 127.0.0.1:9743, [::1]:9743, or :9743 for every address");
+}
+
+static bool choose_level(bool levels[LEVEL_COUNT], const char *word, size_t length)
+{
+	for (enum level level = 0; level < LEVEL_COUNT; level++) {
+		if (strlen(level_name(level)) != length ||
+		    strncasecmp(word, level_name(level), length))
+			continue;
+		levels[level] = true;
+		return true;
+	}
+	return false;
+}
+
+static int take_levels(const struct option_use *use, void *field, struct error *error)
+{
+	const char *word = use->value + strspn(use->value, SEPARATORS);
+
+	do {
+		const size_t length = strcspn(word, SEPARATORS);
+
+		if (!choose_level(field, word, length)) {
+			error_usage(error, "%s has no level '%.*s'", use->name, (int)length, word);
+			return error_hint(error, "choose among host, cgroup, process and thread");
+		}
+		word += length;
+		word += strspn(word, SEPARATORS);
+	} while (*word);
+	return 0;
+}
+
+static const struct option_spec serving_options[] = {
+	{
+		.name = "listen",
+		.value_name = "ADDRESS",
+		.help = "where to serve: HOST:PORT, [IPV6]:PORT, or :PORT for every address; port 0 is any free one (default: 127.0.0.1:9743)",
+		.take = take_listen,
+	},
+	{
+		.name = "tls-cert",
+		.value_name = "FILE",
+		.help = "serve HTTPS with this certificate chain, in PEM",
+		.take = take_text,
+		.offset = FIELD(credentials.certificate_path),
+	},
+	{
+		.name = "tls-key",
+		.value_name = "FILE",
+		.help = "its private key, in PEM",
+		.take = take_text,
+		.offset = FIELD(credentials.key_path),
+	},
+	{
+		.name = "token-file",
+		.value_name = "FILE",
+		.help = "/metrics needs the bearer token in this file",
+		.take = take_text,
+		.offset = FIELD(credentials.token_path),
+	},
+	{
+		.name = "textfile",
+		.value_name = "PATH",
+		.help = "write the page here after each interval, for node_exporter; there is then no server without --listen",
+		.take = take_text,
+		.offset = FIELD(textfile),
+	},
+	{ 0 },
+};
+
+static const struct option_spec page_options[] = {
+	{
+		.name = "levels",
+		.value_name = "LIST",
+		.help = "some of host, cgroup, process and thread (default: all)",
+		.take = take_levels,
+		.offset = FIELD(series.levels),
+		.list = LIST_OF_WORDS,
+	},
+	{
+		.name = "tids",
+		.help = "label each thread with its pid and tid",
+		.take = take_flag,
+		.offset = FIELD(series.with_tids),
+	},
+	{
+		.name = "no-fold",
+		.help = "keep the digits in the names of threads",
+		.take = take_flag,
+		.offset = FIELD(series.no_fold),
+	},
+	{
+		.name = "max-series",
+		.value_name = "N",
+		.help = "the most series on the page; what does not fit goes to [other] (default: 10000)",
+		.take = take_number,
+		.offset = FIELD(max_series),
+		.min = 1,
+		.max = MAX_SERIES_LIMIT,
+	},
+	{
+		.name = "expire-after",
+		.value_name = "TIME",
+		.help = "drop a series that has been idle for so long (default: 10m)",
+		.take = take_seconds,
+		.offset = FIELD(series.expiry_ns),
+		.min = NS_PER_MS,
+		.max = EXPIRY_LIMIT_NS,
+	},
+	{ 0 },
+};
+
+static const char usage[] =
+	"Usage: bpfstat serve [OPTIONS]\n"
+	"\n"
+	"Counts until it is stopped, and serves /metrics to Prometheus, and /healthz.\n"
+	"The target is the whole host, unless an option names another.\n";
+
+static const char notes[] =
+	"The page changes once a second, or as -I says.\n"
+	"\n"
+	"Examples:\n"
+	"  bpfstat serve\n"
+	"  bpfstat serve --listen :9743 --tls-cert host.crt --tls-key host.key \\\n"
+	"                --token-file token\n"
+	"  bpfstat serve -I 15s --textfile /var/lib/prometheus/node-exporter/bpfstat.prom\n";
+
+static int resolve_levels(struct series_options *series, struct error *error)
+{
+	if (!memchr(series->levels, true, sizeof(series->levels)))
+		memset(series->levels, true, sizeof(series->levels));
+	if (!series->with_tids || series->levels[LEVEL_THREAD])
+		return 0;
+	error_usage(error, "--tids labels the thread level, which --levels leaves out");
+	return error_hint(error, "add thread to --levels");
+}
+
+static int resolve_server(struct serve_settings *settings, struct error *error)
+{
+	const struct credentials *credentials = &settings->credentials;
+
+	settings->has_server |= !settings->textfile;
+	if (settings->has_server ||
+	    !(credentials->token_path || credentials->certificate_path || credentials->key_path))
+		return 0;
+	error_usage(error, "TLS and a token protect a server, and --textfile alone starts none");
+	return error_hint(error, "add --listen, or leave them out");
+}
+
+static void choose_collection(struct collector_options *collector, const bool levels[LEVEL_COUNT])
+{
+	collector->announce_sleepers = true;
+	collector->spare_isolated_cpus = true;
+	if (collector->cgroups == CGROUPS_UNUSED && (levels[LEVEL_CGROUP] || levels[LEVEL_PROCESS]))
+		collector->cgroups = CGROUPS_WANTED;
+}
+
+int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
+			 struct error *error)
+{
+	const struct option_group groups[] = {
+		{ "Serving", serving_options, settings },
+		{ "Series", page_options, settings },
+		{ "Targets", target_options, &settings->counting },
+		{ "Events", event_options, &settings->counting },
+		{ "Counting", session_options, &settings->counting },
+	};
+	const struct command_syntax syntax = {
+		.name = "bpfstat serve",
+		.usage = usage,
+		.notes = notes,
+		.groups = groups,
+		.group_count = ARRAY_SIZE(groups),
+	};
+
+	*settings = (struct serve_settings){
+		.counting.session.interval_ns = NS_PER_SECOND,
+		.series.expiry_ns = DEFAULT_EXPIRY_NS,
+		.max_series = DEFAULT_MAX_SERIES,
+		.address = { LISTEN_DEFAULT_HOST, LISTEN_DEFAULT_PORT },
+	};
+	if (!options_parse(&syntax, argc, argv, error) ||
+	    resolve_levels(&settings->series, error) || resolve_server(settings, error) ||
+	    counting_options_resolve(&settings->counting, error))
+		return -1;
+	choose_collection(&settings->counting.session.collector, settings->series.levels);
+	return 0;
+}
+
+void serve_settings_free(struct serve_settings *settings)
+{
+	counting_options_free(&settings->counting);
+	credentials_free(&settings->credentials);
+}

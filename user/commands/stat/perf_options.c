@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: MIT
+#include "commands/stat/perf_options.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+/* Those of perf 6.1, of builds with more libraries, and of later versions. */
+static const struct {
+	const char *names; /* each between spaces */
+	const char *cure;
+} foreign[] = {
+	{ " -M --metrics --metric-only --metric-no-group --metric-no-merge --metric-no-threshold"
+	  " --topdown --td-level -T --transaction --smi-cost --record-tpebs ",
+	  "name the events with -e; bpfstat adds IPC, GHz and miss rates by itself" },
+	{ " -B --big-num --no-big-num ",
+	  "leave it out; --format csv, --format jsonl, -x and -j give plain numbers" },
+	{ " -g --group ", "put the events in braces: -e '{cycles,instructions}'" },
+	{ " -n --null ", "use -e task-clock, which reads no counter" },
+	{ " -S --sync --pre --post ", "run that step yourself, before or after bpfstat" },
+	{ " --per-die --per-node --per-cache --per-cluster --percore-show-thread ",
+	  "use -A, --per-core or --per-socket, or choose CPUs with -C" },
+	{ " --cputype --hybrid-merge --no-merge ",
+	  "name a PMU in the event, as in -e cpu_core/cycles/, or choose CPUs with -C" },
+	{ " -b --bpf-prog --bpf-counters --bpf-attr-map ",
+	  "leave it out; bpfstat always counts threads, and always with BPF" },
+	{ " --interval-clear ", "'bpfstat top' refreshes in place" },
+	{ " --quiet ", "use -o /dev/null" },
+	{ " --table ", "-r 0 reports each run by itself" },
+	{ " --scale ", "leave it out; counts are scaled unless --no-scale is given" },
+	{ " --pfm-events ", "give those events to -e" },
+	{ " --filter --iostat --no-csv-summary --skip-unsupported-events ",
+	  "there is no equivalent; leave it out, or use perf" },
+};
+
+static bool is_among(const char *name, const char *names)
+{
+	const size_t length = strlen(name);
+
+	for (const char *at = strstr(names, name); at; at = strstr(at + 1, name))
+		if (at[-1] == ' ' && at[length] == ' ')
+			return true;
+	return false;
+}
+
+void perf_options_explain(const char *name, struct error *error)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(foreign); i++) {
+		if (is_among(name, foreign[i].names)) {
+			error_usage(error, "perf stat's option %s is not supported", name);
+			error_hint(error, "%s", foreign[i].cure);
+		}
+	}
+}

@@ -1,0 +1,398 @@
+// SPDX-License-Identifier: MIT
+/* stat's options. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "commands/stat/perf_options.h"
+#include "commands/stat/settings.h"
+
+#define FIELD(name) offsetof(struct stat_settings, name)
+#define SESSION_FIELD(name) FIELD(counting.session.name)
+#define COUNT_LIMIT 1000000000
+#define REPEAT_LIMIT 1000000
+#define SUBTREE_LIMIT 4096
+#define NAME_LIMIT 1024
+#define SEPARATOR_LIMIT 16
+#define SPELLING_SIZE 32
+
+/* As people write it: by its letter, if it has one. */
+static const char *spell(char text[SPELLING_SIZE], const struct option_spec *option)
+{
+	if (option->letter)
+		snprintf(text, SPELLING_SIZE, "-%c", option->letter);
+	else
+		snprintf(text, SPELLING_SIZE, "--%s", option->name);
+	return text;
+}
+
+static int refuse_rival(const struct option_spec *earlier, const struct option_use *use,
+			const char *what, struct error *error)
+{
+	char spelling[SPELLING_SIZE];
+
+	if (!earlier || earlier == use->spec)
+		return 0;
+	error_usage(error, "%s and %s exclude each other", spell(spelling, earlier), use->name);
+	return error_hint(error, "a report has one %s; several bpfstat can run at once", what);
+}
+
+static int choose_view(const struct option_use *use, struct view_choice *choice,
+		       enum view_kind kind, struct error *error)
+{
+	if (choice->kind != kind && refuse_rival(choice->option, use, "kind of row", error))
+		return -1;
+	*choice = (struct view_choice){ use->spec, kind };
+	return 0;
+}
+
+static int take_by(const struct option_use *use, void *field, struct error *error)
+{
+	int kind;
+
+	return take_choice(use, &kind, error) ? -1 : choose_view(use, field, kind, error);
+}
+
+static int take_split(const struct option_use *use, void *field, struct error *error)
+{
+	return choose_view(use, field, use->spec->constant, error);
+}
+
+static int take_subtrees(const struct option_use *use, void *field, struct error *error)
+{
+	struct stat_settings *settings = field;
+
+	if (take_cgroups(use, &settings->subtrees, error))
+		return -1;
+	return choose_view(use, &settings->view_choice, VIEW_SUBTREES, error);
+}
+
+static int choose_format(const struct option_use *use, struct format_choice *choice,
+			 const struct format *format, struct error *error)
+{
+	if (refuse_rival(choice->option, use, "format", error))
+		return -1;
+	choice->option = use->spec;
+	choice->format = format;
+	return 0;
+}
+
+static int take_format(const struct option_use *use, void *field, struct error *error)
+{
+	const struct format *format = format_find(use->value);
+	char *names;
+
+	if (format)
+		return choose_format(use, field, format, error);
+	names = format_names();
+	option_refuse(use, error, "one of %s", names);
+	free(names);
+	return error_hint(error, "perf's formats are -x SEP and -j");
+}
+
+static int take_separator(const struct option_use *use, void *field, struct error *error)
+{
+	struct format_choice *choice = field;
+
+	if (take_text(use, &choice->separator, error))
+		return -1;
+	if (!strcmp(choice->separator, "\\t"))
+		choice->separator = "\t";
+	return choose_format(use, choice, &format_perf_csv, error);
+}
+
+static int take_perf_json(const struct option_use *use, void *field, struct error *error)
+{
+	return choose_format(use, field, &format_perf_json, error);
+}
+
+static int take_percent(const struct option_use *use, void *field, struct error *error)
+{
+	if (!parse_percent(use->value, field))
+		return option_refuse(use, error, "a percentage from 0 to 100");
+	return 0;
+}
+
+static int take_delay(const struct option_use *use, void *field, struct error *error)
+{
+	struct session_options *session = field;
+
+	session->delay_ns = 0;
+	session->start_paused = !strcmp(use->value, "-1");
+	if (session->start_paused || !take_milliseconds(use, &session->delay_ns, error))
+		return 0;
+	return error_hint(error, "a bare number is milliseconds; -1 waits for --control");
+}
+
+static const struct option_spec row_options[] = {
+	{
+		.name = "by",
+		.value_name = "KEY",
+		.help = "a row for each thread (default), process, comm (the table's default with -r), cgroup or cpu",
+		.take = take_by,
+		.offset = FIELD(view_choice),
+		.choices = (const char *const[]){ [VIEW_THREAD] = "thread",
+						  [VIEW_PROCESS] = "process",
+						  [VIEW_COMM] = "comm",
+						  [VIEW_CGROUP] = "cgroup",
+						  [VIEW_CPU] = "cpu",
+						  NULL },
+	},
+	{
+		.name = "fold",
+		.help = "with --by comm, each run of digits is one *",
+		.take = take_flag,
+		.offset = FIELD(view.fold),
+	},
+	{
+		.name = "comm",
+		.value_name = "GLOB",
+		.help = "only processes or threads of that name",
+		.take = take_text,
+		.offset = FIELD(view.comm_glob),
+		.max = NAME_LIMIT,
+	},
+	{
+		.name = "sort",
+		.value_name = "EVENT",
+		.help = "largest first by this event (default: the first)",
+		.take = take_text,
+		.offset = FIELD(sort),
+		.max = NAME_LIMIT,
+	},
+	{
+		.name = "limit",
+		.value_name = "N",
+		.help = "N rows and one for the rest; 0 is all (default: 20 in the table, else all)",
+		.take = take_number,
+		.offset = FIELD(limit),
+		.max = COUNT_LIMIT,
+	},
+	{
+		.name = "per-thread",
+		.help = "split -x and -j by thread",
+		.take = take_split,
+		.offset = FIELD(view_choice),
+		.constant = VIEW_THREAD,
+	},
+	{
+		.name = "no-aggr",
+		.letter = 'A',
+		.help = "a row for each CPU, its idle time included",
+		.take = take_split,
+		.offset = FIELD(view_choice),
+		.constant = VIEW_WHOLE_CPU,
+	},
+	{
+		.name = "per-core",
+		.help = "the same for each core",
+		.take = take_split,
+		.offset = FIELD(view_choice),
+		.constant = VIEW_CORE,
+	},
+	{
+		.name = "per-socket",
+		.help = "the same for each socket",
+		.take = take_split,
+		.offset = FIELD(view_choice),
+		.constant = VIEW_SOCKET,
+	},
+	{
+		.name = "for-each-cgroup",
+		.value_name = "LIST",
+		.help = "count these cgroups, or regular expressions: a row for each, with those below it",
+		.take = take_subtrees,
+		.list = LIST_OF_WORDS,
+		.max = SUBTREE_LIMIT,
+	},
+	{ 0 },
+};
+
+static const struct option_spec time_options[] = {
+	{
+		.name = "summary",
+		.help = "with -I, also report the whole run",
+		.take = take_flag,
+		.offset = FIELD(summary),
+	},
+	{
+		.name = "interval-count",
+		.value_name = "N",
+		.help = "with -I, stop after N intervals",
+		.take = take_number,
+		.offset = SESSION_FIELD(interval_count),
+		.min = 1,
+		.max = COUNT_LIMIT,
+	},
+	{
+		.name = "duration",
+		.value_name = "TIME",
+		.help = "stop after 500ms, 10s, 5m or 2h, say; a COMMAND then gets SIGTERM",
+		.take = take_seconds,
+		.offset = SESSION_FIELD(duration_ns),
+		.min = NS_PER_MS,
+		.max = TIME_LIMIT_NS,
+	},
+	{
+		.name = "timeout",
+		.value_name = "MS",
+		.help = "the same in milliseconds",
+		.take = take_milliseconds,
+		.offset = FIELD(timeout_ns),
+		.min = NS_PER_MS,
+		.max = TIME_LIMIT_NS,
+	},
+	{
+		.name = "delay",
+		.letter = 'D',
+		.value_name = "MS",
+		.help = "begin counting after MS milliseconds; with -1, when --control says so",
+		.take = take_delay,
+		.offset = FIELD(counting.session),
+		.max = TIME_LIMIT_NS,
+	},
+	{
+		.name = "control",
+		.value_name = "CHANNEL",
+		.help = "take 'enable' and 'disable' from fifo:CTL[,ACK] or fd:CTL[,ACK]",
+		.take = take_text,
+		.offset = SESSION_FIELD(control),
+		.max = 2 * PATH_MAX,
+	},
+	{
+		.name = "repeat",
+		.letter = 'r',
+		.value_name = "N",
+		.help = "run the COMMAND N times, and report the mean and its spread; 0 reports each run, for ever",
+		.take = take_number,
+		.offset = FIELD(repeat),
+		.max = REPEAT_LIMIT,
+	},
+	{ 0 },
+};
+
+static const struct option_spec report_options[] = {
+	{
+		.name = "format",
+		.value_name = "NAME",
+		.help = "table (default), jsonl or csv",
+		.take = take_format,
+		.offset = FIELD(format),
+	},
+	{
+		.name = "field-separator",
+		.letter = 'x',
+		.value_name = "SEP",
+		.help = "perf stat's CSV",
+		.take = take_separator,
+		.offset = FIELD(format),
+		.max = SEPARATOR_LIMIT,
+	},
+	{
+		.name = "json-output",
+		.letter = 'j',
+		.help = "perf stat's JSON",
+		.take = take_perf_json,
+		.offset = FIELD(format),
+	},
+	{
+		.name = "output",
+		.letter = 'o',
+		.value_name = "FILE",
+		.help = "where the report goes; - is standard output",
+		.take = take_text,
+		.offset = FIELD(output.path),
+	},
+	{
+		.name = "append",
+		.help = "add to that file",
+		.take = take_flag,
+		.offset = FIELD(output.append),
+	},
+	{
+		.name = "log-fd",
+		.value_name = "FD",
+		.help = "write the report to this descriptor",
+		.take = take_number,
+		.offset = FIELD(output.fd),
+		.max = INT_MAX,
+	},
+	{
+		.name = "no-scale",
+		.help = "give multiplexed counts as they are, not estimates",
+		.take = take_flag,
+		.offset = FIELD(view.no_scale),
+	},
+	{
+		.name = "min-coverage",
+		.value_name = "PERCENT",
+		.help = "exit 3 if a total was counted for less of its time",
+		.take = take_percent,
+		.offset = FIELD(min_coverage),
+	},
+	{ 0 },
+};
+
+static const char usage[] =
+	"Usage: bpfstat [OPTIONS] [--] COMMAND [ARG...]  a command and its descendants\n"
+	"       bpfstat [OPTIONS] -p PID[,PID...]        running processes\n"
+	"       bpfstat [OPTIONS] -t TID[,TID...]        running threads\n"
+	"       bpfstat [OPTIONS] -G CGROUP              a cgroup and those below it\n"
+	"       bpfstat [OPTIONS] -a | -C CPUS           the whole host, or some CPUs\n"
+	"       bpfstat top [OPTIONS]                    a live screen\n"
+	"       bpfstat serve [OPTIONS]                  metrics for Prometheus\n"
+	"       bpfstat list [GLOB]                      the events that count here\n"
+	"       bpfstat doctor                           what works here, and why not\n"
+	"\n"
+	"Counts CPU time, faults, cycles or any perf event for each thread. With a target\n"
+	"and a COMMAND, the COMMAND sets how long to count. Without one, Ctrl-C stops.\n";
+
+static const char notes[] =
+	"The report goes to standard error with a COMMAND, -x or -j, and otherwise to\n"
+	"standard output. The exit status is the COMMAND's own; 2 for wrong usage; 1 if\n"
+	"bpfstat fails, or 125 if there is a COMMAND.\n"
+	"\n"
+	"Examples:\n"
+	"  bpfstat -p $(pidof redis-server) --duration 10s\n"
+	"  bpfstat --by comm -- make -j8\n"
+	"  bpfstat -a --by cgroup -I 1000\n"
+	"\n"
+	"The other commands have their own --help. The manual is bpfstat(1).\n";
+
+int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, struct error *error)
+{
+	const struct option_group groups[] = {
+		{ "Targets", target_options, &settings->counting },
+		{ "Events", event_options, &settings->counting },
+		{ "Rows", row_options, settings },
+		{ "Counting", session_options, &settings->counting },
+		{ NULL, time_options, settings },
+		{ "Report", report_options, settings },
+	};
+	const struct command_syntax syntax = {
+		.name = "bpfstat",
+		.usage = usage,
+		.notes = notes,
+		.groups = groups,
+		.group_count = ARRAY_SIZE(groups),
+		.operands_end_options = true,
+		.explain_unknown = perf_options_explain,
+	};
+	char **command;
+
+	*settings =
+		(struct stat_settings){ .output.fd = NOT_GIVEN, .limit = NOT_GIVEN, .repeat = 1 };
+	command = options_parse(&syntax, argc, argv, error);
+	if (!command)
+		return -1;
+	settings->counting.session.command = *command ? command : NULL;
+	return 0;
+}
+
+void stat_settings_free(struct stat_settings *settings)
+{
+	text_list_free(&settings->subtrees);
+	counting_options_free(&settings->counting);
+}

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+/* What stat's options mean together. */
+#include "commands/stat/settings.h"
+#include "session/control.h"
+
+struct conflict {
+	bool arises;
+	const char *cause;
+	const char *cure;
+};
+
+static int refuse_first(const struct conflict *conflicts, size_t count, struct error *error)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (conflicts[i].arises) {
+			error_usage(error, "%s", conflicts[i].cause);
+			return error_hint(error, "%s", conflicts[i].cure);
+		}
+	}
+	return 0;
+}
+
+static int resolve_target(struct stat_settings *settings, struct error *error)
+{
+	struct counting_options *counting = &settings->counting;
+	const bool has_subtrees = settings->subtrees.count;
+	const struct conflict conflicts[] = {
+		{ has_subtrees &&
+			  (counting->cgroups.count || counting->pids.count || counting->tids.count),
+		  "--for-each-cgroup is a target itself, so it excludes -G, -p and -t",
+		  "to split another target by cgroup, use --by cgroup" },
+		{ !has_subtrees && !counting->session.command &&
+			  !counting_options_name_target(counting),
+		  "nothing to count",
+		  "give a COMMAND, -p PID, -t TID, -G CGROUP, or -a for the whole host; see 'bpfstat --help'" },
+	};
+
+	if (refuse_first(conflicts, ARRAY_SIZE(conflicts), error))
+		return -1;
+	if (has_subtrees) {
+		counting->cgroups = settings->subtrees;
+		counting->session.collector.target.cgroup_patterns = true;
+		settings->subtrees = (struct text_list){ 0 };
+	}
+	return 0;
+}
+
+static int resolve_time(struct stat_settings *settings, struct error *error)
+{
+	struct session_options *session = &settings->counting.session;
+	const bool repeats = settings->repeat != 1;
+	const struct conflict conflicts[] = {
+		{ settings->summary && !session->interval_ns, "--summary needs -I",
+		  "without -I, the report is of the whole run already" },
+		{ session->interval_count && !session->interval_ns, "--interval-count needs -I",
+		  "give the interval too, as in -I 1000" },
+		{ session->duration_ns && settings->timeout_ns,
+		  "--duration and --timeout exclude each other",
+		  "they do the same, in seconds and in milliseconds; keep one" },
+		{ session->start_paused && !session->control,
+		  "-D -1 starts paused, and nothing could resume",
+		  "add --control fifo:CTL[,ACK], or give a delay in milliseconds" },
+		{ repeats && !session->command, "-r needs a COMMAND to repeat",
+		  "to count a running target for 5 s each time, end the line with: -- sleep 5" },
+		{ repeats && session->interval_ns, "-r and -I exclude each other",
+		  "-r compares whole runs; for intervals, run bpfstat in a loop with --append" },
+	};
+
+	if (refuse_first(conflicts, ARRAY_SIZE(conflicts), error))
+		return -1;
+	if (settings->timeout_ns)
+		session->duration_ns = settings->timeout_ns;
+	session->announce = true;
+	return 0;
+}
+
+static int resolve_output(struct stat_settings *settings, struct error *error)
+{
+	struct output_options *output = &settings->output;
+	const bool has_fd = output->fd != NOT_GIVEN;
+	const struct conflict conflicts[] = {
+		{ output->path && has_fd, "-o and --log-fd exclude each other",
+		  "the report goes to one place; keep one" },
+		{ output->append && !output->path && !has_fd, "--append needs -o",
+		  "name the file to add to, as in -o FILE --append" },
+	};
+
+	if (!settings->format.format)
+		settings->format.format = &format_table;
+	output->prefers_stderr =
+		settings->counting.session.command || settings->format.format->is_perf;
+	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
+}
+
+static enum view_kind view_kind_of(const struct stat_settings *settings)
+{
+	const struct view_choice *choice = &settings->view_choice;
+	const struct format *format = settings->format.format;
+
+	/* perf's formats have no row for idle time to go to. */
+	if (choice->option)
+		return format->is_perf && choice->kind == VIEW_CPU ? VIEW_WHOLE_CPU : choice->kind;
+	if (format->is_perf)
+		return VIEW_TOTAL;
+	/* Each run has new threads: only a name has a mean worth reading. */
+	return format->for_people && settings->repeat > 1 ? VIEW_COMM : VIEW_THREAD;
+}
+
+static int refuse_view_conflicts(const struct stat_settings *settings, struct error *error)
+{
+	const struct view *view = &settings->view;
+	const struct conflict conflicts[] = {
+		{ view->fold && view->kind != VIEW_COMM, "--fold needs --by comm",
+		  "add it, to get one row for each folded name" },
+		{ view->comm_glob && view_is_of_cpus(view),
+		  "--comm excludes --by cpu, -A, --per-core and --per-socket, since threads are not kept per CPU",
+		  "name the threads with -p or -t, or the CPUs with -C" },
+		{ settings->format.format->is_perf &&
+			  (view->kind == VIEW_PROCESS || view->kind == VIEW_COMM),
+		  "-x and -j have no rows by process or by comm",
+		  "use --per-thread, or --format csv or jsonl" },
+		{ view->kind == VIEW_TOTAL && (settings->sort || settings->limit != NOT_GIVEN),
+		  "--sort and --limit need rows, and -x and -j give only totals",
+		  "add --per-thread" },
+	};
+
+	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
+}
+
+static int resolve_view(struct stat_settings *settings, struct error *error)
+{
+	struct counting_options *counting = &settings->counting;
+	const struct format *format = settings->format.format;
+	struct view *view = &settings->view;
+
+	view->kind = view_kind_of(settings);
+	view->is_sorted = settings->sort;
+	view->limit = settings->limit == NOT_GIVEN ? format->default_limit : settings->limit;
+	/* perf lists every thread that it attached to, whether or not it ran. */
+	view->with_sleepers = format->is_perf && view->kind == VIEW_THREAD &&
+			      (counting->pids.count || counting->tids.count);
+
+	counting->session.collector.announce_sleepers = view->with_sleepers;
+	counting->session.collector.tell_process_ends = view->kind == VIEW_PROCESS;
+	if (view->kind == VIEW_CGROUP || view->kind == VIEW_SUBTREES)
+		counting->session.collector.cgroups = CGROUPS_REQUIRED;
+	return refuse_view_conflicts(settings, error);
+}
+
+int stat_settings_find_sort_event(struct stat_settings *settings, struct error *error)
+{
+	const int event = counting_options_sort_event(&settings->counting, settings->sort, error);
+
+	if (event < 0)
+		return -1;
+	settings->view.sort_event = (size_t)event;
+	return 0;
+}
+
+int stat_settings_resolve(struct stat_settings *settings, struct error *error)
+{
+	const char *control = settings->counting.session.control;
+
+	if (resolve_target(settings, error) || resolve_time(settings, error) ||
+	    resolve_output(settings, error) || resolve_view(settings, error))
+		return -1;
+	if ((control && control_check(control, error)) || output_check(&settings->output, error))
+		return -1;
+	if (counting_options_resolve(&settings->counting, error))
+		return -1;
+	return stat_settings_find_sort_event(settings, error);
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+/* bpfstat stat: counts a target, once or in intervals, and reports. */
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "commands/commands.h"
+#include "commands/stat/output.h"
+#include "commands/stat/reporter.h"
+#include "commands/stat/settings.h"
+#include "session/child.h"
+#include "session/session.h"
+
+/* As for env and timeout, which also pass a command's status on. */
+#define EXIT_FAILURE_WITH_COMMAND 125
+
+struct stat_command {
+	struct stat_settings settings;
+	struct report_output output;
+	struct session_result last_run;
+	int command_status; /* the latest that was not 0; -1 if no run has had one */
+	int exit_status;
+	struct error error;
+};
+
+static int failure_status(const struct stat_command *stat)
+{
+	return stat->settings.counting.session.command ? EXIT_FAILURE_WITH_COMMAND : EXIT_FAILURE;
+}
+
+static int exit_status_of(const struct stat_command *stat, const struct session_result *run)
+{
+	if (!stat->settings.counting.session.command || run->end == SESSION_TIME_UP)
+		return EXIT_SUCCESS;
+	return run->command_status < 0 ? STATUS_OF_SIGNAL(run->signal) : run->command_status;
+}
+
+static bool wants_another_run(const struct stat_command *stat, uint64_t runs)
+{
+	const uint64_t repeat = stat->settings.repeat;
+
+	if (stat->last_run.signal || stat->last_run.running_command)
+		return false;
+	return repeat == REPEAT_FOREVER || runs < repeat;
+}
+
+static int count_and_report(struct stat_command *stat, struct session *session,
+			    struct reporter *reporter)
+{
+	struct session_result *run = &stat->last_run;
+	uint64_t runs = 0;
+
+	do {
+		if (reporter_run(reporter, session, run, &stat->error))
+			return -1;
+		/* A later run's success does not hide a failure. */
+		if (run->command_status > 0 || stat->command_status < 0)
+			stat->command_status = run->command_status;
+		if (exit_status_of(stat, run))
+			stat->exit_status = exit_status_of(stat, run);
+	} while (wants_another_run(stat, ++runs));
+
+	if (reporter_finish(reporter, stat->command_status, &stat->error))
+		return -1;
+	if (!reporter_check_coverage(reporter) && !stat->exit_status)
+		stat->exit_status = EXIT_LOW_COVERAGE;
+	return 0;
+}
+
+static int run_session(struct stat_command *stat)
+{
+	struct counting_options *counting = &stat->settings.counting;
+	struct session *session = session_open(&counting->session, &counting->events, &stat->error);
+	int result = -1;
+
+	if (session && !stat_settings_find_sort_event(&stat->settings, &stat->error)) {
+		struct reporter *reporter =
+			reporter_new(&stat->settings, session_facts(session), &stat->output);
+
+		result = count_and_report(stat, session, reporter);
+		reporter_free(reporter);
+	}
+	output_close(&stat->output);
+	session_close(session);
+	return result;
+}
+
+static int run(struct stat_command *stat, int argc, char **argv)
+{
+	if (stat_settings_parse(&stat->settings, argc, argv, &stat->error))
+		return -1;
+	memory_set_exit_status(failure_status(stat));
+	/* The output before the session: opening a FIFO waits, and signals must still end that. */
+	if (stat_settings_resolve(&stat->settings, &stat->error) ||
+	    output_open(&stat->output, &stat->settings.output, &stat->error))
+		return -1;
+	return run_session(stat);
+}
+
+static int fail(const struct stat_command *stat)
+{
+	const struct session_result *run = &stat->last_run;
+
+	/* A message to the stalled reader would only wait again. */
+	if (stat->output.gave_up && stat->output.is_stderr)
+		return failure_status(stat);
+	if (command_fail(&stat->error) == EXIT_USAGE)
+		return EXIT_USAGE;
+	if (run->running_command)
+		log_notice("'%s' (pid %d) runs on, uncounted",
+			   stat->settings.counting.session.command[0], run->running_command);
+	return run->end == SESSION_COMMAND_NOT_RUN ? run->command_status : failure_status(stat);
+}
+
+int command_stat(int argc, char **argv)
+{
+	struct stat_command stat = { .command_status = -1 };
+	const int status = run(&stat, argc, argv) ? fail(&stat) : stat.exit_status;
+
+	stat_settings_free(&stat.settings);
+	return status;
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: MIT
+#include "events/catalog.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "events/encoding.h"
+#include "events/modifiers.h"
+#include "events/pmu_event.h"
+#include "events/tracefs.h"
+#include "events/vendor.h"
+
+struct catalog {
+	const char *pattern; /* NULL for all of the kind */
+	const struct event_kind *kind;
+	catalog_visitor *visit;
+	void *context;
+	struct catalog_limits *limits;
+	struct pmus *pmus;
+	struct cpu_list online;
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+	if (!pattern)
+		return true;
+	if (!name)
+		return false;
+	if (strpbrk(pattern, "*?["))
+		return !fnmatch(pattern, name, FNM_CASEFOLD);
+	return strcasestr(name, pattern);
+}
+
+static bool is_wanted(const struct catalog *catalog, const struct event_name *name)
+{
+	return matches(catalog->pattern, name->name) || matches(catalog->pattern, name->alias);
+}
+
+/* Returns an errno, or 0. */
+static int try_on(struct event_variant *variant, int cpu, unsigned int excluded)
+{
+	const struct event_encoding encoding = { .excluded = excluded | MODIFIER_GUEST };
+	const int fd = encoding_open(&encoding, variant, &(struct placement){ cpu, -1, 0 });
+
+	return fd < 0 ? -fd : close(fd);
+}
+
+static bool variant_opens(struct catalog *catalog, struct event_variant *variant)
+{
+	int cpu = cpu_list_next(&catalog->online, 0), errnum;
+
+	while (cpu >= 0 && !pmu_covers(variant->pmu, cpu))
+		cpu = cpu_list_next(&catalog->online, cpu + 1);
+	errnum = try_on(variant, cpu, 0);
+	if (!errno_is_denial(errnum))
+		return !errnum;
+
+	/* Most systems let anybody count a thread of their own, in user mode. */
+	errnum = try_on(variant, -1, MODIFIER_KERNEL);
+	if (!errnum)
+		return true;
+	if (variant_is_on_core(variant) && (!errno_is_denial(errnum) || !variant->pmu))
+		return false;
+	catalog->limits->has_untried = true;
+	return true;
+}
+
+/* `pmu` may be NULL. */
+static bool opens(struct catalog *catalog, const struct pmu *pmu, struct event_code code)
+{
+	struct event_encoding encoding = { 0 };
+
+	if (code_source(&code) != SOURCE_COUNTER)
+		return true;
+	encoding_add(&encoding, catalog->pmus, pmu, code);
+	for (size_t i = 0; i < encoding.variant_count; i++)
+		if (variant_opens(catalog, &encoding.variants[i]))
+			return true;
+	return false;
+}
+
+static void offer_builtin(void *context, const struct event_name *name)
+{
+	struct catalog *catalog = context;
+	struct builtin builtin;
+
+	if (is_wanted(catalog, name) && builtin_find(name->name, &builtin) &&
+	    opens(catalog, NULL, builtin.code))
+		catalog->visit(catalog->context, catalog->kind, name);
+}
+
+static void list_builtin(struct catalog *catalog, uint32_t type)
+{
+	builtin_visit(type, offer_builtin, catalog);
+}
+
+static void offer_pmu_event(struct catalog *catalog, const struct pmu *pmu, char *event)
+{
+	char *full_name = xasprintf("%s/%s/", pmu->name, event);
+	struct event_name name = { .name = full_name };
+	struct term term = { .name = event };
+	struct pmu_event encoded = { 0 };
+	struct error ignored;
+
+	if (is_wanted(catalog, &name) &&
+	    !pmu_event_encode(&encoded, pmu, &(struct terms){ .items = &term, .count = 1 },
+			      &ignored) &&
+	    opens(catalog, pmu, encoded.code)) {
+		char *terms = file_read("%s/events/%s", pmu->path, event);
+		char *description = xasprintf("%s%s%s", terms ? terms : "",
+					      encoded.unit[0] ? ", in " : "", encoded.unit);
+
+		name.description = description;
+		catalog->visit(catalog->context, catalog->kind, &name);
+		free(description);
+		free(terms);
+	}
+	free(encoded.canonical);
+	free(full_name);
+}
+
+static void list_pmu_events(struct catalog *catalog, uint32_t type)
+{
+	(void)type;
+	for (size_t i = 0; i < catalog->pmus->count; i++) {
+		const struct pmu *pmu = &catalog->pmus->items[i];
+		struct directory events = pmu_events(pmu);
+
+		for (size_t j = 0; j < events.count; j++)
+			offer_pmu_event(catalog, pmu, events.names[j]);
+		directory_free(&events);
+	}
+}
+
+static void offer_vendor_event(void *context, const struct event_name *name)
+{
+	struct catalog *catalog = context;
+	struct vendor_event event;
+	struct error ignored;
+
+	if (is_wanted(catalog, name) && vendor_find(name->name, &event, &ignored) > 0 &&
+	    opens(catalog, NULL, event.code))
+		catalog->visit(catalog->context, catalog->kind, name);
+}
+
+static void list_vendor_events(struct catalog *catalog, uint32_t type)
+{
+	(void)type;
+	if (catalog->pmus->core_count)
+		vendor_visit(offer_vendor_event, catalog);
+}
+
+static int offer_tracepoint(void *context, const char *tracepoint, uint64_t id)
+{
+	const struct catalog *catalog = context;
+	const struct event_name name = { .name = tracepoint };
+
+	(void)id;
+	if (is_wanted(catalog, &name))
+		catalog->visit(catalog->context, catalog->kind, &name);
+	return 0;
+}
+
+static void list_tracepoints(struct catalog *catalog, uint32_t type)
+{
+	const int tracefs = tracefs_open(&catalog->limits->tracepoint_error);
+
+	(void)type;
+	catalog->limits->lacks_tracepoints = tracefs < 0;
+	if (tracefs < 0)
+		return;
+	tracefs_visit(tracefs, "*:*", offer_tracepoint, catalog);
+	close(tracefs);
+}
+
+static const struct {
+	struct event_kind kind;
+	void (*list)(struct catalog *catalog, uint32_t type);
+	uint32_t type; /* for list_builtin() */
+} kinds[] = {
+	{ { "software", "Software events" }, list_builtin, PERF_TYPE_SOFTWARE },
+	{ { "scheduler", "Scheduler events" }, list_builtin, TYPE_SCHEDULER },
+	{ { "hardware", "Hardware events" }, list_builtin, PERF_TYPE_HARDWARE },
+	{ { "cache", "Cache events" }, list_builtin, PERF_TYPE_HW_CACHE },
+	{ { "pmu", "PMU events" }, list_pmu_events, 0 },
+	{ { "vendor", "Vendor events" }, list_vendor_events, 0 },
+	{ { "tracepoint", "Tracepoints" }, list_tracepoints, 0 },
+};
+
+void catalog_visit(const char *pattern, catalog_visitor *visit, void *context,
+		   struct catalog_limits *limits)
+{
+	struct catalog catalog = {
+		.pattern = pattern,
+		.visit = visit,
+		.context = context,
+		.limits = limits,
+		.pmus = pmus_discover(NULL),
+	};
+	size_t first = 0, end = ARRAY_SIZE(kinds);
+	struct error ignored;
+
+	*limits = (struct catalog_limits){ 0 };
+	/* Without the list, events are tried on the calling thread. */
+	cpu_list_read(&catalog.online, "online", &ignored);
+	for (size_t i = 0; pattern && i < ARRAY_SIZE(kinds); i++) {
+		if (strcasecmp(pattern, kinds[i].kind.name))
+			continue;
+		catalog.pattern = NULL;
+		first = i;
+		end = i + 1;
+	}
+	for (size_t i = first; i < end; i++) {
+		catalog.kind = &kinds[i].kind;
+		kinds[i].list(&catalog, kinds[i].type);
+	}
+	pmus_free(catalog.pmus);
+}

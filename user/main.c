@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MIT
+/* Picks a command. */
+#include <fcntl.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/macros.h"
+#include "commands/commands.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv); /* NULL if this build leaves it out */
+} commands[] = {
+	{ "stat", command_stat },
+#if HAVE_TOP
+	{ "top", command_top },
+#else
+	{ "top", NULL },
+#endif
+#if HAVE_SERVE
+	{ "serve", command_serve },
+#else
+	{ "serve", NULL },
+#endif
+	{ "list", command_list },   { "doctor", command_doctor },
+};
+
+/*
+ * Keeps a BPF map or the report from becoming descriptor 0, 1 or 2 where the caller closed one.
+ * Each stand-in fails as a closed one does, and a COMMAND finds it closed.
+ */
+static void reserve_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_RDONLY | O_CLOEXEC | O_PATH);
+}
+
+static int refuse_left_out(const char *name)
+{
+	struct error error;
+
+	error_set(&error, "this build has no '%s' command", name);
+	error_hint(&error,
+		   "build bpfstat with its defaults; to count a program of that name, use --");
+	return command_fail(&error);
+}
+
+int main(int argc, char **argv)
+{
+	reserve_standard_descriptors();
+	/* For the width of names. Numbers never follow the locale. */
+	setlocale(LC_CTYPE, "");
+
+	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(commands); i++) {
+		if (strcmp(argv[1], commands[i].name) != 0)
+			continue;
+		return commands[i].run ? commands[i].run(argc - 1, argv + 1) :
+					 refuse_left_out(argv[1]);
+	}
+	return command_stat(argc, argv);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+/* What the model and the reports know about an event. */
+#ifndef BPFSTAT_MODEL_EVENT_INFO_H
+#define BPFSTAT_MODEL_EVENT_INFO_H
+
+#include <stdbool.h>
+
+/* The events that ratios, units and the check for suspect readings look for. */
+enum event_role {
+	ROLE_OTHER,
+	ROLE_TASK_CLOCK,
+	ROLE_CPU_CLOCK,
+	ROLE_DURATION, /* belongs to no row: only the total has it, from the period's length */
+	ROLE_RUNQUEUE_WAIT,
+	ROLE_USER_TIME,
+	ROLE_SYSTEM_TIME,
+	ROLE_CYCLES,
+	ROLE_INSTRUCTIONS,
+	ROLE_BRANCHES,
+	ROLE_BRANCH_MISSES,
+	ROLE_CACHE_REFERENCES,
+	ROLE_CACHE_MISSES,
+	ROLE_L1D_LOADS,
+	ROLE_L1D_LOAD_MISSES,
+	ROLE_LLC_LOADS,
+	ROLE_LLC_LOAD_MISSES,
+};
+
+/* What opening the event showed. */
+enum event_support {
+	SUPPORT_COUNTS,
+	SUPPORT_NONE,            /* this machine cannot open it */
+	SUPPORT_GROUP_TOO_LARGE, /* it opens alone, but not with its group */
+	SUPPORT_PMU_STUCK,       /* it opens, but its PMU did not count a busy loop */
+};
+
+/* A filter's low bits are modifiers. Those above tell the core types of a hybrid machine apart. */
+#define FILTER_MODIFIER_BITS 0xffU
+
+/* The strings belong to the list that holds the event. */
+struct event_info {
+	const char *key;       /* as typed, or its name=; a repeated key ends in #2 */
+	const char *label;     /* the key without #2, which is what perf prints */
+	const char *canonical; /* the same for every spelling, and unique in the list */
+	const char *unit;      /* from sysfs, or "" */
+	double scale;          /* from sysfs, or 1: value * scale is in `unit` */
+	enum event_role role;
+	enum event_support support;
+	unsigned int filter; /* equal filters cover the same code */
+	int group;           /* events with the same number count at the same instants */
+	bool is_time;        /* counts nanoseconds */
+	bool has_counter;    /* read from a perf counter, so it can have gaps */
+};
+
+/* Whether u, k, h, G or H leave some code out. */
+static inline bool event_is_filtered(const struct event_info *event)
+{
+	return event->filter & FILTER_MODIFIER_BITS;
+}
+
+#endif

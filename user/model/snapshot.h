@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/* What happened between two flushes: the collector's product and the model's input. */
+#ifndef BPFSTAT_MODEL_SNAPSHOT_H
+#define BPFSTAT_MODEL_SNAPSHOT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define THREAD_NAME_SIZE 16
+/* An id that bpfstat's PID namespace cannot see. */
+#define ID_HIDDEN (-1)
+
+/* Why a reading may be less than exact. Adding readings ORs these. */
+enum doubt {
+	/* Causes of a gap. A gap with neither comes from multiplexing. */
+	DOUBT_CPU_OFFLINE = 1 << 0,
+	DOUBT_READ_FAILED = 1 << 1,
+	/* These make a reading approximate. */
+	DOUBT_MISSED_SWITCH = 1 << 2,
+	DOUBT_TABLE_FULL = 1 << 3,
+	DOUBT_COVERAGE_UNKNOWN = 1 << 4,
+};
+
+/* What one event did while one row was on a CPU. */
+struct reading {
+	uint64_t count;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	uint64_t slices_with_gap;
+	unsigned int doubts;
+};
+
+struct usage {
+	uint64_t on_cpu_ns;
+	uint64_t slices;          /* 0 if the row did not run */
+	struct reading *readings; /* one for each event */
+};
+
+/* Tells processes apart when a pid is reused, and the programs that one process runs. */
+struct process_key {
+	uint64_t start_ns;
+	uint32_t global_pid;
+	uint32_t program;
+};
+
+struct thread_identity {
+	uint64_t serial; /* of one thread running one program; never reused */
+	struct process_key process;
+	int32_t pid;
+	int32_t tid;
+	int32_t ppid;
+	char comm[THREAD_NAME_SIZE]; /* untrusted bytes, terminated */
+	char process_comm[THREAD_NAME_SIZE];
+	bool is_kernel_thread;
+};
+
+/* An account holds what one serial earned in one cgroup. Any fate but ALIVE is its last word. */
+enum account_fate {
+	ACCOUNT_ALIVE,
+	ACCOUNT_EXITED,
+	ACCOUNT_EXECED, /* the thread goes on under a new serial */
+	ACCOUNT_MOVED,  /* the serial goes on in another account */
+};
+
+/*
+ * One account's increments. A snapshot can hold several accounts of one serial, in any order.
+ * An account that did not run (no slices) appears only to announce itself, its fate or a doubt.
+ */
+struct thread_sample {
+	struct thread_identity identity;
+	uint32_t account; /* below the table's size; reused after the account's last word */
+	enum account_fate fate;
+	bool ends_process;  /* by its exit */
+	const char *cgroup; /* path from the root, untrusted; NULL unless cgroups are tracked */
+	struct usage usage;
+};
+
+/* The total is kept on its own. It includes the CPU's threads, `idle` and `unattributed`. */
+struct cpu_sample {
+	int cpu;
+	struct usage total;
+	struct usage idle;
+	struct usage unattributed;
+};
+
+struct losses {
+	uint64_t missed_switches;     /* switches that the kernel did not deliver */
+	uint64_t recursion_misses;    /* runs of any hook that the kernel skipped */
+	uint64_t unattributed_slices; /* slices of threads that found the table full */
+	uint64_t failed_reads;        /* slices for which a counter could not be read */
+	uint64_t unnamed_cgroups;     /* cgroups whose name did not reach user space */
+};
+
+struct overhead {
+	uint64_t cpu_ns;           /* bpfstat's own user and system time */
+	uint64_t max_rss_bytes;    /* its peak resident memory, which includes mapped tables */
+	uint64_t map_bytes;        /* the size of its BPF maps */
+	uint64_t switches;         /* switches that the hook saw, of any thread */
+	uint64_t hook_ns_estimate; /* time in the switch hook, from timing a sample of its runs */
+	bool has_hook_estimate;    /* false until a run has been timed */
+};
+
+/* Everything it points to is the collector's, and valid until the next snapshot. */
+struct snapshot {
+	uint64_t time_ns;    /* since counting began */
+	uint64_t period_ns;  /* since the previous snapshot */
+	uint64_t counted_ns; /* the part of the period that was not paused */
+	bool has_idle;       /* the target is the host, or some of its CPUs */
+
+	const struct thread_sample *threads;
+	size_t thread_count;
+	const struct cpu_sample *cpus; /* each counted CPU that has been online, ascending */
+	size_t cpu_count;
+
+	/* Since counting began. */
+	struct losses losses;
+	struct overhead overhead;
+
+	uint32_t slots_used;
+	uint32_t slots_total;
+};
+
+#endif

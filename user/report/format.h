@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+/* The output formats. Adding one takes a file, and a row in format.c. */
+#ifndef BPFSTAT_REPORT_FORMAT_H
+#define BPFSTAT_REPORT_FORMAT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "model/report.h"
+
+/* What a format knows before the first report. What it points to must outlive the writer. */
+struct format_context {
+	FILE *out;        /* fully buffered, please: for standard error, a stream on a duplicate */
+	bool is_stderr;   /* `out` is where diagnostics go too */
+	bool is_file;     /* `out` is the file of -o, which perf gives a header */
+	bool is_appended; /* `out` adds to a file that is not empty */
+	bool is_tty;      /* `out` is a terminal */
+	unsigned int width; /* the terminal's columns; 0 if there is none */
+
+	struct event_set events;
+	const char
+		*event_note; /* what the default events leave out and why; NULL or "" if nothing */
+	const char *target;  /* in words, for a heading: "process 412 (redis-server)"; untrusted */
+	size_t uncounted_descendants; /* existing descendants that --tree would count */
+	uint64_t started_ns;          /* CLOCK_REALTIME when counting began */
+	uint64_t interval_ns;         /* of -I, or 0 */
+
+	const char *separator;    /* of -x */
+	const char *cgroup_label; /* -G as typed, for perf's cgroup column; or NULL */
+};
+
+/* How the run ended. */
+struct run_outcome {
+	bool has_exit_status; /* there was a COMMAND, and it has ended */
+	int exit_status;      /* 128 + the signal if it was killed */
+
+	/* The writer fills in the rest, from the last report. */
+	uint64_t elapsed_ns;
+	uint64_t runs;
+	size_t cpu_count;
+	struct losses losses;
+	struct overhead overhead;
+	uint32_t slots_total;
+};
+
+/* What a format tells the user itself. The writer warns of the rest, on standard error. */
+enum format_tells {
+	TELLS_LOSSES = 1 << 0,
+	TELLS_FULL_TABLE = 1 << 1, /* and names --max-threads */
+	TELLS_NULLS = 1 << 2,      /* suspect readings, and ratios that were left out */
+	TELLS_NOTES = 1 << 3,      /* event_note and uncounted_descendants */
+};
+
+/* The writer flushes `out` and checks it for errors. Any function but `report` may be NULL. */
+struct format {
+	const char *name;
+	bool is_perf;         /* chosen by -x or -j, not by name */
+	bool for_people;      /* the others run in the C locale */
+	unsigned int tells;   /* a set of format_tells */
+	size_t default_limit; /* rows without --limit; 0 for all */
+	/* Returns the `state` of the calls that follow. */
+	void *(*begin)(const struct format_context *context);
+	void (*report)(void *state, const struct format_context *context,
+		       const struct report *report);
+	void (*end)(void *state, const struct format_context *context,
+		    const struct run_outcome *outcome);
+	void (*free)(void *state);
+};
+
+extern const struct format format_table;
+extern const struct format format_jsonl;
+extern const struct format format_csv;
+extern const struct format format_perf_csv;
+extern const struct format format_perf_json;
+
+/* For --format; NULL if there is no such format. */
+const struct format *format_find(const char *name);
+/* "table, jsonl, csv", for the caller to free. */
+char *format_names(void);
+
+#endif

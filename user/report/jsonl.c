@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: MIT
+/* JSON Lines: an object for each row, and one for the run. */
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "report/format.h"
+#include "report/number.h"
+
+#define SCHEMA 1
+
+/* Every member follows another, except the first of an object, which its opener writes. */
+static void put_key(FILE *out, const char *key)
+{
+	fputs_unlocked(",\"", out);
+	fputs_unlocked(key, out);
+	fputs_unlocked("\":", out);
+}
+
+static void put_literal(FILE *out, const char *key, const char *literal)
+{
+	put_key(out, key);
+	fputs_unlocked(literal, out);
+}
+
+static void put_flag(FILE *out, const char *key, bool flag)
+{
+	put_literal(out, key, flag ? "true" : "false");
+}
+
+static void put_number(FILE *out, const char *key, uint64_t number)
+{
+	put_key(out, key);
+	number_write(out, number);
+}
+
+static void put_number_or_null(FILE *out, const char *key, bool is_known, uint64_t number)
+{
+	if (is_known)
+		put_number(out, key, number);
+	else
+		put_literal(out, key, "null");
+}
+
+static void put_id(FILE *out, const char *key, int id)
+{
+	put_number_or_null(out, key, id >= 0, (uint64_t)id);
+}
+
+static void put_text(FILE *out, const char *key, const char *text)
+{
+	put_key(out, key);
+	text_write_json(out, text);
+}
+
+static void open_line(FILE *out, const char *type, uint64_t time_ns)
+{
+	fputs_unlocked("{\"type\":\"", out);
+	fputs_unlocked(type, out);
+	fputs_unlocked("\",\"time\":", out);
+	number_write_seconds(out, time_ns);
+}
+
+static void put_task(FILE *out, const struct row *row)
+{
+	if (row->kind == ROW_THREAD)
+		put_number(out, "serial", row->identity.serial);
+	put_id(out, "pid", row->identity.pid);
+	if (row->kind == ROW_THREAD)
+		put_id(out, "tid", row->identity.tid);
+	put_id(out, "ppid", row->identity.ppid);
+	put_text(out, "comm", row->identity.comm);
+	put_flag(out, "exited", row->exited);
+}
+
+static void put_place(FILE *out, const struct row *row)
+{
+	put_id(out, "socket", row->place.socket);
+	if (row->kind == ROW_CORE) {
+		put_id(out, "die", row->place.die);
+		put_id(out, "core", row->place.core);
+	}
+	put_number(out, "cpus", row->cpus);
+}
+
+static void put_names(FILE *out, const struct row *row)
+{
+	if (row->kind == ROW_THREAD || row->kind == ROW_PROCESS)
+		put_task(out, row);
+	else if (row->kind == ROW_COMM)
+		put_text(out, "comm", row->identity.comm);
+	else if (row->kind == ROW_CPU)
+		put_id(out, "cpu", row->place.cpu);
+	else if (row->kind == ROW_CORE || row->kind == ROW_SOCKET)
+		put_place(out, row);
+	if (row->cgroup)
+		put_text(out, "cgroup", row->cgroup);
+	if (row->label)
+		put_flag(out, "subtree", true);
+}
+
+static void put_spread(FILE *out, const struct spread *spread, uint64_t runs)
+{
+	struct spread_summary summary;
+
+	if (spread_summarize(spread, runs, &summary))
+		fprintf(out, ",\"mean\":%.3f,\"mean_error_percent\":%.3f", summary.mean,
+			summary.error_percent);
+}
+
+static void put_event(FILE *out, const struct report *report, const struct row *row, size_t index)
+{
+	const struct event_info *event = &report->events.infos[index];
+	const struct measurement *measurement = &row->measurements[index];
+
+	text_write_json(out, event->key);
+	fputs_unlocked(":{\"status\":", out);
+	text_write_json(out, status_name(measurement->status));
+	if (measurement->reason != REASON_NONE)
+		put_text(out, "reason", reason_name(measurement->reason));
+	put_number_or_null(out, "value", measurement->has_value, measurement->value);
+	put_number(out, "count", measurement->raw.count);
+	put_number(out, "enabled_ns", measurement->raw.enabled_ns);
+	put_number(out, "running_ns", measurement->raw.running_ns);
+	put_number(out, "slices_with_gap", measurement->raw.slices_with_gap);
+	if (*event->unit || event->scale != 1) {
+		put_text(out, "unit", event->unit);
+		fprintf(out, ",\"scale\":%.17g", event->scale);
+	}
+	if (row->spreads && measurement->has_value)
+		put_spread(out, &row->spreads[index], report->runs);
+	putc_unlocked('}', out);
+}
+
+static void put_events(FILE *out, const struct report *report, const struct row *row)
+{
+	const char *separator = "";
+
+	put_literal(out, "events", "{");
+	for (size_t i = 0; i < report->events.count; i++) {
+		if (!row_has_event(row, &report->events.infos[i]))
+			continue;
+		fputs_unlocked(separator, out);
+		put_event(out, report, row, i);
+		separator = ",";
+	}
+	putc_unlocked('}', out);
+}
+
+static void put_metrics(FILE *out, const struct report *report, const struct row *row)
+{
+	const char *separator = "";
+
+	put_literal(out, "metrics", "{");
+	for (size_t i = 0; i < report->ratio_count; i++) {
+		const struct ratio *ratio = &report->ratios[i];
+		double value;
+		const enum ratio_state state =
+			ratio_compute(ratio, row, &report->events, report->counted_ns, &value);
+
+		if (!ratio_has_value(state))
+			continue;
+		fprintf(out, "%s\"%s\":{\"value\":%.6g", separator, ratio->key, value);
+		put_flag(out, "estimate", state == RATIO_ESTIMATE);
+		putc_unlocked('}', out);
+		separator = ",";
+	}
+	putc_unlocked('}', out);
+}
+
+static void put_row(FILE *out, const struct report *report, const struct row *row)
+{
+	open_line(out, row_kind_name(row->kind), report->time_ns);
+	if (report->is_summary)
+		put_flag(out, "summary", true);
+	put_names(out, row);
+	if (row_counts_threads(row))
+		put_number(out, "threads", row->threads);
+	put_number(out, "slices", row->slices);
+	put_number(out, "on_cpu_ns", row->on_cpu_ns);
+	if (row->kind == ROW_TOTAL) {
+		put_number(out, "period_ns", report->period_ns);
+		put_number(out, "counted_ns", report->counted_ns);
+	}
+	put_events(out, report, row);
+	put_metrics(out, report, row);
+	fputs_unlocked("}\n", out);
+}
+
+static void jsonl_report(void *state, const struct format_context *context,
+			 const struct report *report)
+{
+	const struct row *row;
+
+	(void)state;
+	for (size_t cursor = 0; (row = report_next_row(report, &cursor));)
+		put_row(context->out, report, row);
+}
+
+static void put_start(FILE *out, uint64_t started_ns)
+{
+	const time_t seconds = (time_t)(started_ns / NS_PER_SECOND);
+	char text[sizeof("1970-01-01T00:00:00")] = "";
+	struct tm utc;
+
+	if (gmtime_r(&seconds, &utc))
+		strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &utc);
+	fprintf(out, ",\"started\":\"%s.%06uZ\"", text,
+		(unsigned int)(started_ns % NS_PER_SECOND / NS_PER_US));
+}
+
+static void put_losses(FILE *out, const struct losses *losses)
+{
+	put_literal(out, "losses", "{\"missed_switches\":");
+	number_write(out, losses->missed_switches);
+	put_number(out, "recursion_misses", losses->recursion_misses);
+	put_number(out, "unattributed_slices", losses->unattributed_slices);
+	put_number(out, "failed_reads", losses->failed_reads);
+	put_number(out, "unnamed_cgroups", losses->unnamed_cgroups);
+	putc_unlocked('}', out);
+}
+
+static void put_overhead(FILE *out, const struct overhead *overhead)
+{
+	put_literal(out, "overhead", "{\"cpu_ns\":");
+	number_write(out, overhead->cpu_ns);
+	put_number(out, "max_rss_bytes", overhead->max_rss_bytes);
+	put_number(out, "map_bytes", overhead->map_bytes);
+	put_number(out, "switches", overhead->switches);
+	put_number_or_null(out, "hook_ns_estimate", overhead->has_hook_estimate,
+			   overhead->hook_ns_estimate);
+	putc_unlocked('}', out);
+}
+
+static void jsonl_end(void *state, const struct format_context *context,
+		      const struct run_outcome *outcome)
+{
+	FILE *out = context->out;
+
+	(void)state;
+	open_line(out, "run", outcome->elapsed_ns);
+	put_number(out, "schema", SCHEMA);
+	put_text(out, "version", BPFSTAT_VERSION);
+	put_start(out, context->started_ns);
+	put_number(out, "elapsed_ns", outcome->elapsed_ns);
+	put_number(out, "cpus", outcome->cpu_count);
+	put_number(out, "max_threads", outcome->slots_total);
+	put_number_or_null(out, "exit_status", outcome->has_exit_status,
+			   (uint64_t)outcome->exit_status);
+	if (outcome->runs)
+		put_number(out, "runs", outcome->runs);
+	if (context->event_note && *context->event_note)
+		put_text(out, "note", context->event_note);
+	if (context->uncounted_descendants)
+		put_number(out, "uncounted_descendants", context->uncounted_descendants);
+	put_losses(out, &outcome->losses);
+	put_overhead(out, &outcome->overhead);
+	fputs_unlocked("}\n", out);
+}
+
+const struct format format_jsonl = {
+	.name = "jsonl",
+	.tells = TELLS_LOSSES | TELLS_NOTES,
+	.report = jsonl_report,
+	.end = jsonl_end,
+};

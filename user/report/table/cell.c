@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: MIT
+#include "report/table/cell.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "report/table/cgroup_name.h"
+#include "report/table/quantity.h"
+
+/* Counts below these are shown to the last digit. */
+#define EXACT_LIMIT 10000000
+#define COMPACT_EXACT_LIMIT 10000
+
+static char *blank(void)
+{
+	return xstrdup("");
+}
+
+static char *id_text(int32_t id)
+{
+	return id == ID_HIDDEN ? xstrdup(MARK_NULL) : xasprintf("%d", id);
+}
+
+static const char *name_or_stand_in(const char *comm)
+{
+	return comm[strspn(comm, " ")] ? comm : "(no name)";
+}
+
+const char *cell_name(const struct thread_identity *identity)
+{
+	return name_or_stand_in(identity->comm);
+}
+
+static char *name_text(const struct report *report, const struct row *row)
+{
+	const struct cpu_place *place = &row->place;
+
+	switch (row->kind) {
+	case ROW_THREAD:
+	case ROW_PROCESS:
+	case ROW_COMM:
+		return xstrdup(cell_name(&row->identity));
+	case ROW_CGROUP:
+		return cgroup_short_name(row->cgroup);
+	case ROW_CPU:
+		return xasprintf("CPU%d", place->cpu);
+	case ROW_CORE:
+		return xasprintf("S%d-D%d-C%d", place->socket, place->die, place->core);
+	case ROW_SOCKET:
+		return xasprintf("S%d", place->socket);
+	case ROW_OTHER:
+		if (report->rows_over_limit && !report->matched)
+			return xasprintf("(%zu more)", report->rows_over_limit);
+		break;
+	case ROW_TOTAL:
+		return xstrdup(row == report->total ? "total" : "matching");
+	case ROW_IDLE:
+	case ROW_UNATTRIBUTED:
+		break;
+	}
+	return xasprintf("(%s)", row_kind_name(row->kind));
+}
+
+static const char *status_mark(enum status status)
+{
+	if (status == STATUS_SCALED)
+		return MARK_SCALED;
+	return status == STATUS_APPROXIMATE ? MARK_APPROXIMATE : "";
+}
+
+static bool summarize(const struct report *report, const struct row *row, size_t event,
+		      struct spread_summary *summary)
+{
+	return report->runs && row->spreads && row->measurements[event].has_value &&
+	       spread_summarize(&row->spreads[event], report->runs, summary);
+}
+
+static double mean_of_runs(const struct report *report, uint64_t sum)
+{
+	return (double)sum / (double)(report->runs ? report->runs : 1);
+}
+
+static char *threads_text(const struct report *report, const struct row *row)
+{
+	if (!row_counts_threads(row))
+		return blank();
+	if (report->runs > 1)
+		return xstrdup(quantity_rounded(mean_of_runs(report, row->threads)).text);
+	return xstrdup(quantity_exact(row->threads).text);
+}
+
+static double event_value(const struct report *report, const struct row *row, size_t event)
+{
+	struct spread_summary summary;
+
+	if (summarize(report, row, event, &summary))
+		return summary.mean;
+	return mean_of_runs(report, row->measurements[event].value);
+}
+
+static char *event_text(const struct report *report, const struct row *row, size_t event,
+			bool compact)
+{
+	const struct event_info *info = &report->events.infos[event];
+	const struct measurement *measurement = &row->measurements[event];
+	const char *mark = status_mark(measurement->status);
+	double value;
+
+	if (!row_has_event(row, info))
+		return blank();
+	if (!measurement->has_value)
+		return xstrdup(MARK_NULL);
+	value = event_value(report, row, event);
+	if (info->is_time)
+		return xasprintf("%s%s", mark, quantity_time(value).text);
+	value *= info->scale;
+	if (!isfinite(value))
+		return xstrdup(MARK_NULL);
+	/* An estimate's last digits would only be noise. */
+	if (measurement->status == STATUS_SCALED || value != floor(value) ||
+	    value >= (compact ? COMPACT_EXACT_LIMIT : EXACT_LIMIT))
+		return xasprintf("%s%s", mark, quantity_rounded(value).text);
+	return xasprintf("%s%s", mark, quantity_exact((uint64_t)value).text);
+}
+
+static char *spread_text(const struct report *report, const struct row *row, size_t event)
+{
+	struct spread_summary summary;
+
+	if (report->runs < 2 || !row_has_event(row, &report->events.infos[event]) ||
+	    !summarize(report, row, event, &summary))
+		return blank();
+	return xasprintf("%s%%", quantity_percent(summary.error_percent / 100).text);
+}
+
+static bool is_approximate(const struct row *row, int event)
+{
+	return event != RATIO_NO_EVENT && row->measurements[event].status == STATUS_APPROXIMATE;
+}
+
+/* Time on a CPU is never scaled, so only a doubt can make a share of one inexact. */
+static const char *estimate_mark(const struct ratio *ratio, const struct row *row)
+{
+	if (ratio->kind == RATIO_CPUS_USED || is_approximate(row, ratio->numerator) ||
+	    is_approximate(row, ratio->denominator))
+		return MARK_APPROXIMATE;
+	return MARK_SCALED;
+}
+
+static char *ratio_text(const struct report *report, const struct row *row,
+			const struct ratio *ratio)
+{
+	bool is_percent = ratio->kind != RATIO_GHZ && ratio->kind != RATIO_IPC;
+	double value;
+	enum ratio_state state =
+		ratio_compute(ratio, row, &report->events, report->counted_ns, &value);
+
+	if (!ratio_has_value(state))
+		return xstrdup(MARK_NULL);
+	return xasprintf("%s%s", state == RATIO_ESTIMATE ? estimate_mark(ratio, row) : "",
+			 (is_percent ? quantity_percent(value) : quantity_ratio(value)).text);
+}
+
+static bool has_coverage(const struct measurement *measurement)
+{
+	return measurement->raw.enabled_ns && measurement->status != STATUS_NOT_SUPPORTED &&
+	       !(measurement->raw.doubts & DOUBT_COVERAGE_UNKNOWN);
+}
+
+/* 1 if no event is known to have a gap. */
+static double lowest_coverage(const struct report *report, const struct row *row)
+{
+	double lowest = 1;
+
+	for (size_t event = 0; event < report->events.count; event++)
+		if (has_coverage(&row->measurements[event]))
+			lowest = fmin(lowest, reading_coverage(&row->measurements[event].raw));
+	return lowest;
+}
+
+static char *lowest_coverage_text(const struct report *report, const struct row *row)
+{
+	for (size_t event = 0; event < report->events.count; event++)
+		if (row->measurements[event].raw.doubts & DOUBT_COVERAGE_UNKNOWN)
+			return xstrdup(MARK_NULL);
+	return xstrdup(quantity_coverage(lowest_coverage(report, row)).text);
+}
+
+char *cell_coverage(const struct row *row, size_t event)
+{
+	const struct measurement *measurement = &row->measurements[event];
+
+	if (!has_coverage(measurement))
+		return blank();
+	return xstrdup(quantity_coverage(reading_coverage(&measurement->raw)).text);
+}
+
+char *cell_text(const struct field *field, const struct report *report, const struct row *row,
+		bool compact)
+{
+	bool is_thread = row->kind == ROW_THREAD;
+
+	switch (field->kind) {
+	case FIELD_PID:
+		return is_thread || row->kind == ROW_PROCESS ? id_text(row->identity.pid) : blank();
+	case FIELD_TID:
+		return is_thread ? id_text(row->identity.tid) : blank();
+	case FIELD_NAME:
+		return name_text(report, row);
+	case FIELD_EXITED:
+		return row->exited ? xstrdup(compact ? MARK_EXITED : "exited") : blank();
+	case FIELD_PROCESS:
+		return is_thread ? xstrdup(name_or_stand_in(row->identity.process_comm)) : blank();
+	case FIELD_THREADS:
+		return threads_text(report, row);
+	case FIELD_EVENT:
+		return event_text(report, row, field->index, compact);
+	case FIELD_SPREAD:
+		return spread_text(report, row, field->index);
+	case FIELD_RATIO:
+		return ratio_text(report, row, &report->ratios[field->index]);
+	case FIELD_COVERAGE:
+		return lowest_coverage_text(report, row);
+	}
+	return blank();
+}
+
+bool cell_is_telling(const struct field *field, const struct report *report, const struct row *row)
+{
+	switch (field->kind) {
+	case FIELD_EXITED:
+		return row->exited;
+	case FIELD_PROCESS:
+		return row->kind == ROW_THREAD &&
+		       strcmp(row->identity.comm, row->identity.process_comm);
+	case FIELD_THREADS:
+		return row_counts_threads(row) && row->kind != ROW_TOTAL;
+	case FIELD_SPREAD:
+		return report->runs > 1;
+	case FIELD_COVERAGE:
+		return lowest_coverage(report, row) < 1;
+	default:
+		return true;
+	}
+}

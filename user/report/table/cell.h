@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* What the table and top show where a row meets a column. */
+#ifndef BPFSTAT_REPORT_TABLE_CELL_H
+#define BPFSTAT_REPORT_TABLE_CELL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/report.h"
+
+#define MARK_SCALED "~"
+#define MARK_APPROXIMATE "?"
+#define MARK_NULL "-"
+#define MARK_EXITED "x"
+
+enum field_kind {
+	FIELD_PID,
+	FIELD_TID,
+	FIELD_NAME,
+	FIELD_EXITED,
+	FIELD_PROCESS, /* the name of a thread's process */
+	FIELD_THREADS,
+	FIELD_EVENT,
+	FIELD_SPREAD, /* of an event, over the runs of -r */
+	FIELD_RATIO,
+	FIELD_COVERAGE, /* the lowest among the row's events */
+};
+
+struct field {
+	enum field_kind kind;
+	size_t index; /* of the event or the ratio */
+};
+
+/* Untrusted text, for the caller to free. `compact` trades digits and words for room. */
+char *cell_text(const struct field *field, const struct report *report, const struct row *row,
+		bool compact);
+
+/* Its name, or words for the lack of one. Untrusted. */
+const char *cell_name(const struct thread_identity *identity);
+
+/* Whether this cell is a reason to show its column. */
+bool cell_is_telling(const struct field *field, const struct report *report, const struct row *row);
+
+/* "75%" if the row has a measured coverage of the event, else "". For the caller to free. */
+char *cell_coverage(const struct row *row, size_t event);
+
+#endif

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: MIT
+#include "report/table/heading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#define BREAKS " -_:/,="
+/* Numbers are this wide anyway, so stacking a heading any narrower gains nothing. */
+#define NARROWEST 6
+#define WIDEST 28
+/* A longer heading takes three lines. */
+#define TWO_LINE_LIMIT 24
+
+static const struct {
+	const char *name;
+	const char *abbreviation;
+} abbreviations[] = {
+	{ "context-switches", "ctx-sw" },   { "cpu-migrations", "migr" },
+	{ "instructions", "instr" },        { "branches", "branch" },
+	{ "branch-misses", "br-misses" },   { "cache-references", "cache-refs" },
+	{ "voluntary-switches", "vol-sw" }, { "involuntary-switches", "invol-sw" },
+	{ "runqueue-wait", "runq-wait" },   { "THREADS", "THR" },
+};
+
+static const char *const name_titles[] = {
+	[VIEW_THREAD] = "THREAD", [VIEW_PROCESS] = "PROCESS", [VIEW_COMM] = "NAME",
+	[VIEW_CGROUP] = "CGROUP", [VIEW_CPU] = "CPU",         [VIEW_WHOLE_CPU] = "CPU",
+	[VIEW_CORE] = "CORE",     [VIEW_SOCKET] = "SOCKET",   [VIEW_SUBTREES] = "CGROUP",
+	[VIEW_TOTAL] = "",
+};
+
+char *heading_of_ratio(const struct ratio *ratio)
+{
+	static const char *const titles[] = {
+		[RATIO_CPUS_USED] = "CPU%",
+		[RATIO_GHZ] = "GHz",
+		[RATIO_IPC] = "IPC",
+		[RATIO_BRANCH_MISS_RATE] = "branch miss%",
+		[RATIO_CACHE_MISS_RATE] = "cache miss%",
+		[RATIO_L1D_MISS_RATE] = "L1d miss%",
+		[RATIO_LLC_MISS_RATE] = "LLC miss%",
+	};
+
+	return xasprintf("%s%s", titles[ratio->kind], strchrnul(ratio->key, '#'));
+}
+
+static char *event_title(const struct event_info *event)
+{
+	if (event->is_time || !event->unit[0])
+		return xstrdup(event->key);
+	return xasprintf("%s (%s)", event->key, event->unit);
+}
+
+static char *field_title(const struct field *field, const struct report *report)
+{
+	static const char *const titles[] = {
+		[FIELD_PID] = "PID",         [FIELD_TID] = "TID",         [FIELD_EXITED] = "",
+		[FIELD_PROCESS] = "PROCESS", [FIELD_THREADS] = "THREADS", [FIELD_SPREAD] = "+-",
+		[FIELD_COVERAGE] = "cover",
+	};
+
+	switch (field->kind) {
+	case FIELD_NAME:
+		return xstrdup(name_titles[report->view.kind]);
+	case FIELD_EVENT:
+		return event_title(&report->events.infos[field->index]);
+	case FIELD_RATIO:
+		return heading_of_ratio(&report->ratios[field->index]);
+	default:
+		return xstrdup(titles[field->kind]);
+	}
+}
+
+/* Modifiers and the number of a repeat stay. */
+static char *abbreviate(const char *title)
+{
+	size_t length = strcspn(title, ":#");
+
+	for (size_t i = 0; i < ARRAY_SIZE(abbreviations); i++)
+		if (strlen(abbreviations[i].name) == length &&
+		    !strncmp(title, abbreviations[i].name, length))
+			return xasprintf("%s%s", abbreviations[i].abbreviation, title + length);
+	return xstrdup(title);
+}
+
+/* The whole words that fit in `limit` bytes, or else the first one. */
+static size_t line_length(const char *text, size_t limit)
+{
+	size_t length = 0;
+
+	while (text[length]) {
+		size_t next = length + strcspn(text + length, BREAKS);
+
+		next += strspn(text + next, BREAKS);
+		if (length && next > limit)
+			break;
+		length = next;
+	}
+	return length;
+}
+
+static size_t count_lines(const char *text, size_t limit)
+{
+	size_t lines = 0;
+
+	for (; *text; text += line_length(text, limit))
+		lines++;
+	return lines;
+}
+
+static void add_line(struct heading *heading, const char *text, size_t length)
+{
+	char *line = memory_check(strndup(text, length - (text[length - 1] == ' ')));
+	char *fitted = text_fit(line, WIDEST);
+
+	heading->lines[heading->line_count++] = fitted;
+	if (text_width(fitted) > heading->width)
+		heading->width = text_width(fitted);
+	free(line);
+}
+
+static void stack(struct heading *heading, const char *title, enum heading_style style)
+{
+	size_t lines = strlen(title) > TWO_LINE_LIMIT ? HEADING_MAX_LINES : 2;
+	size_t limit = NARROWEST;
+
+	if (style == HEADING_ONE_LINE && strlen(title) <= WIDEST)
+		lines = 1;
+	while (count_lines(title, limit) > lines)
+		limit++;
+	for (; *title; title += line_length(title, limit))
+		add_line(heading, title, line_length(title, limit));
+}
+
+void heading_init(struct heading *heading, const struct field *field, const struct report *report,
+		  enum heading_style style)
+{
+	char *title = field_title(field, report);
+	char *abbreviated = abbreviate(title);
+
+	*heading = (struct heading){ 0 };
+	stack(heading, style == HEADING_ABBREVIATED ? abbreviated : title, style);
+	free(abbreviated);
+	free(title);
+}
+
+void heading_free(struct heading *heading)
+{
+	for (size_t i = 0; i < heading->line_count; i++)
+		free(heading->lines[i]);
+}

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: MIT
+#include "report/table/notes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/table/cell.h"
+#include "report/table/heading.h"
+#include "report/table/quantity.h"
+
+#define NAMED_EVENTS_LIMIT 6
+#define INDENT 2
+
+static const char *const causes[REASON_COUNT] = {
+	[REASON_NONE] = "the cause is unknown",
+	[REASON_MULTIPLEXED] = "events took turns on too few counters",
+	[REASON_CPU_OFFLINE] = "a CPU had no counters for a while after it came online",
+	[REASON_READ_FAILED] = "a counter could not be read",
+	[REASON_MISSED_SWITCH] =
+		"the kernel did not report a switch, so a slice may be in the wrong row",
+	[REASON_TABLE_FULL] = "the thread table was full, so some slices are in (unattributed)",
+	[REASON_COVERAGE_UNKNOWN] =
+		"events took turns on the counters, and this kernel does not tell BPF when",
+	[REASON_GROUP_TOO_LARGE] = "the group needs more counters than there are",
+	[REASON_CANNOT_OPEN] = "this machine has no such counter",
+	[REASON_PMU_STUCK] = "the PMU did not count a busy loop",
+	[REASON_ZERO_COUNT] = "the counter stood still while a thread ran, which cannot be true",
+	[REASON_GROUP_SUSPECT] = "another event of the same group stood still while a thread ran",
+};
+
+static const char *const cures[REASON_COUNT] = {
+	[REASON_MULTIPLEXED] =
+		"Count fewer events, put those that you compare in a {group}, or free the NMI watchdog's counter (sysctl kernel.nmi_watchdog=0).",
+	[REASON_READ_FAILED] =
+		"A pinned event may have lost its counter; bpfstat doctor shows how many are free.",
+	[REASON_TABLE_FULL] = "Raise --max-threads.",
+	[REASON_COVERAGE_UNKNOWN] = "Count fewer events.",
+	[REASON_GROUP_TOO_LARGE] = "Split it into smaller groups.",
+	[REASON_CANNOT_OPEN] = "bpfstat list shows the events that it has.",
+	[REASON_PMU_STUCK] = "bpfstat doctor says more.",
+	[REASON_ZERO_COUNT] = "bpfstat doctor checks the PMU.",
+};
+
+static const struct {
+	const char *mark;
+	const char *words;
+} statuses[STATUS_COUNT] = {
+	[STATUS_SCALED] = { MARK_SCALED, "Estimated from part of the time" },
+	[STATUS_APPROXIMATE] = { MARK_APPROXIMATE, "Approximate" },
+	[STATUS_NOT_COUNTED] = { MARK_NULL, "Not counted" },
+	[STATUS_NOT_SUPPORTED] = { MARK_NULL, "Not supported" },
+	[STATUS_SUSPECT] = { MARK_NULL, "Suspect, so not shown" },
+};
+
+struct note *notes_add(struct notes *notes, const char *mark, const char *format, ...)
+{
+	struct note *note;
+	va_list values;
+
+	notes->items = xreserve(notes->items, &notes->capacity, notes->count + 1, sizeof(*note));
+	note = &notes->items[notes->count++];
+	*note = (struct note){ .mark = mark };
+	va_start(values, format);
+	if (vasprintf(&note->text, format, values) < 0)
+		note->text = NULL;
+	va_end(values);
+	memory_check(note->text);
+	return note;
+}
+
+void note_extend(struct note *note, const char *format, ...)
+{
+	char *old = note->text, *more;
+	va_list values;
+
+	va_start(values, format);
+	if (vasprintf(&more, format, values) < 0)
+		more = NULL;
+	va_end(values);
+	note->text = xasprintf("%s%s", old, (char *)memory_check(more));
+	free(more);
+	free(old);
+}
+
+void notes_free(struct notes *notes)
+{
+	for (size_t i = 0; i < notes->count; i++)
+		free(notes->items[i].text);
+	free(notes->items);
+	*notes = (struct notes){ 0 };
+}
+
+/* Which statuses, for which reasons, one event has in any row. */
+struct findings {
+	bool seen[STATUS_COUNT][REASON_COUNT];
+};
+
+static struct findings *survey(const struct report *report)
+{
+	struct findings *findings = xcalloc(report->events.count, sizeof(*findings));
+	const struct row *row;
+	size_t cursor = 0;
+
+	while ((row = report_next_row(report, &cursor))) {
+		for (size_t event = 0; event < report->events.count; event++) {
+			const struct measurement *measurement = &row->measurements[event];
+
+			if (row_has_event(row, &report->events.infos[event]))
+				findings[event].seen[measurement->status][measurement->reason] =
+					true;
+		}
+	}
+	return findings;
+}
+
+/* False if no event has that status for that reason. */
+static bool explain_status(struct notes *notes, const struct report *report,
+			   const struct findings *findings, enum status status, enum reason reason)
+{
+	bool is_bare = status == STATUS_SCALED && report->view.no_scale;
+	struct note *note;
+	size_t count = 0, named = 0;
+
+	for (size_t event = 0; event < report->events.count; event++)
+		count += findings[event].seen[status][reason];
+	if (!count)
+		return false;
+	note = notes_add(notes, statuses[status].mark, "%s",
+			 is_bare ? "Counted for only part of the time" : statuses[status].words);
+	/* A value carries its own mark, but every null looks the same. */
+	if (!strcmp(note->mark, MARK_NULL)) {
+		for (size_t event = 0; named < count && named < NAMED_EVENTS_LIMIT; event++)
+			if (findings[event].seen[status][reason])
+				note_extend(note, "%s%s", named++ ? ", " : " (",
+					    report->events.infos[event].key);
+		if (named < count)
+			note_extend(note, " and %zu more", count - named);
+		note_extend(note, ")");
+	}
+	note_extend(note, ": %s.", causes[reason]);
+	return true;
+}
+
+static void explain_statuses(struct notes *notes, const struct report *report)
+{
+	struct findings *findings = survey(report);
+
+	for (int reason = 0; reason < REASON_COUNT; reason++) {
+		bool explained = false;
+
+		for (int status = STATUS_EXACT + 1; status < STATUS_COUNT; status++)
+			explained |= explain_status(notes, report, findings, status, reason);
+		if (explained && cures[reason])
+			note_extend(&notes->items[notes->count - 1], " %s", cures[reason]);
+	}
+	free(findings);
+}
+
+static void name_worst_hit(struct notes *notes, const struct report *report)
+{
+	struct note *note;
+
+	if (!report->worst_hit_count)
+		return;
+	note = notes_add(notes, "", "Worst hit:");
+	note->has_figures = true;
+	for (size_t i = 0; i < report->worst_hit_count; i++) {
+		const struct gap_victim *victim = &report->worst_hit[i];
+
+		note_extend(note, " %s", cell_name(&victim->identity));
+		if (victim->identity.tid != ID_HIDDEN)
+			note_extend(note, " (%d)", victim->identity.tid);
+		note_extend(note, ", with %s counted for %s of %s%s",
+			    report->events.infos[victim->event].key,
+			    quantity_coverage(reading_coverage(&victim->reading)).text,
+			    quantity_time((double)victim->reading.enabled_ns).text,
+			    i + 1 < report->worst_hit_count ? ";" : ".");
+	}
+}
+
+static bool is_left_out(const struct report *report, const struct ratio *ratio)
+{
+	const struct row *row;
+	size_t cursor = 0;
+	double value;
+
+	while ((row = report_next_row(report, &cursor)))
+		if (ratio_compute(ratio, row, &report->events, report->counted_ns, &value) ==
+		    RATIO_LEFT_OUT)
+			return true;
+	return false;
+}
+
+static void name_missing_ratios(struct notes *notes, const struct report *report)
+{
+	struct note *note = NULL;
+
+	for (size_t i = 0; i < report->ratio_count; i++) {
+		char *title;
+
+		if (!is_left_out(report, &report->ratios[i]))
+			continue;
+		title = heading_of_ratio(&report->ratios[i]);
+		if (note)
+			note_extend(note, ", %s", title);
+		else
+			note = notes_add(notes, MARK_NULL,
+					 "Left out where an input has no value: %s", title);
+		free(title);
+	}
+	if (note)
+		note_extend(note, ".");
+}
+
+void notes_explain(struct notes *notes, const struct report *report)
+{
+	explain_statuses(notes, report);
+	name_missing_ratios(notes, report);
+	name_worst_hit(notes, report);
+	if (report->unattributed && report->losses.unattributed_slices)
+		notes_add(
+			notes, "",
+			"(unattributed) is threads that found all %s slots of the thread table taken. Raise --max-threads.",
+			quantity_exact(report->slots_total).text);
+}
+
+void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounted_descendants)
+{
+	if (event_note && *event_note)
+		notes_add(notes, "", "Note: %s.", event_note);
+	if (uncounted_descendants)
+		notes_add(notes, "",
+			  "Not counted: %s %s that existed before. Add --tree to count %s.",
+			  quantity_exact(uncounted_descendants).text,
+			  uncounted_descendants == 1 ? "descendant" : "descendants",
+			  uncounted_descendants == 1 ? "it" : "them");
+}
+
+void notes_on_losses(struct notes *notes, const struct losses *losses)
+{
+	const struct {
+		uint64_t count;
+		const char *one;
+		const char *many;
+		const char *what;
+	} kinds[] = {
+		{ losses->missed_switches, "switch", "switches", "that the kernel did not report" },
+		{ losses->recursion_misses, "run", "runs", "of a hook that the kernel skipped" },
+		{ losses->unattributed_slices, "slice", "slices", "without a thread's slot" },
+		{ losses->failed_reads, "failed read", "failed reads", "of a counter" },
+		{ losses->unnamed_cgroups, "cgroup", "cgroups", "without a name" },
+	};
+	struct note *note = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!kinds[i].count)
+			continue;
+		if (note)
+			note_extend(note, ";");
+		else
+			note = notes_add(notes, "", "Losses:");
+		note_extend(note, " %s %s %s", quantity_exact(kinds[i].count).text,
+			    kinds[i].count == 1 ? kinds[i].one : kinds[i].many, kinds[i].what);
+	}
+	if (note)
+		note_extend(note, ".");
+}
+
+void notes_on_cost(struct notes *notes, const struct overhead *overhead)
+{
+	struct note *note = notes_add(notes, "", "Own cost: %s of CPU, %s resident, %s of maps;",
+				      quantity_time((double)overhead->cpu_ns).text,
+				      quantity_bytes(overhead->max_rss_bytes).text,
+				      quantity_bytes(overhead->map_bytes).text);
+	const char *switches = overhead->switches == 1 ? "switch" : "switches";
+
+	if (overhead->has_hook_estimate)
+		note_extend(note, " an estimated %s in %s %s.",
+			    quantity_time((double)overhead->hook_ns_estimate).text,
+			    quantity_exact(overhead->switches).text, switches);
+	else
+		note_extend(note, " %s %s, too few to time.",
+			    quantity_exact(overhead->switches).text, switches);
+}
+
+char *note_wrap(const struct note *note, size_t width)
+{
+	char *words = xstrdup(note->text), *wrapped = NULL, *rest;
+	size_t size, used = strlen(note->mark);
+	FILE *out = memory_check(open_memstream(&wrapped, &size));
+
+	fputs(note->mark, out);
+	for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+		char *fitted = text_fit(word, width > INDENT ? width - INDENT : 1);
+
+		if (used && used + 1 + text_width(fitted) > width) {
+			fprintf(out, "\n%*s", INDENT, "");
+			used = INDENT;
+		} else if (used) {
+			putc(' ', out);
+			used++;
+		}
+		fputs(fitted, out);
+		used += text_width(fitted);
+		free(fitted);
+	}
+	putc('\n', out);
+	fclose(out);
+	free(words);
+	return memory_check(wrapped);
+}

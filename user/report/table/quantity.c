@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+#include "report/table/quantity.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/macros.h"
+
+/* From here on, three digits would round to four. */
+#define ROUNDS_TO_1000 999.5
+
+struct unit {
+	const char *suffix; /* NULL ends a table */
+	double size;
+};
+
+static const struct unit plain_units[] = {
+	{ "", 1 },     { "k", 1e3 },  { "M", 1e6 },  { "G", 1e9 },
+	{ "T", 1e12 }, { "P", 1e15 }, { "E", 1e18 }, { 0 },
+};
+
+static const struct unit time_units[] = {
+	{ "ns", 1 },     { "us", 1e3 },    { "ms", 1e6 },          { "s", 1e9 }, { "min", 60e9 },
+	{ "h", 3600e9 }, { "d", 86400e9 }, { "y", 365 * 86400e9 }, { 0 },
+};
+
+PRINTF_LIKE(1, 2)
+static struct quantity print(const char *format, ...)
+{
+	struct quantity quantity;
+	va_list values;
+
+	va_start(values, format);
+	vsnprintf(quantity.text, sizeof(quantity.text), format, values);
+	va_end(values);
+	return quantity;
+}
+
+static struct quantity three_digits(double value, const struct unit *unit)
+{
+	while (unit[1].suffix && value / unit->size >= ROUNDS_TO_1000)
+		unit++;
+	value /= unit->size;
+	if (value >= ROUNDS_TO_1000 || (value > 0 && value < 0.01))
+		return print("%.0e%s", value, unit->suffix);
+	if (value >= 99.95 || (unit->size == 1 && value == floor(value)))
+		return print("%.0f%s", value, unit->suffix);
+	return print("%.*f%s", value >= 9.995 ? 1 : 2, value, unit->suffix);
+}
+
+struct quantity quantity_exact(uint64_t count)
+{
+	if (count < 1000)
+		return print("%" PRIu64, count);
+	return print("%s,%03" PRIu64, quantity_exact(count / 1000).text, count % 1000);
+}
+
+struct quantity quantity_rounded(double value)
+{
+	return three_digits(value, plain_units);
+}
+
+struct quantity quantity_time(double ns)
+{
+	return ns > 0 ? three_digits(ns, time_units) : print("0");
+}
+
+struct quantity quantity_bytes(uint64_t bytes)
+{
+	return print("%sB", quantity_rounded((double)bytes).text);
+}
+
+struct quantity quantity_ratio(double ratio)
+{
+	if (ratio > 0 && ratio < 0.005)
+		return print("<0.01");
+	return ratio < 9.995 ? print("%.2f", ratio) : quantity_rounded(ratio);
+}
+
+struct quantity quantity_percent(double fraction)
+{
+	double percent = 100 * fraction;
+
+	if (percent > 0 && percent < 0.05)
+		return print("<0.1");
+	if (percent < 999.95)
+		return print("%.1f", percent);
+	return percent < 99999.5 ? print("%.0f", percent) : quantity_rounded(percent);
+}
+
+struct quantity quantity_coverage(double coverage)
+{
+	if (coverage > 0 && coverage < 0.01)
+		return print("<1%%");
+	/* 0.29 is a little less as a double. */
+	return print("%.0f%%", coverage < 1 ? fmin(floor(100 * coverage + 1e-9), 99) : 100);
+}

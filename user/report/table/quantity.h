@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Numbers as people read them. Only zero is ever shown as zero. */
+#ifndef BPFSTAT_REPORT_TABLE_QUANTITY_H
+#define BPFSTAT_REPORT_TABLE_QUANTITY_H
+
+#include <stdint.h>
+
+/* Returned by value, so that `quantity_time(ns).text` can be an argument. */
+struct quantity {
+	char text[32];
+};
+
+/* Every digit: "1,234,567". */
+struct quantity quantity_exact(uint64_t count);
+
+/* The rest take a finite value that is not negative, and keep three digits of it. */
+struct quantity quantity_rounded(double value);    /* "12", "0.25", "1.23M" */
+struct quantity quantity_time(double ns);          /* "850us", "12.3ms", "4.50s", "2.10h" */
+struct quantity quantity_bytes(uint64_t bytes);    /* "4.20MB" */
+struct quantity quantity_ratio(double ratio);      /* "1.25", "<0.01" */
+struct quantity quantity_percent(double fraction); /* "12.5", "<0.1", without the sign */
+
+/* From 0 to 1, with the sign. Rounded down, so that only full coverage is "100%". */
+struct quantity quantity_coverage(double coverage);
+
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: MIT
+/* The default format: a title, a row for each thread, a total, and notes in plain words. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/hashmap.h"
+#include "base/memory.h"
+#include "report/format.h"
+#include "report/table/heading.h"
+#include "report/table/layout.h"
+#include "report/table/notes.h"
+#include "report/table/quantity.h"
+
+#define DEFAULT_WIDTH 100
+#define MIN_WIDTH 40
+#define DEFAULT_ROWS 20
+
+struct table {
+	FILE *out;
+	size_t width;
+	struct layout *layout; /* NULL before the first report */
+	struct hashmap told;   /* the notes that an interval need not repeat */
+	bool has_notes;        /* since the last rows */
+};
+
+static void *table_begin(const struct format_context *context)
+{
+	struct table *table = xcalloc(1, sizeof(*table));
+
+	table->out = context->out;
+	table->width = context->width ? MAX(context->width, MIN_WIDTH) : DEFAULT_WIDTH;
+	return table;
+}
+
+static void table_free(void *state)
+{
+	struct table *table = state;
+
+	layout_free(table->layout);
+	hashmap_clear(&table->told, NULL);
+	free(table);
+}
+
+/* Frees the line. */
+static void print_line(const struct table *table, char *line)
+{
+	fprintf(table->out, "%s\n", line);
+	free(line);
+}
+
+static void print_wrapped(const struct table *table, const struct note *note)
+{
+	char *lines = note_wrap(note, table->width);
+
+	fputs(lines, table->out);
+	free(lines);
+}
+
+static void print_title(const struct table *table, const struct format_context *context,
+			const struct report *report)
+{
+	const struct row *total = report->total;
+	double runs = report->runs ? (double)report->runs : 1;
+	struct note title = { .mark = "", .text = xstrdup("") };
+
+	if (context->interval_ns && !report->is_summary)
+		note_extend(&title, "At %.3fs, ", (double)report->time_ns / NS_PER_SECOND);
+	else
+		note_extend(&title, report->is_summary ? "In all, " : "Counted ");
+	if (context->target)
+		note_extend(&title, "%s ", context->target);
+	note_extend(&title, "for %s", quantity_time((double)report->counted_ns / runs).text);
+	if (report->counted_ns < report->period_ns)
+		note_extend(&title, " (and paused for %s)",
+			    quantity_time((double)(report->period_ns - report->counted_ns) / runs)
+				    .text);
+	if (report->runs > 1)
+		note_extend(&title, ", the mean of %s runs", quantity_exact(report->runs).text);
+	else if (row_counts_threads(total))
+		note_extend(&title, ": %s %s ran", quantity_exact(total->threads).text,
+			    total->threads == 1 ? "thread" : "threads");
+	print_wrapped(table, &title);
+	free(title.text);
+}
+
+static void print_block(const struct table *table, const struct report *report, size_t block)
+{
+	const struct layout *layout = table->layout;
+	const struct row *row;
+	size_t cursor = 0;
+
+	putc('\n', table->out);
+	for (size_t line = 0; line < layout_heading_lines(layout, block); line++)
+		print_line(table, layout_heading(layout, block, line));
+	while ((row = report_next_row(report, &cursor)) != report->total)
+		print_line(table, layout_row(layout, block, report, row));
+	for (size_t i = layout_block_width(layout, block); i > 0; i--)
+		putc('-', table->out);
+	putc('\n', table->out);
+	print_line(table, layout_row(layout, block, report, report->total));
+	if (cell_is_telling(&(struct field){ .kind = FIELD_COVERAGE }, report, report->total))
+		print_line(table, layout_coverage(layout, block, report));
+	if (report->matched)
+		print_line(table, layout_row(layout, block, report, report->matched));
+}
+
+static void print_rows(struct table *table, const struct report *report)
+{
+	const struct row *row;
+	size_t cursor = 0, blocks;
+
+	if (!table->layout)
+		table->layout = layout_new(report);
+	while ((row = report_next_row(report, &cursor)))
+		layout_measure(table->layout, report, row);
+	if (report->matched)
+		layout_measure(table->layout, report, report->matched);
+	blocks = layout_fit(table->layout, table->width);
+	for (size_t block = 0; block < blocks; block++)
+		print_block(table, report, block);
+	table->has_notes = false;
+}
+
+/* A ratio that lost its column to the width still has its total told. */
+static void note_dropped_ratios(struct notes *notes, const struct table *table,
+				const struct report *report)
+{
+	struct note *note = NULL;
+
+	for (size_t i = 0; i < report->ratio_count; i++) {
+		struct field field = { FIELD_RATIO, i };
+		struct placement place;
+		char *title, *value;
+
+		if (layout_find(table->layout, &field, &place))
+			continue;
+		if (note)
+			note_extend(note, ",");
+		else
+			note = notes_add(notes, "", "In total:");
+		title = heading_of_ratio(&report->ratios[i]);
+		value = cell_text(&field, report, report->total, true);
+		note_extend(note, " %s %s", title, value);
+		free(value);
+		free(title);
+	}
+	if (note) {
+		note_extend(note, " (a wider terminal shows each row's).");
+		note->has_figures = true;
+	}
+}
+
+static void note_layout(struct notes *notes, const struct table *table, const struct report *report)
+{
+	struct placement place;
+
+	note_dropped_ratios(notes, table, report);
+	if (layout_is_compact(table->layout) &&
+	    layout_find(table->layout, &(struct field){ .kind = FIELD_EXITED }, &place))
+		notes_add(notes, MARK_EXITED, "Exited, or went on to another program.");
+	if (report->runs > 1)
+		notes_add(notes, "", "+- is the standard error of the mean.");
+	if (report->matched && !report->row_count)
+		notes_add(notes, "", "Nothing named %s ran.", report->view.comm_glob);
+}
+
+/* Frees the notes. */
+static void print_notes(struct table *table, struct notes *notes)
+{
+	for (size_t i = 0; i < notes->count; i++) {
+		const struct note *note = &notes->items[i];
+
+		if (!note->has_figures) {
+			if (hashmap_get(&table->told, note->text, strlen(note->text)))
+				continue;
+			hashmap_put(&table->told, note->text, strlen(note->text), table);
+		}
+		if (!table->has_notes)
+			putc('\n', table->out);
+		table->has_notes = true;
+		print_wrapped(table, note);
+	}
+	notes_free(notes);
+}
+
+static void table_report(void *state, const struct format_context *context,
+			 const struct report *report)
+{
+	struct table *table = state;
+	struct notes notes = { 0 };
+
+	/* On a terminal, a COMMAND's output or an echoed ^C comes before. */
+	if (table->layout || context->is_tty)
+		putc('\n', table->out);
+	if (report->is_summary)
+		hashmap_clear(&table->told, NULL);
+	print_title(table, context, report);
+	print_rows(table, report);
+	note_layout(&notes, table, report);
+	notes_explain(&notes, report);
+	notes_on_scope(&notes, context->event_note, context->uncounted_descendants);
+	print_notes(table, &notes);
+}
+
+static void table_end(void *state, const struct format_context *context,
+		      const struct run_outcome *outcome)
+{
+	struct notes notes = { 0 };
+
+	(void)context;
+	if (outcome->has_exit_status && outcome->exit_status)
+		notes_add(&notes, "", "The command ended with status %d.", outcome->exit_status);
+	notes_on_losses(&notes, &outcome->losses);
+	notes_on_cost(&notes, &outcome->overhead);
+	print_notes(state, &notes);
+}
+
+/* A full thread table is a warning as well: the report may be in a file that nobody reads yet. */
+const struct format format_table = {
+	.name = "table",
+	.for_people = true,
+	.tells = TELLS_LOSSES | TELLS_NULLS | TELLS_NOTES,
+	.default_limit = DEFAULT_ROWS,
+	.begin = table_begin,
+	.report = table_report,
+	.end = table_end,
+	.free = table_free,
+};

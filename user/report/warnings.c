@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: MIT
+#include "report/warnings.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/log.h"
+
+static void gather_ratio(struct event_warning *warnings, const struct report *report,
+			 const struct row *row, const struct ratio *ratio)
+{
+	struct event_warning *warning;
+	double value;
+
+	if (ratio_compute(ratio, row, &report->events, report->counted_ns, &value) !=
+	    RATIO_LEFT_OUT)
+		return;
+	warning = &warnings[ratio->numerator];
+	memcpy(warning->left_out, ratio->key, sizeof(warning->left_out));
+	warning->null_input =
+		(size_t)(row->measurements[ratio->numerator].has_value ? ratio->denominator :
+									 ratio->numerator);
+	warning->null_status = row->measurements[warning->null_input].status;
+}
+
+void warnings_gather(struct event_warning *warnings, const struct report *report)
+{
+	const struct row *row;
+
+	for (size_t cursor = 0; (row = report_next_row(report, &cursor));) {
+		for (size_t i = 0; i < report->events.count; i++) {
+			if (row->measurements[i].status == STATUS_SUSPECT)
+				warnings[i].suspect = row->measurements[i].reason;
+		}
+		for (size_t i = 0; i < report->ratio_count; i++)
+			gather_ratio(warnings, report, row, &report->ratios[i]);
+	}
+}
+
+static const char *explain_suspicion(enum reason reason)
+{
+	if (reason == REASON_PMU_STUCK)
+		return "its PMU did not count a busy loop";
+	if (reason == REASON_ZERO_COUNT)
+		return "it counted nothing in a millisecond or more of running";
+	return "another event of its group counted nothing";
+}
+
+static void log_nulls(const struct event_warning *warnings, const struct format *format,
+		      const struct event_set *events)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		if (warnings[i].suspect != REASON_NONE)
+			log_warning("'%s' is suspect: %s; run 'bpfstat doctor' to check the PMU",
+				    events->infos[i].key, explain_suspicion(warnings[i].suspect));
+	}
+	for (size_t i = 0; i < events->count; i++) {
+		const struct event_warning *warning = &warnings[i];
+
+		/* Scripts written for perf expect <not supported> and nothing more. */
+		if (format->is_perf && warning->null_status == STATUS_NOT_SUPPORTED)
+			continue;
+		if (warning->left_out[0])
+			log_warning("%s is left out where '%s' is %s and has no value",
+				    warning->left_out, events->infos[warning->null_input].key,
+				    status_name(warning->null_status));
+	}
+}
+
+static void log_loss(uint64_t count, const char *what)
+{
+	if (count)
+		log_warning("%s: %" PRIu64, what, count);
+}
+
+static void log_losses(const struct losses *losses)
+{
+	log_loss(losses->missed_switches,
+		 "counts may be approximate; switches that the kernel did not deliver");
+	log_loss(losses->recursion_misses,
+		 "counts may be approximate; runs of a hook that the kernel skipped");
+	log_loss(losses->failed_reads,
+		 "counts have gaps; slices in which a counter could not be read");
+	log_loss(losses->unnamed_cgroups, "cgroups whose name was lost");
+}
+
+static void log_notes(const struct format_context *context)
+{
+	if (context->event_note && *context->event_note)
+		log_notice("%s", context->event_note);
+	if (context->uncounted_descendants)
+		log_notice("existing descendants that are not counted: %zu; --tree counts them",
+			   context->uncounted_descendants);
+}
+
+void warnings_log(const struct event_warning *warnings, const struct format *format,
+		  const struct format_context *context, const struct run_outcome *outcome)
+{
+	/* A note is no loss, and not worth a foreign line among those that a program reads. */
+	if (!(format->tells & TELLS_NOTES) && !context->is_stderr)
+		log_notes(context);
+	if (!(format->tells & TELLS_NULLS))
+		log_nulls(warnings, format, &context->events);
+	if (!(format->tells & TELLS_LOSSES))
+		log_losses(&outcome->losses);
+	if (!(format->tells & TELLS_FULL_TABLE) && outcome->losses.unattributed_slices)
+		log_warning("the table of %" PRIu32 " threads was full, so %" PRIu64
+			    " slices are unattributed; raise --max-threads",
+			    outcome->slots_total, outcome->losses.unattributed_slices);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* What a format has no place for: gathered over a run's reports, and said once at its end. */
+#ifndef BPFSTAT_REPORT_WARNINGS_H
+#define BPFSTAT_REPORT_WARNINGS_H
+
+#include "model/ratio.h"
+#include "model/report.h"
+#include "report/format.h"
+
+struct event_warning {
+	enum reason suspect; /* why it was suspect in some row, or REASON_NONE */
+
+	/* Of the ratio that has this event as its numerator, if some row left it out. */
+	char left_out[RATIO_KEY_SIZE];
+	size_t null_input;
+	enum status null_status;
+};
+
+/* `warnings` has one for each event, and starts zeroed. */
+void warnings_gather(struct event_warning *warnings, const struct report *report);
+void warnings_log(const struct event_warning *warnings, const struct format *format,
+		  const struct format_context *context, const struct run_outcome *outcome);
+
+#endif

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT
+#include "report/writer.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "report/warnings.h"
+
+struct writer {
+	const struct format *format;
+	struct format_context context;
+	locale_t locale; /* "C" for a machine format; else 0, which leaves the locale as it is */
+	bool has_begun;
+	void *state;
+	struct run_outcome outcome;
+	struct event_warning *warnings;
+};
+
+struct writer *writer_new(const struct format *format, const struct format_context *context)
+{
+	struct writer *writer = xcalloc(1, sizeof(*writer));
+
+	/* Otherwise each byte of a name takes the stream's lock. */
+	__fsetlocking(context->out, FSETLOCKING_BYCALLER);
+	writer->format = format;
+	writer->context = *context;
+	writer->warnings = xcalloc(context->events.count, sizeof(*writer->warnings));
+	if (!format->for_people)
+		writer->locale = memory_check(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+	return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+	if (!writer)
+		return;
+	if (writer->has_begun && writer->format->free)
+		writer->format->free(writer->state);
+	if (writer->locale)
+		freelocale(writer->locale);
+	free(writer->warnings);
+	free(writer);
+}
+
+/* Returns the locale to go back to. */
+static locale_t start_writing(struct writer *writer)
+{
+	locale_t previous = uselocale(writer->locale);
+
+	errno = 0;
+	if (!writer->has_begun && writer->format->begin)
+		writer->state = writer->format->begin(&writer->context);
+	writer->has_begun = true;
+	return previous;
+}
+
+static int stop_writing(const struct writer *writer, locale_t previous, struct error *error)
+{
+	const bool failed = fflush(writer->context.out) != 0 || ferror(writer->context.out);
+	const int cause = errno ? errno : EIO;
+
+	uselocale(previous);
+	if (!failed)
+		return 0;
+	error_system(error, cause, "cannot write the report");
+	errno = cause;
+	return -1;
+}
+
+int writer_report(struct writer *writer, const struct report *report, struct error *error)
+{
+	locale_t previous;
+
+	writer->outcome = (struct run_outcome){
+		.elapsed_ns = report->time_ns,
+		.runs = report->runs,
+		.cpu_count = report->cpu_count,
+		.losses = report->losses,
+		.overhead = report->overhead,
+		.slots_total = report->slots_total,
+	};
+	if (!(writer->format->tells & TELLS_NULLS))
+		warnings_gather(writer->warnings, report);
+
+	previous = start_writing(writer);
+	writer->format->report(writer->state, &writer->context, report);
+	return stop_writing(writer, previous, error);
+}
+
+int writer_finish(struct writer *writer, const int *exit_status, struct error *error)
+{
+	locale_t previous;
+
+	writer->outcome.has_exit_status = exit_status != NULL;
+	writer->outcome.exit_status = exit_status ? *exit_status : 0;
+	/* First, so that a closing line is the last one on standard error too. */
+	warnings_log(writer->warnings, writer->format, &writer->context, &writer->outcome);
+
+	previous = start_writing(writer);
+	if (writer->format->end)
+		writer->format->end(writer->state, &writer->context, &writer->outcome);
+	return stop_writing(writer, previous, error);
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT
+#include "session/child.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void child_init(struct child *child, char *const *argv)
+{
+	*child = (struct child){ .argv = argv, .leash = -1, .status = -1 };
+	getrlimit(RLIMIT_NOFILE, &child->open_files);
+	getrlimit(RLIMIT_MEMLOCK, &child->locked_memory);
+}
+
+__attribute__((noreturn)) static void
+await_release_and_exec(const struct child *child, const struct signals *signals, int leash)
+{
+	char go;
+	int errnum;
+
+	/* All that can be done now is, so that little of it is counted with -a. */
+	setrlimit(RLIMIT_NOFILE, &child->open_files);
+	setrlimit(RLIMIT_MEMLOCK, &child->locked_memory);
+	signals_restore(signals);
+
+	if (TEMP_FAILURE_RETRY(read(leash, &go, sizeof(go))) != sizeof(go))
+		_exit(STATUS_NEVER_RELEASED);
+	execvp(child->argv[0], child->argv);
+
+	errnum = errno;
+	send(leash, &errnum, sizeof(errnum), MSG_NOSIGNAL);
+	_exit(errnum == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+int child_hold(struct child *child, const struct signals *signals, struct error *error)
+{
+	int ends[2];
+	pid_t pid;
+
+	child->status = -1;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return error_system(error, errno, "cannot start '%s'", child->argv[0]);
+	pid = fork();
+	if (pid < 0) {
+		const int errnum = errno;
+
+		close(ends[0]);
+		close(ends[1]);
+		error_system(error, errnum, "cannot start '%s'", child->argv[0]);
+		if (errnum == EAGAIN)
+			error_hint(error, "raise the limit on processes (ulimit -u, or pids.max)");
+		return -1;
+	}
+	if (!pid) {
+		/* With only bpfstat at the other end, its death reads as the end of the file. */
+		close(ends[0]);
+		await_release_and_exec(child, signals, ends[1]);
+	}
+	close(ends[1]);
+	child->pid = pid;
+	child->leash = ends[0];
+	return 0;
+}
+
+static void reap(struct child *child, int flags)
+{
+	int status;
+
+	if (TEMP_FAILURE_RETRY(waitpid(child->pid, &status, flags)) != child->pid)
+		return;
+	child->pid = 0;
+	child->status =
+		WIFSIGNALED(status) ? STATUS_OF_SIGNAL(WTERMSIG(status)) : WEXITSTATUS(status);
+}
+
+static void drop_leash(struct child *child)
+{
+	close(child->leash);
+	child->leash = -1;
+}
+
+static int explain_failed_exec(const char *program, int errnum, struct error *error)
+{
+	error_system(error, errnum, "cannot run '%s'", program);
+	if (errnum == EACCES)
+		return error_hint(error, "it must be an executable file (chmod +x)");
+	if (errnum != ENOENT)
+		return -1;
+	if (*program && !program[strspn(program, "0123456789,")])
+		return error_hint(error, "to count a running process, use -p %s", program);
+	if (strchr(program, '/') && !access(program, F_OK))
+		return error_hint(error, "the file exists, so its interpreter is missing");
+	return error_hint(
+		error,
+		"check the name, or give its path (sudo changes PATH); see 'bpfstat --help'");
+}
+
+int child_release(struct child *child, struct error *error)
+{
+	const char go = 0;
+	ssize_t received;
+	int errnum;
+
+	/* The exec closes the other end. So does a death, which the caller then sees as an exit. */
+	send(child->leash, &go, sizeof(go), MSG_NOSIGNAL);
+	received = TEMP_FAILURE_RETRY(read(child->leash, &errnum, sizeof(errnum)));
+	drop_leash(child);
+	if (received != sizeof(errnum))
+		return 0;
+	reap(child, 0);
+	return explain_failed_exec(child->argv[0], errnum, error);
+}
+
+void child_abandon(struct child *child)
+{
+	if (child->leash < 0)
+		return;
+	drop_leash(child);
+	reap(child, 0);
+	child->status = -1;
+}
+
+bool child_is_running(struct child *child)
+{
+	if (child->pid)
+		reap(child, WNOHANG);
+	return child->pid;
+}

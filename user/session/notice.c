@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+#include "session/notice.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/parse.h"
+
+/* How much of a COMMAND's arguments is shown. */
+#define COMMAND_LENGTH 40
+
+/* NULL if /proc is that of another PID namespace, where the id would name a stranger. */
+static char *read_name(pid_t id)
+{
+	char self[sizeof("4194304")] = "";
+	uint64_t own_id;
+
+	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 || !parse_number(self, &own_id) ||
+	    own_id != (uint64_t)getpid())
+		return NULL;
+	return file_read("/proc/%d/comm", id);
+}
+
+static void describe_ids(FILE *out, const char *singular, const char *plural, const pid_t *ids,
+			 size_t count)
+{
+	char *name;
+
+	if (count > 1)
+		fprintf(out, "%zu %s", count, plural);
+	if (count != 1)
+		return;
+	fprintf(out, "%s %d", singular, *ids);
+	name = read_name(*ids);
+	if (name)
+		fprintf(out, " (%s)", name);
+	free(name);
+}
+
+static void describe_threads(FILE *out, const struct target *target)
+{
+	if (target->kind == TARGET_TASKS) {
+		describe_ids(out, "process", "processes", target->pids, target->pid_count);
+		if (target->with_descendants)
+			fputs(" with descendants", out);
+		if (target->pid_count && target->tid_count)
+			fputs(" and ", out);
+		describe_ids(out, "thread", "threads", target->tids, target->tid_count);
+	} else if (target->kind != TARGET_CGROUPS) {
+		fputs(target->has_cpus ? "everything" : "the whole host", out);
+	} else if (target->cgroup_count == 1) {
+		fprintf(out, "cgroup %s", target->cgroups[0]);
+	} else {
+		fprintf(out, "%zu cgroups", target->cgroup_count);
+	}
+}
+
+static void describe_command(FILE *out, char *const *argv)
+{
+	size_t room = COMMAND_LENGTH;
+
+	fputs(*argv, out);
+	while (*++argv && strlen(*argv) < room) {
+		fprintf(out, " %s", *argv);
+		room -= strlen(*argv) + 1;
+	}
+	if (*argv)
+		fputs(" ...", out);
+}
+
+char *notice_describe_target(const struct session_options *options)
+{
+	const struct target *target = &options->collector.target;
+	char *text = NULL;
+	size_t size;
+	FILE *out = memory_check(open_memstream(&text, &size));
+
+	if (target->kind == TARGET_COMMAND)
+		describe_command(out, options->command);
+	else
+		describe_threads(out, target);
+	if (target->has_cpus) {
+		char *cpus = cpu_list_format(&target->cpus);
+
+		fprintf(out, " on CPU%s %s", cpu_list_count(&target->cpus) > 1 ? "s" : "", cpus);
+		free(cpus);
+	}
+	fclose(out);
+	return memory_check(text);
+}
+
+static char *describe_span(const struct session_options *options)
+{
+	char time[DURATION_TEXT_SIZE];
+
+	if (options->duration_ns)
+		return xasprintf(" for %s", spell_duration(time, options->duration_ns));
+	if (options->interval_count)
+		return xasprintf(" for %" PRIu64 " x %s", options->interval_count,
+				 spell_duration(time, options->interval_ns));
+	if (options->command)
+		return xasprintf(" while '%s' runs", options->command[0]);
+	return xstrdup("");
+}
+
+void notice_announce(const struct session_options *options)
+{
+	const bool waits = options->start_paused || options->delay_ns;
+	char *target, *span;
+
+	/* A COMMAND that is the target speaks for itself. */
+	if (options->collector.target.kind == TARGET_COMMAND || !isatty(STDERR_FILENO))
+		return;
+	target = notice_describe_target(options);
+	span = describe_span(options);
+	log_notice("%s %s%s; Ctrl-C stops and prints the report",
+		   waits ? "waiting to count" : "counting", target, span);
+	free(span);
+	free(target);
+}

@@ -1,0 +1,368 @@
+// SPDX-License-Identifier: MIT
+#include "session/session.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/descriptors.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "session/child.h"
+#include "session/control.h"
+#include "session/notice.h"
+#include "session/schedule.h"
+#include "session/signals.h"
+
+/* How long a COMMAND that was asked to end is waited for. It is never killed outright. */
+#define GRACE_SECONDS 5
+
+enum source {
+	FROM_TIMER,
+	FROM_SIGNALS,
+	FROM_CONTROL,
+	FROM_COLLECTOR,
+	FROM_CLIENT,
+	SOURCE_COUNT,
+};
+
+struct session {
+	const struct session_options *options;
+	struct collector *collector;
+	struct signals signals;
+	struct control control;
+	struct child child;
+	int timer;
+	uint64_t timer_set_for;
+	bool has_run;
+};
+
+/* One call of session_run(). Its steps return 0 to go on, SESSION_STOP or -1, as callbacks do. */
+struct run {
+	struct session *session;
+	const struct session_client *client;
+	struct session_result *result;
+	struct error *error;
+	struct schedule schedule;
+	bool is_delayed;
+	uint64_t origin_ns; /* the collector's time at which the delay ended */
+};
+
+static int open_parts(struct session *session, struct event_list *events, struct error *error)
+{
+	const struct session_options *options = session->options;
+
+	if (control_open(&session->control, options->control, error))
+		return -1;
+	session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (session->timer < 0)
+		return error_system(error, errno, "cannot create a timer");
+	session->collector = collector_open(&options->collector, events, error);
+	return session->collector ? 0 : -1;
+}
+
+struct session *session_open(const struct session_options *options, struct event_list *events,
+			     struct error *error)
+{
+	struct session *session = xcalloc(1, sizeof(*session));
+
+	session->options = options;
+	session->timer = session->control.commands = session->control.acks = -1;
+	child_init(&session->child, options->command);
+	/* Counters take descriptors by the CPU. A COMMAND gets the old limit back. */
+	descriptors_allow(RLIM_INFINITY);
+	if (signals_open(&session->signals, error) || open_parts(session, events, error)) {
+		session_close(session);
+		return NULL;
+	}
+	return session;
+}
+
+void session_close(struct session *session)
+{
+	if (!session)
+		return;
+	if (session->collector)
+		collector_close(session->collector);
+	if (session->timer >= 0)
+		close(session->timer);
+	control_close(&session->control);
+	signals_close(&session->signals);
+	free(session);
+}
+
+const struct collector_facts *session_facts(const struct session *session)
+{
+	return collector_facts(session->collector);
+}
+
+/*
+ * Sleeps until the time, or until one of the first `count` sources is ready. The timer is absolute,
+ * where poll's own timeout would start over after SIGSTOP; setting it also clears it.
+ */
+static int wait_for(struct run *run, uint64_t time, struct pollfd ready[SOURCE_COUNT], nfds_t count)
+{
+	struct session *session = run->session;
+	const int fds[SOURCE_COUNT] = {
+		[FROM_TIMER] = session->timer,
+		[FROM_SIGNALS] = session->signals.fd,
+		[FROM_CONTROL] = session->control.commands,
+		[FROM_COLLECTOR] = collector_fd(session->collector),
+		[FROM_CLIENT] = run->client->readable ? run->client->fd : -1,
+	};
+	const struct itimerspec setting = {
+		.it_value = { (time_t)(time / NS_PER_SECOND), (long)(time % NS_PER_SECOND) },
+	};
+
+	for (size_t i = 0; i < SOURCE_COUNT; i++)
+		ready[i] = (struct pollfd){ .fd = fds[i], .events = POLLIN };
+	if (time != session->timer_set_for &&
+	    timerfd_settime(session->timer, TFD_TIMER_ABSTIME, &setting, NULL))
+		return error_system(run->error, errno, "cannot set a timer");
+	session->timer_set_for = time;
+	if (poll(ready, count, -1) < 0 && errno != EINTR)
+		return error_system(run->error, errno, "cannot wait for events");
+	return 0;
+}
+
+static int stop(struct run *run, enum session_end end)
+{
+	run->result->end = end;
+	return SESSION_STOP;
+}
+
+static int heed_client(struct run *run, int answer)
+{
+	return answer > 0 ? stop(run, SESSION_CLIENT_STOPPED) : answer;
+}
+
+static int take_snapshot(struct run *run, enum snapshot_place place)
+{
+	const struct snapshot *taken =
+		collector_snapshot(run->session->collector, place == SNAPSHOT_ENDS_RUN, run->error);
+	struct snapshot snapshot;
+
+	if (!taken)
+		return -1;
+	/* As in perf, time begins when the delay is over. */
+	snapshot = *taken;
+	if (run->is_delayed) {
+		run->origin_ns = snapshot.time_ns;
+		snapshot.period_ns = 0;
+	}
+	snapshot.time_ns -= run->origin_ns;
+	return run->client->snapshot(run->client->context, &snapshot, place, run->error);
+}
+
+static void start_clock(struct run *run, uint64_t delay_ns)
+{
+	const struct session_options *options = run->session->options;
+	const struct schedule_plan plan = {
+		.interval_ns = options->interval_ns,
+		.interval_count = options->interval_count,
+		.duration_ns = options->duration_ns,
+	};
+
+	run->is_delayed = delay_ns;
+	run->result->start_realtime_ns = clock_ns(CLOCK_REALTIME);
+	schedule_start(&run->schedule, plan, delay_ns, clock_ns(CLOCK_MONOTONIC));
+}
+
+/* Whoever says so first ends a delay: the timer, or --control. */
+static int set_paused(struct run *run, bool paused)
+{
+	int step = 0;
+
+	if (run->is_delayed) {
+		step = heed_client(run, take_snapshot(run, SNAPSHOT_WITHIN_INTERVAL));
+		start_clock(run, 0);
+	}
+	if (step < 0 || collector_set_paused(run->session->collector, paused, run->error))
+		return -1;
+	log_verbose(paused ? "paused" : "counting");
+	return step;
+}
+
+static int attend_control(struct run *run)
+{
+	struct control *control = &run->session->control;
+	enum control_command command;
+	int step = 0;
+
+	control_receive(control);
+	while (!step && control_take(control, &command)) {
+		if (command != CONTROL_PING)
+			step = set_paused(run, command == CONTROL_DISABLE);
+		if (step >= 0)
+			control_acknowledge(control);
+	}
+	return step;
+}
+
+static int attend_signals(struct run *run)
+{
+	struct child *child = &run->session->child;
+	const struct signal_news news = signals_read(&run->session->signals);
+
+	if (news.stop)
+		run->result->signal = news.stop;
+	if (child->pid && !child_is_running(child))
+		return stop(run, SESSION_COMMAND_EXITED);
+	if (news.stop && !(child->pid && news.from_terminal))
+		return stop(run, SESSION_SIGNALLED);
+	/* What Ctrl-C means is for the COMMAND to decide. It has had it, unless it left the job. */
+	if (news.stop && getpgid(child->pid) != getpgrp())
+		kill(child->pid, news.stop);
+	if (news.resized && run->client->resized)
+		return heed_client(run, run->client->resized(run->client->context, run->error));
+	return 0;
+}
+
+static int attend_schedule(struct run *run, bool wants_snapshot)
+{
+	const uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	const enum schedule_due due = schedule_due(&run->schedule, now);
+
+	if (due == DUE_END_OF_RUN)
+		return stop(run, SESSION_TIME_UP);
+	if (due == DUE_END_OF_DELAY)
+		return set_paused(run, false);
+	if (due == DUE_NOTHING && !wants_snapshot)
+		return 0;
+	schedule_note_snapshot(&run->schedule, due, now);
+	return heed_client(run, take_snapshot(run, due == DUE_END_OF_INTERVAL ?
+							   SNAPSHOT_ENDS_INTERVAL :
+							   SNAPSHOT_WITHIN_INTERVAL));
+}
+
+static int wait_and_attend(struct run *run)
+{
+	const struct session_client *client = run->client;
+	struct pollfd ready[SOURCE_COUNT];
+	unsigned int news = 0;
+	int step = wait_for(run, schedule_next_time(&run->schedule), ready, SOURCE_COUNT);
+
+	if (!step && ready[FROM_CONTROL].revents)
+		step = attend_control(run);
+	if (!step && ready[FROM_SIGNALS].revents)
+		step = attend_signals(run);
+	if (!step && ready[FROM_CLIENT].revents)
+		step = heed_client(run, client->readable(client->context, run->error));
+	if (!step && ready[FROM_COLLECTOR].revents)
+		news = collector_attend(run->session->collector);
+	if ((news & COLLECTOR_TARGETS_GONE) && !run->session->options->command)
+		return stop(run, SESSION_TARGETS_GONE);
+	return step ? step : attend_schedule(run, news & COLLECTOR_WANTS_SNAPSHOT);
+}
+
+static int start(struct run *run)
+{
+	struct session *session = run->session;
+	const struct session_options *options = session->options;
+	const struct session_client *client = run->client;
+	/* Somebody who has already asked to stop does not want a COMMAND started. */
+	const bool launches = options->command && !signals_stop_is_pending();
+
+	session->child.status = -1;
+	if (launches && child_hold(&session->child, &session->signals, run->error))
+		return -1;
+	if (collector_start(session->collector, options->start_paused || options->delay_ns,
+			    run->error))
+		return -1;
+	start_clock(run, options->delay_ns);
+	if (options->announce && !session->has_run)
+		notice_announce(options);
+	session->has_run = true;
+
+	if (launches && options->collector.target.kind == TARGET_COMMAND)
+		collector_await_exec(session->collector, session->child.pid);
+	if (launches && child_release(&session->child, run->error)) {
+		run->result->end = SESSION_COMMAND_NOT_RUN;
+		return -1;
+	}
+	return client->started ? heed_client(run, client->started(client->context, run->error)) : 0;
+}
+
+/* The signal that bpfstat got, unless the COMMAND inherited it as ignored. */
+static int ending_signal(const struct run *run)
+{
+	const int received = run->result->signal;
+
+	if (run->result->end != SESSION_SIGNALLED ||
+	    sigismember(&run->session->signals.callers_ignored, received))
+		return SIGTERM;
+	return received;
+}
+
+static int end_command(struct run *run)
+{
+	struct session *session = run->session;
+	const uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_SECONDS * NS_PER_SECOND;
+	struct pollfd ready[SOURCE_COUNT];
+	enum control_command command;
+
+	kill(session->child.pid, ending_signal(run));
+	while (child_is_running(&session->child) && clock_ns(CLOCK_MONOTONIC) < deadline) {
+		struct signal_news news;
+
+		if (wait_for(run, deadline, ready, FROM_CONTROL + 1))
+			return -1;
+		news = signals_read(&session->signals);
+		if (news.stop)
+			run->result->signal = news.stop;
+		/* On its way out it may close a region, and must not wait for that answer. */
+		if (ready[FROM_CONTROL].revents)
+			control_receive(&session->control);
+		while (control_take(&session->control, &command))
+			control_acknowledge(&session->control);
+	}
+	if (session->child.pid)
+		log_warning("'%s' (pid %d) was asked to end %d s ago, and is left running",
+			    session->child.argv[0], session->child.pid, GRACE_SECONDS);
+	return 0;
+}
+
+static int finish(struct run *run)
+{
+	const int step = take_snapshot(run, SNAPSHOT_ENDS_RUN);
+
+	if (run->is_delayed)
+		log_warning("the run ended before its delay (-D) did, so nothing was counted");
+	if (run->session->child.pid && end_command(run))
+		return -1;
+	return step < 0 ? -1 : 0;
+}
+
+static void clean_up_after_failure(struct run *run)
+{
+	struct child *child = &run->session->child;
+
+	child_abandon(child);
+	/* The failure may be a write that was given up for a signal, which still ends the COMMAND.
+	 */
+	if (child->pid && signals_stop_is_pending() && attend_signals(run) == SESSION_STOP &&
+	    child->pid)
+		end_command(run);
+}
+
+int session_run(struct session *session, const struct session_client *client,
+		struct session_result *result, struct error *error)
+{
+	struct run run = { .session = session, .client = client, .result = result, .error = error };
+	int step;
+
+	*result = (struct session_result){ 0 };
+	step = start(&run);
+	while (!step)
+		step = wait_and_attend(&run);
+	if (step == SESSION_STOP)
+		step = finish(&run);
+	else
+		clean_up_after_failure(&run);
+	result->command_status = session->child.status;
+	result->running_command = session->child.pid;
+	return step;
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+/* The loop that the counting commands share: ticks, signals, the COMMAND, pause and resume. */
+#ifndef BPFSTAT_SESSION_SESSION_H
+#define BPFSTAT_SESSION_SESSION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "collect/collector.h"
+#include "events/event_list.h"
+#include "model/snapshot.h"
+
+/* Zero leaves each of these out. */
+struct session_options {
+	struct collector_options collector;
+	char *const *command;    /* its argv; the run lasts as long as it does */
+	uint64_t interval_ns;    /* without it, the whole run is one interval */
+	uint64_t interval_count; /* ends the run after so many intervals */
+	uint64_t duration_ns;    /* ends the run after so long, not counting the delay */
+	bool start_paused;
+	uint64_t delay_ns;   /* starts paused; time begins when this is over */
+	const char *control; /* "fifo:CTL[,ACK]" or "fd:CTL[,ACK]" */
+	bool announce;       /* say on a terminal what is counted, and how to stop */
+};
+
+enum snapshot_place {
+	SNAPSHOT_WITHIN_INTERVAL,
+	SNAPSHOT_ENDS_INTERVAL,
+	SNAPSHOT_ENDS_RUN, /* and its last interval, which may be short */
+};
+
+/* A callback returns 0 to go on, this to end the run in good order, or -1 with an error. */
+#define SESSION_STOP 1
+
+/* All are called on the thread that runs the session. Any but `snapshot` may be NULL. */
+struct session_client {
+	void *context;
+	/* The start has succeeded: the hooks are armed, and a COMMAND is running. */
+	int (*started)(void *context, struct error *error);
+	/* Every snapshot, about a second apart at most. It is valid during the call. */
+	int (*snapshot)(void *context, const struct snapshot *snapshot, enum snapshot_place place,
+			struct error *error);
+	/* `fd` is readable, or has hung up. */
+	int (*readable)(void *context, struct error *error);
+	int fd;
+	/* SIGWINCH. */
+	int (*resized)(void *context, struct error *error);
+};
+
+enum session_end {
+	SESSION_COMMAND_EXITED,
+	SESSION_TARGETS_GONE,
+	SESSION_TIME_UP, /* the duration, or the count of intervals */
+	SESSION_SIGNALLED,
+	SESSION_CLIENT_STOPPED,
+	SESSION_COMMAND_NOT_RUN, /* a failure, with `command_status` 126 or 127 */
+};
+
+struct session_result {
+	enum session_end end;
+	int signal;            /* the last one that asked bpfstat to stop, or 0 */
+	int command_status;    /* as a shell gives it; -1 without a COMMAND, or if it runs on */
+	pid_t running_command; /* the COMMAND, if it was left running */
+	uint64_t start_realtime_ns;
+};
+
+struct session;
+
+/*
+ * Opens the collector; NULL on failure. `options` and `events` must outlive the session.
+ * Until it is closed, SIGPIPE and SIGXFSZ are ignored, and SIGINT, SIGTERM, SIGHUP, SIGCHLD and
+ * SIGWINCH are blocked for the loop to read. Start other threads after this, so they inherit that.
+ */
+struct session *session_open(const struct session_options *options, struct event_list *events,
+			     struct error *error);
+void session_close(struct session *session);
+const struct collector_facts *session_facts(const struct session *session);
+
+/*
+ * Counts from zero until something in `enum session_end` happens; it may be called again.
+ * On failure a COMMAND runs on, unless the user had asked to end it.
+ */
+int session_run(struct session *session, const struct session_client *client,
+		struct session_result *result, struct error *error);
+
+#endif

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The kernel's types, as far as the programs look into them. libbpf finds each member in the
+ * running kernel by name, so order and omissions do not matter. Each type that a read starts
+ * from costs libbpf a pass over the kernel's BTF, a millisecond of start-up, so they are few.
+ */
+#ifndef BPFSTAT_KERNEL_TYPES_H
+#define BPFSTAT_KERNEL_TYPES_H
+
+#include <linux/types.h>
+
+#define TASK_DEAD 0x80
+#define PF_KTHREAD 0x00200000
+#define SIGNAL_GROUP_EXIT 0x4
+
+/* These layouts do not change, and need no relocation. */
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
+struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
+};
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+struct kernfs_node {
+	const char *name;
+	__u64 id;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+};
+
+struct css_set {
+	struct cgroup_subsys_state *subsys[1];
+	struct cgroup *dfl_cgrp;
+};
+
+struct sched_info {
+	unsigned long long run_delay;
+};
+
+struct signal_struct {
+	struct {
+		int counter;
+	} live;
+	unsigned int flags;
+};
+
+struct task_struct {
+	unsigned int __state;
+	unsigned int flags;
+	int exit_state;
+	unsigned int in_execve : 1;
+	int pid;
+	int tgid;
+	struct task_struct *real_parent;
+	struct task_struct *group_leader;
+	struct pid *thread_pid;
+	struct sched_info sched_info;
+	__u64 utime;
+	__u64 stime;
+	unsigned long nvcsw;
+	unsigned long nivcsw;
+	__u64 start_time;
+	char comm[16];
+	__u64 self_exec_id;
+	struct signal_struct *signal;
+	struct css_set *cgroups;
+};
+
+#pragma clang attribute pop
+
+enum cgroup_subsys_id {
+	perf_event_cgrp_id,
+};
+
+#endif
