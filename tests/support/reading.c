@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: MIT
+#include "support/reading.h"
+
+#include <string.h>
+
+void check_reading(const json_t *row, const char *event, const char *status, const char *reason,
+		   const char *file, int line)
+{
+	const char *given = json_string_value(json_object_get(row_reading(row, event), "reason"));
+
+	if (!strcmp(row_status(row, event), status) &&
+	    !strcmp(given ? given : "", reason ? reason : ""))
+		return;
+	if (rows_missed_switch(row))
+		test_repeat("a switch was missed");
+	test_fail("%s:%d: %s should be %s (%s) in %s", file, line, event, status,
+		  reason ? reason : "no reason", test_show_json(row));
+}
+
+bool row_value_is_null(const json_t *row, const char *event)
+{
+	return json_is_null(json_object_get(row_reading(row, event), "value"));
+}
+
+double row_coverage(const json_t *row, const char *event)
+{
+	return (double)rows_sum(row, event, "running_ns") /
+	       (double)rows_sum(row, event, "enabled_ns");
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Checks on one event of one row, for readings that may be less than exact. */
+#ifndef BPFSTAT_SUPPORT_READING_H
+#define BPFSTAT_SUPPORT_READING_H
+
+#include "support/report.h"
+
+/* `reason` is NULL for none. Repeats the test if the row is marked `missed-switch` instead. */
+#define assert_reading(row, event, status, reason) \
+	check_reading(row, event, status, reason, __FILE__, __LINE__)
+/* The value is `truth`, give or take that percentage of it. */
+#define assert_value_near(row, event, truth, percent) \
+	assert_between(rows_sum(row, event, "value"), (double)(truth) * (100 - (percent)) / 100, \
+		       (double)(truth) * (100 + (percent)) / 100)
+
+void check_reading(const json_t *row, const char *event, const char *status, const char *reason,
+		   const char *file, int line);
+bool row_value_is_null(const json_t *row, const char *event);
+/* Running over enabled. */
+double row_coverage(const json_t *row, const char *event);
+
+#endif

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+/* bpfstat's JSON Lines, read back. Rows and readings are jansson objects; sets are arrays. */
+#ifndef BPFSTAT_SUPPORT_REPORT_H
+#define BPFSTAT_SUPPORT_REPORT_H
+
+#include <jansson.h>
+#include <sys/types.h>
+
+#include "support/test.h"
+
+struct report {
+	json_t *lines; /* all but `run` */
+	json_t *run;
+	size_t intervals; /* how many totals there are, the summary's aside */
+};
+
+/* Members left out match anything, but `summary`: rows are of the summary or of the intervals. */
+struct row_filter {
+	const char *type;
+	const char *comm; /* a glob */
+	const char *cgroup;
+	pid_t pid;
+	pid_t tid;
+	pid_t ppid;
+	size_t interval; /* from 1 */
+	bool summary;
+};
+
+/*
+ * Fails unless every line is an object, `run` is last, each reading agrees with its status, and
+ * in every interval the rows' count, enabled_ns and running_ns add up to the total's.
+ */
+struct report *report_parse(const char *text);
+
+/* As in report_rows(report, .pid = pid, .comm = "worker*"). */
+#define report_rows(report, ...) report_select(report, &(struct row_filter){ __VA_ARGS__ })
+/* There must be exactly one. */
+#define report_row(report, ...) report_select_one(report, &(struct row_filter){ __VA_ARGS__ })
+#define report_total(report) report_row(report, .type = "total")
+
+json_t *report_select(const struct report *report, const struct row_filter *filter);
+json_t *report_select_one(const struct report *report, const struct row_filter *filter);
+uint64_t report_missed_switches(const struct report *report);
+
+/* These fail if the member is missing or of another type. */
+uint64_t member_integer(const json_t *object, const char *key);
+const char *member_string(const json_t *object, const char *key);
+bool member_boolean(const json_t *object, const char *key);
+json_t *row_reading(const json_t *row, const char *event);
+const char *row_status(const json_t *row, const char *event);
+
+/* From here on, `rows` is one row or an array of them. */
+uint64_t rows_sum(const json_t *rows, const char *event, const char *field);
+/* The sum of the raw counts. */
+uint64_t rows_count(const json_t *rows, const char *event);
+bool rows_missed_switch(const json_t *rows);
+
+/*
+ * The rows are `exact` and add up to `expected`. Some kernels lose a few switches: if a row is
+ * marked `missed-switch` and the sum is wrong, the test is repeated.
+ */
+#define assert_exact(rows, event, expected) check_exact(rows, event, expected, __FILE__, __LINE__)
+/* The same for a sum that is only known to lie in a range. */
+#define assert_count_between(rows, event, low, high) \
+	check_count(rows, event, (uint64_t)(low), (uint64_t)(high), __FILE__, __LINE__)
+/* There are that many rows. Repeats the test if a missed switch can explain too few. */
+#define assert_row_count(report, rows, expected) \
+	check_row_count(report, rows, expected, __FILE__, __LINE__)
+/* Each row on its own is exact, but for those marked: no more of them than the losses explain. */
+#define assert_each_exact(report, rows, event, expected) \
+	check_each_exact(report, rows, event, expected, __FILE__, __LINE__)
+/*
+ * For runs so long that few attempts would be free of missed switches. If a row is marked, each
+ * miss may have lost one slice of at most `per_slice` counts; if none is, the sum is exact.
+ */
+#define assert_exact_but_for_misses(report, rows, event, expected, per_slice) \
+	assert_count_between(rows, event, least_after_misses(report, rows, expected, per_slice), \
+			     expected)
+
+uint64_t least_after_misses(const struct report *report, const json_t *rows, uint64_t expected,
+			    uint64_t per_slice);
+void check_exact(const json_t *rows, const char *event, uint64_t expected, const char *file,
+		 int line);
+void check_count(const json_t *rows, const char *event, uint64_t low, uint64_t high,
+		 const char *file, int line);
+void check_row_count(const struct report *report, const json_t *rows, size_t expected,
+		     const char *file, int line);
+void check_each_exact(const struct report *report, const json_t *rows, const char *event,
+		      uint64_t expected, const char *file, int line);
+
+/* Any JSON text, which must be valid; and a value as text, for messages. */
+json_t *test_parse_json(const char *text);
+const char *test_show_json(const json_t *value);
+/* As jansson judges it: no overlong forms, no surrogates, nothing above U+10FFFF. */
+bool test_is_utf8(const char *text);
+
+#endif

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+#include "support/scene.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "report/writer.h"
+
+static void clear_slices(struct scene *scene)
+{
+	for (size_t i = 0; i < scene->snapshot.thread_count; i++)
+		free(scene->threads[i].usage.readings);
+	scene->snapshot.thread_count = 0;
+	memset(scene->cpu_readings, 0, sizeof(scene->cpu_readings));
+	for (int cpu = 0; cpu < SCENE_CPUS; cpu++)
+		scene->cpus[cpu] = (struct cpu_sample){
+			.cpu = cpu,
+			.total.readings = scene->cpu_readings[cpu][0],
+			.idle.readings = scene->cpu_readings[cpu][1],
+			.unattributed.readings = scene->cpu_readings[cpu][2],
+		};
+}
+
+static void free_scene(void *subject)
+{
+	struct scene *scene = subject;
+
+	clear_slices(scene);
+	free(scene->threads);
+	free(scene);
+}
+
+struct scene *scene_new(void)
+{
+	struct scene *scene = xcalloc(1, sizeof(*scene));
+
+	scene->events.infos = scene->infos;
+	scene->snapshot = (struct snapshot){
+		.time_ns = NS_PER_SECOND,
+		.period_ns = NS_PER_SECOND,
+		.counted_ns = NS_PER_SECOND,
+		.cpus = scene->cpus,
+		.cpu_count = 1,
+	};
+	clear_slices(scene);
+	test_defer(free_scene, scene);
+	return scene;
+}
+
+struct event_info *scene_event(struct scene *scene, const char *key, enum event_role role)
+{
+	const size_t index = scene->events.count++;
+
+	assert_true(index < SCENE_EVENTS);
+	scene->infos[index] = (struct event_info){
+		.key = key,
+		.label = key,
+		.canonical = key,
+		.unit = "",
+		.scale = 1,
+		.role = role,
+		.group = (int)index,
+		.is_time =
+			role == ROLE_TASK_CLOCK || role == ROLE_CPU_CLOCK || role == ROLE_DURATION,
+	};
+	scene->infos[index].has_counter = !scene->infos[index].is_time;
+	return &scene->infos[index];
+}
+
+static void add_up(uint64_t *sum, uint64_t part)
+{
+	if (__builtin_add_overflow(*sum, part, sum))
+		*sum = UINT64_MAX;
+}
+
+/* Not with the model's own sums, which are under test. */
+static void charge(struct usage *usage, const struct slice *slice, bool is_total)
+{
+	add_up(&usage->on_cpu_ns, slice->ns);
+	usage->slices += slice->ns != 0;
+	for (size_t i = 0; i < SCENE_EVENTS; i++) {
+		struct reading *sum = &usage->readings[i];
+
+		add_up(&sum->count, slice->readings[i].count);
+		add_up(&sum->enabled_ns, slice->readings[i].enabled_ns);
+		add_up(&sum->running_ns, slice->readings[i].running_ns);
+		add_up(&sum->slices_with_gap, slice->readings[i].slices_with_gap);
+		sum->doubts |= is_total ? slice->total_doubts : slice->readings[i].doubts;
+	}
+}
+
+static struct usage *open_account(struct scene *scene, const struct slice *slice)
+{
+	const int32_t tid = slice->tid ? slice->tid : (int32_t)slice->serial;
+	const int32_t pid = slice->pid ? slice->pid : tid;
+	const char *comm = slice->comm ? slice->comm : "thread";
+	struct thread_sample *sample;
+
+	scene->threads = xreserve(scene->threads, &scene->thread_capacity,
+				  scene->snapshot.thread_count + 1, sizeof(*sample));
+	sample = &scene->threads[scene->snapshot.thread_count++];
+	*sample = (struct thread_sample){
+		.identity = { .serial = slice->serial, .pid = pid, .tid = tid, .ppid = 1 },
+		.fate = slice->fate,
+		.ends_process = slice->ends_process,
+		.cgroup = slice->cgroup,
+		.usage.readings = xcalloc(SCENE_EVENTS, sizeof(struct reading)),
+	};
+	sample->identity.process =
+		(struct process_key){ .global_pid = (uint32_t)pid, .program = slice->program };
+	snprintf(sample->identity.comm, THREAD_NAME_SIZE, "%s", comm);
+	snprintf(sample->identity.process_comm, THREAD_NAME_SIZE, "%s",
+		 slice->process_comm ? slice->process_comm : comm);
+	scene->snapshot.threads = scene->threads;
+	return &sample->usage;
+}
+
+void scene_add(struct scene *scene, const struct slice *slice)
+{
+	struct cpu_sample *cpu = &scene->cpus[slice->cpu];
+
+	if ((size_t)slice->cpu >= scene->snapshot.cpu_count)
+		scene->snapshot.cpu_count = (size_t)slice->cpu + 1;
+	scene->snapshot.has_idle |= slice->owner == OWNER_IDLE;
+	charge(&cpu->total, slice, true);
+	if (slice->owner == OWNER_THREAD)
+		charge(open_account(scene, slice), slice, false);
+	else
+		charge(slice->owner == OWNER_IDLE ? &cpu->idle : &cpu->unattributed, slice, false);
+}
+
+static void free_accumulator(void *accumulator)
+{
+	accumulator_free(accumulator);
+}
+
+struct accumulator *scene_accumulator(const struct scene *scene, const struct view *view)
+{
+	struct accumulator *accumulator = accumulator_new(&scene->events, view);
+
+	test_defer(free_accumulator, accumulator);
+	return accumulator;
+}
+
+void scene_show(struct scene *scene, struct accumulator *accumulator)
+{
+	accumulator_add(accumulator, &scene->snapshot);
+}
+
+void scene_flush(struct scene *scene, struct accumulator *accumulator)
+{
+	scene_show(scene, accumulator);
+	clear_slices(scene);
+	scene->snapshot.time_ns += scene->snapshot.period_ns;
+}
+
+static void free_report(void *report)
+{
+	report_free(report);
+}
+
+struct report *scene_take_report(struct accumulator *accumulator)
+{
+	struct report *report = accumulator_report(accumulator);
+
+	test_defer(free_report, report);
+	return report;
+}
+
+struct report *scene_view(struct scene *scene, const struct view *view)
+{
+	struct accumulator *accumulator = scene_accumulator(scene, view);
+
+	scene_show(scene, accumulator);
+	return scene_take_report(accumulator);
+}
+
+char *scene_render(const struct report *report, const struct format *format,
+		   const struct format_context *context)
+{
+	struct format_context own =
+		context ? *context : (struct format_context){ .separator = "," };
+	struct writer *writer;
+	struct error error;
+	char *text = NULL;
+	size_t size;
+	bool failed;
+
+	own.out = memory_check(open_memstream(&text, &size));
+	own.events = report->events;
+	writer = writer_new(format, &own);
+	failed = writer_report(writer, report, &error) || writer_finish(writer, NULL, &error);
+	writer_free(writer);
+	fclose(own.out);
+	test_own(text);
+	if (failed)
+		test_fail("%s", error.cause);
+	return text;
+}

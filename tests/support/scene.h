@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Snapshots made up slice by slice, for the model and the formats. Like the kernel, a scene keeps
+ * each CPU's total beside the threads' accounts. All that it returns goes when the test ends.
+ */
+#ifndef BPFSTAT_SUPPORT_SCENE_H
+#define BPFSTAT_SUPPORT_SCENE_H
+
+#include "model/accumulator.h"
+#include "report/format.h"
+#include "support/test.h"
+
+#define SCENE_EVENTS 6
+#define SCENE_CPUS 4
+
+/* A reading without a gap, and one that counted for `running` of `enabled` ns. */
+#define WHOLE(count_, ns) PART(count_, ns, ns)
+#define PART(count_, enabled, running) \
+	{ \
+		.count = (count_), .enabled_ns = (enabled), .running_ns = (running), \
+		.slices_with_gap = (running) < (enabled) \
+	}
+
+enum slice_owner {
+	OWNER_THREAD,
+	OWNER_IDLE,
+	OWNER_UNATTRIBUTED,
+};
+
+/* Left out, `tid` is the serial, `pid` is the tid, and `process_comm` is the comm. */
+struct slice {
+	uint64_t serial;
+	const char *comm;
+	const char *process_comm;
+	const char *cgroup;
+	enum slice_owner owner;
+	enum account_fate fate;
+	bool ends_process;
+	int32_t pid;
+	int32_t tid;
+	uint32_t program;
+	int cpu;
+	uint64_t ns; /* on a CPU; 0 for an account that did not run */
+	struct reading readings[SCENE_EVENTS];
+	unsigned int total_doubts; /* the total gets these, not those of the readings */
+};
+
+struct scene {
+	struct event_info infos[SCENE_EVENTS];
+	struct event_set events;
+	struct snapshot snapshot; /* of one second and one CPU, until changed */
+
+	struct thread_sample *threads;
+	size_t thread_capacity;
+	struct cpu_sample cpus[SCENE_CPUS];
+	struct reading cpu_readings[SCENE_CPUS][3][SCENE_EVENTS];
+};
+
+struct scene *scene_new(void);
+/* A counter in a group of its own, which the caller may change. */
+struct event_info *scene_event(struct scene *scene, const char *key, enum event_role role);
+
+/* As in scene_slice(scene, .serial = 1, .ns = 100, .readings = { WHOLE(7, 100) }). */
+#define scene_slice(scene, ...) scene_add(scene, &(struct slice){ __VA_ARGS__ })
+void scene_add(struct scene *scene, const struct slice *slice);
+
+struct accumulator *scene_accumulator(const struct scene *scene, const struct view *view);
+/* Gives the slices so far to the accumulator as one snapshot, and keeps them. */
+void scene_show(struct scene *scene, struct accumulator *accumulator);
+/* The same, and starts the next snapshot. */
+void scene_flush(struct scene *scene, struct accumulator *accumulator);
+struct report *scene_take_report(struct accumulator *accumulator);
+
+/* The report of the slices so far, as in scene_report(scene, .kind = VIEW_COMM). */
+#define scene_report(scene, ...) scene_view(scene, &(struct view){ __VA_ARGS__ })
+struct report *scene_view(struct scene *scene, const struct view *view);
+
+/* A whole run's output. The context gets its `out` and `events` here. */
+char *scene_render(const struct report *report, const struct format *format,
+		   const struct format_context *context);
+
+#endif

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+/* When a row of --by process says that the process has exited. */
+#include "support/bpfstat.h"
+#include "support/procfs.h"
+
+static struct counting *count_by_process(const struct process *actor, const char *options)
+{
+	return counting_start("-e " ORACLE " --by process %s -p %d", options, actor->pid);
+}
+
+static bool has_exited(const struct report *report, const struct process *actor)
+{
+	return member_boolean(report_row(report, .type = "process", .pid = actor->pid), "exited");
+}
+
+static void check_end(struct process *actor, const char *options)
+{
+	struct counting *counting = count_by_process(actor, options);
+	const struct report *report;
+
+	process_send(actor, "\n");
+	assert_status(actor, 0);
+	report = counting_stop(counting);
+	if (!has_exited(report, actor) && report_missed_switches(report))
+		test_repeat("the switch that was missed may be the process's last");
+	assert_true(has_exited(report, actor));
+}
+
+static void process_ends_with_its_leader(void)
+{
+	check_end(actor_start("say=ready wait"), "");
+	check_end(actor_start("thread [ hold ] gather=1 say=ready wait exit=0"), "");
+}
+
+static void process_ends_long_after_its_leader(void)
+{
+	struct process *actor = actor_start("thread [ say=ready wait leave ] leave");
+
+	procfs_await_zombie(actor->pid);
+	check_end(actor, "");
+}
+
+static void process_ends_with_a_thread_that_comm_hides(void)
+{
+	check_end(actor_start("say=ready wait thread [ name=shown ]"), "--comm shown");
+}
+
+static void process_outlives_its_leader(void)
+{
+	struct process *actor = actor_start("thread [ hold ] gather=1 say=ready wait leave");
+	struct counting *counting = count_by_process(actor, "");
+
+	process_send(actor, "\n");
+	procfs_await_zombie(actor->pid);
+	assert_false(has_exited(counting_stop(counting), actor));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(process_ends_with_its_leader),
+		TEST(process_ends_long_after_its_leader),
+		TEST(process_ends_with_a_thread_that_comm_hides),
+		TEST(process_outlives_its_leader),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

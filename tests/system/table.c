@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: MIT
+/* The table of the built program, on real threads. */
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/bpfstat.h"
+#include "support/machine.h"
+#include "support/table.h"
+
+#define ODD_NAMES \
+	"actor thread [ name=a%22b,c ] thread [ name=a%0ab ] thread [ name=%1b[2J ]" \
+	" thread [ name=%e6%97%a5%e6%9c ] thread [ name=%e6%97%a5%e6%9c%ac ] thread [ name= ]"
+
+static const char *table_of(const char *locale, const char *arguments)
+{
+	require_root();
+	assert_non_null(setlocale(LC_CTYPE, locale));
+	return process_output("env LC_ALL=%s bpfstat -o - %s", locale, arguments);
+}
+
+static const char *exact_table_of(const char *arguments)
+{
+	const char *table = table_of("C", arguments);
+
+	if (strstr(table, "did not report a switch"))
+		test_repeat("the kernel missed a switch");
+	return table;
+}
+
+static void each_thread_has_its_count_and_exited_ones_are_marked(void)
+{
+	const char *table = exact_table_of(
+		"-e " ORACLE " actor name=boss calls=5 thread [ name=worker calls=1200 ]");
+
+	assert_table_is_tidy(table, 100);
+	assert_string_equal(table_cell(table, "worker", ORACLE), "1,200");
+	assert_string_equal(table_cell(table, "total", ORACLE), "1,205");
+	assert_contains(table_words(table), "worker exited");
+	assert_contains(table, "Own cost: ");
+}
+
+static void odd_names_keep_the_columns_aligned_in_any_locale(void)
+{
+	const char *table = table_of("C.UTF-8", ODD_NAMES);
+
+	assert_table_is_tidy(table, 100);
+	assert_contains(table, " a\"b,c ");
+	assert_contains(table, " a\\x0ab ");
+	assert_contains(table, " \\x1b[2J ");
+	assert_contains(table, " 日\\xe6\\x9c ");
+	assert_contains(table, " 日本 ");
+	assert_contains(table, " (no name) ");
+	assert_table_is_tidy(table_of("C", ODD_NAMES), 100);
+}
+
+static void every_view_is_tidy_and_has_the_same_total(void)
+{
+	static const char *const views[] = { "process", "comm", "cgroup", "cpu" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		const char *table = table_of(
+			"C",
+			test_format("--by %s -e " ORACLE " actor fork=3 [ calls=100 ]", views[i]));
+		const char *total = table_cell(table, "total", ORACLE);
+
+		assert_table_is_tidy(table, 100);
+		if (*total == '?')
+			test_repeat("the kernel missed a switch");
+		assert_string_equal(total, "300");
+	}
+}
+
+static void descendants_that_are_not_counted_are_pointed_out(void)
+{
+	struct process *actor = actor_start("fork=2 [ hold ] gather=2 say=ready wait");
+
+	assert_contains(table_of("C", test_format("-p %d --duration 10ms", actor->pid)),
+			"2 descendants that existed before. Add --tree");
+	assert_lacks(table_of("C", test_format("-p %d --tree --duration 10ms", actor->pid)),
+		     "--tree");
+}
+
+static void a_full_thread_table_is_explained(void)
+{
+	const char *table =
+		table_of("C", "--max-threads 4 actor thread=12 [ hold ] gather=12 release");
+
+	assert_contains(table, "(unattributed)");
+	assert_contains(table_words(table), "Raise --max-threads.");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(each_thread_has_its_count_and_exited_ones_are_marked),
+		TEST(odd_names_keep_the_columns_aligned_in_any_locale),
+		TEST(every_view_is_tidy_and_has_the_same_total),
+		TEST(descendants_that_are_not_counted_are_pointed_out),
+		TEST(a_full_thread_table_is_explained),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
