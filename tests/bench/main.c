@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+/*
+ * bench [NAME...]: runs those benchmarks, or all; ROUNDS sets how often each repeats. A missed
+ * target is a finding and not a failure: the exit status says only whether all could be measured.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench/bench.h"
+#include "support/machine.h"
+
+static const struct benchmark {
+	const char *name;
+	void (*run)(int rounds);
+	int rounds;
+	const char *subject;
+} benchmarks[] = {
+	{ "switch", bench_switch, 10, "two threads in a pipe ping-pong on one CPU" },
+	{ "create", bench_create, 8, "creating and joining threads and processes" },
+	{ "startup", bench_startup, 40, "a whole run on `true`" },
+	{ "attach", bench_attach, 10, "a whole run on a process of 4,000 threads" },
+	{ "snapshot", bench_snapshot, 15, "one snapshot of many threads" },
+	{ "scaling", bench_scaling, 7, "ten times the threads, and ten times the events" },
+	{ "redis", bench_redis, 5, "Redis under redis-benchmark" },
+	{ "serve", bench_serve, 2, "the exporter with 10,000 threads, scraped every 15 s" },
+	{ "instructions", bench_instructions, 1,
+	  "the ping-pong on arm64, emulated at 1 ns an instruction" },
+};
+
+static void clean_up(void)
+{
+	test_cleanup(NULL);
+}
+
+/* In a process of its own, so that a failure ends this benchmark alone. */
+static bool run(const struct benchmark *benchmark)
+{
+	const long rounds = test_setting("ROUNDS", benchmark->rounds);
+	pid_t child;
+	int status;
+
+	printf("\n== %s: %s\n", benchmark->name, benchmark->subject);
+	child = fork();
+	if (!child) {
+		atexit(clean_up);
+		assert_between(rounds, 1, MAX_SAMPLES);
+		benchmark->run((int)rounds);
+		exit(0);
+	}
+	if (child > 0 && waitpid(child, &status, 0) == child && !status)
+		return true;
+	fprintf(stderr, "bench: %s failed\n", benchmark->name);
+	return false;
+}
+
+static const struct benchmark *find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(benchmarks); i++)
+		if (!strcmp(benchmarks[i].name, name))
+			return &benchmarks[i];
+	fprintf(stderr, "bench: there is no benchmark '%s', but there are:\n", name);
+	for (size_t i = 0; i < ARRAY_SIZE(benchmarks); i++)
+		fprintf(stderr, "  %-13s %s\n", benchmarks[i].name, benchmarks[i].subject);
+	exit(2);
+}
+
+static void describe_machine(void)
+{
+	struct utsname system;
+	double load = 0;
+
+	uname(&system);
+	getloadavg(&load, 1);
+	printf("Linux %s on %s, %d CPUs, load %.1f; +- is a 95%% confidence interval\n",
+	       system.release, system.machine, machine_online_cpus(), load);
+}
+
+int main(int argc, char **argv)
+{
+	bool all_ran = true;
+
+	for (int i = 1; i < argc; i++)
+		find(argv[i]);
+	if (geteuid()) {
+		fputs("bench: counting needs root; run `sudo make bench`\n", stderr);
+		return 1;
+	}
+	/* perf's numbers follow the locale. */
+	setenv("LC_ALL", "C", 1);
+	describe_machine();
+	for (int i = 1; i < argc; i++)
+		all_ran &= run(find(argv[i]));
+	for (size_t i = 0; argc == 1 && i < ARRAY_SIZE(benchmarks); i++)
+		all_ran &= run(&benchmarks[i]);
+	return !all_ran;
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+#include "bench/paired.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "support/machine.h"
+
+/* bpfstat adds little, so it takes more pairs to tell how much. */
+#define OWN_PAIRS_PER_ROUND 3
+/* The kernel keeps perf's hooks in the scheduler for a second after the last per-task event. */
+#define PERF_AFTERMATH_US 1200000
+
+static bool is_perf(const struct observer *observer)
+{
+	return !strncmp(observer->command, "perf ", strlen("perf "));
+}
+
+static struct batch timed_batch(struct process *timed)
+{
+	char *numbers = test_format("%s", actor_step(timed));
+	struct batch batch;
+
+	batch.ns = strtod(numbers, &numbers);
+	/* A child that ends before its parent waits saves a switch, and perf misses a last one. */
+	batch.least_switches = strtod(numbers, NULL) / 2;
+	return batch;
+}
+
+static struct batch run_timed_batch(const struct workload *workload)
+{
+	return timed_batch(workload->context);
+}
+
+struct workload *timed_workload(const char *operation)
+{
+	struct workload *workload = test_own(calloc(1, sizeof(*workload)));
+	struct process *timed;
+
+	workload->operation = operation;
+	workload->command =
+		test_format("timed %s %d", operation, machine_cpu(machine_online_cpus() > 1));
+	timed = process_start("%s", workload->command);
+	workload->pid = timed->pid;
+	workload->context = timed;
+	workload->run_batch = run_timed_batch;
+	return workload;
+}
+
+static void finish_and_check(struct process *running, const struct observer *observer, double least)
+{
+	const char *event = strstr(observer->command, "context-switches") ? "context-switches" :
+									    "instructions:k";
+
+	process_finish(running);
+	process_release(running);
+	if (csv_count(running->err.text, event) < least)
+		test_fail("%s counted fewer than %.0f %s:\n%s", observer->label, least, event,
+			  running->err.text);
+}
+
+static double observe_command(const struct workload *workload, const struct observer *observer)
+{
+	struct process *running =
+		process_start("%s -x, -- %s", observer->command, workload->command);
+	struct batch batch;
+
+	timed_batch(running);
+	batch = timed_batch(running);
+	finish_and_check(running, observer, batch.least_switches);
+	return batch.ns;
+}
+
+static double observe(const struct workload *workload, const struct observer *observer,
+		      struct process *other)
+{
+	const bool is_bystander = observer->watch == WATCH_OTHER_PROCESS;
+	const char *target = test_format("-p %d", is_bystander ? other->pid : workload->pid);
+	struct process *running;
+	struct batch batch;
+
+	if (observer->watch == WATCH_COMMAND)
+		return observe_command(workload, observer);
+	running = process_start("%s -x, %s" ARMED_COMMAND, observer->command,
+				observer->watch == WATCH_HOST ? "-a" : target);
+	process_await(running, &running->out, "armed");
+	batch = workload->run_batch(workload);
+	if (is_bystander)
+		actor_step(other);
+	finish_and_check(running, observer, is_bystander ? 1 : batch.least_switches);
+	return batch.ns;
+}
+
+static double run_unobserved(struct workload *workload)
+{
+	const double ns = workload->run_batch(workload).ns;
+
+	samples_add(&workload->unobserved, ns);
+	return ns;
+}
+
+/* Each run of bpfstat lies between two unobserved ones. Returns the last of those. */
+static double run_own(struct workload *workload, struct observer *observers, size_t count,
+		      struct process *other, double before)
+{
+	for (size_t i = 0; i < count; i++) {
+		double observed, after;
+
+		if (is_perf(&observers[i]))
+			continue;
+		observed = observe(workload, &observers[i], other);
+		after = run_unobserved(workload);
+		samples_add(&observers[i].added, observed - (before + after) / 2);
+		before = after;
+	}
+	return before;
+}
+
+/* perf's runs come last and share one unobserved run, since the next has to wait for them. */
+static void run_round(struct workload *workload, struct observer *observers, size_t count,
+		      struct process *other)
+{
+	double before = run_unobserved(workload);
+
+	for (int pair = 0; pair < OWN_PAIRS_PER_ROUND; pair++)
+		before = run_own(workload, observers, count, other, before);
+	for (size_t i = 0; i < count; i++)
+		if (is_perf(&observers[i]))
+			samples_add(&observers[i].added,
+				    observe(workload, &observers[i], other) - before);
+	usleep(PERF_AFTERMATH_US);
+}
+
+void measure_paired(struct workload *workload, struct observer *observers, size_t count, int rounds)
+{
+	struct process *other = actor_start("repeat [ say=awake wait nap=100 nap=100 ]");
+
+	require_program("perf");
+	for (int round = 0; round < rounds; round++) {
+		/* Warms the caches, and the CPU, after the pause. */
+		workload->run_batch(workload);
+		run_round(workload, observers, count, other);
+	}
+	process_release(other);
+
+	print_heading(test_format("ns per %s", workload->operation));
+	print_samples("unobserved", &workload->unobserved);
+	for (size_t i = 0; i < count; i++)
+		print_samples(test_format("added by %s", observers[i].label), &observers[i].added);
+}
