@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: MIT
+# Name this file under rule_files. `promtool test rules alerts_test.yml` tests it.
+groups:
+  - name: bpfstat
+    rules:
+      - alert: BpfstatLowCoverage
+        expr: |
+          rate(bpfstat_host_event_running_seconds_total{scope="threads"}[5m])
+            / rate(bpfstat_host_event_enabled_seconds_total{scope="threads"}[5m]) < 0.5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.event }} is counted {{ $value | humanizePercentage }} of the time on {{ $labels.instance }}'
+          description: The rest is estimated. Count fewer events; `bpfstat doctor` shows how many counters are free.
+
+      - alert: BpfstatLosses
+        expr: increase(bpfstat_losses_total{kind!="missed_switches"}[5m]) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'bpfstat keeps reporting {{ $labels.kind }} on {{ $labels.instance }}'
+          description: Some counts are missing, or not with the thread that earned them.
+
+      # Some kernels always withhold a few switches, so only a share of them is worth an alert.
+      - alert: BpfstatMissedSwitches
+        expr: |
+          rate(bpfstat_losses_total{kind="missed_switches"}[5m])
+            / ignoring (kind) rate(bpfstat_hook_switches_total[5m]) > 0.01
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'bpfstat misses {{ $value | humanizePercentage }} of the switches on {{ $labels.instance }}'
+          description: Counts of one thread are going to another.
+
+      - alert: BpfstatTableNearlyFull
+        expr: bpfstat_table_used_slots / bpfstat_table_slots > 0.9
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The thread table is {{ $value | humanizePercentage }} full on {{ $labels.instance }}'
+          description: Threads that find no slot are unattributed. Raise --max-threads.
+
+      # Leave out what spins by design, as in {thread!~"pmd-c.*"}.
+      - alert: BpfstatThreadStuck
+        expr: bpfstat_thread_busiest_cpu_ratio > 0.95
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'A thread {{ $labels.thread }} of {{ $labels.process }} has filled a CPU for 15 minutes on {{ $labels.instance }}'
+          description: It is in a loop, or it is the bottleneck. `bpfstat top` shows its id.
+
+      # A server then fails its scrapes, but a file of --textfile stays as it was.
+      - alert: BpfstatSnapshotsStopped
+        expr: time() - bpfstat_snapshot_timestamp_seconds > 300
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The page of bpfstat is no longer renewed on {{ $labels.instance }}'
+          description: bpfstat has ended, or cannot write its file.
