@@ -185,7 +185,8 @@ static void close_maps_on_exec(const struct bpf_object *object)
 {
 	struct bpf_map *map;
 
-	bpf_object__for_each_map(map, object) fcntl(bpf_map__fd(map), F_SETFD, FD_CLOEXEC);
+	bpf_object__for_each_map(map, object)
+		fcntl(bpf_map__fd(map), F_SETFD, FD_CLOEXEC);
 }
 
 int programs_load(struct programs *programs, struct table *table,
