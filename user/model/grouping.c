@@ -135,14 +135,14 @@ static void join_subtrees(struct grouping *grouping, const struct share *share)
 }
 
 static void join_rows(struct grouping *grouping, const struct thread_tally *thread,
-		      const struct share *share)
+		      struct indexed_row *process, const struct share *share)
 {
 	switch (grouping->index.report->view.kind) {
 	case VIEW_THREAD:
 		join(grouping, thread_row(grouping, thread), &share->usage);
 		break;
 	case VIEW_PROCESS:
-		join(grouping, process_row(grouping, thread), &share->usage);
+		join(grouping, process, &share->usage);
 		break;
 	case VIEW_COMM:
 		join(grouping, comm_row(grouping, thread), &share->usage);
@@ -166,11 +166,12 @@ void grouping_add_thread(struct grouping *grouping, const struct thread_tally *t
 		!report->matched || view_keeps_thread(&report->view, &thread->identity);
 	struct indexed_row total = { .row = report->total };
 	struct indexed_row matched = { .row = report->matched };
+	struct indexed_row *process = NULL;
 
 	grouping->members++;
 	/* A thread that did not run, or is hidden, can still tell that its process has ended. */
 	if (report->view.kind == VIEW_PROCESS && (is_kept || thread->ends_process))
-		process_row(grouping, thread);
+		process = process_row(grouping, thread);
 	for (const struct share *share = thread->shares; share; share = share->next) {
 		if (!usage_shows_a_run(&share->usage, event_count)) {
 			if (is_kept && report->view.kind == VIEW_THREAD &&
@@ -183,7 +184,7 @@ void grouping_add_thread(struct grouping *grouping, const struct thread_tally *t
 		if (is_kept && matched.row)
 			join(grouping, &matched, &share->usage);
 		if (is_kept)
-			join_rows(grouping, thread, share);
+			join_rows(grouping, thread, process, share);
 		else
 			join_other(grouping, &share->usage);
 	}
