@@ -89,3 +89,11 @@ bool file_read_long(long *value, const char *path_format, ...)
 	free(text);
 	return is_number;
 }
+
+bool proc_shows_our_ids(void)
+{
+	char self[sizeof("4194304")] = "";
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+	       strtol(self, NULL, 10) == getpid();
+}

@@ -26,18 +26,13 @@ bool task_is_gone(pid_t id)
 	return sched_getscheduler(id) < 0 && errno == ESRCH;
 }
 
-/* False also where /proc does not tell, as when it is another PID namespace's. */
 static bool is_zombie(pid_t id)
 {
-	char *own = file_read("/proc/self/stat");
-	char *stat = own && strtol(own, NULL, 10) == getpid() ?
-			     file_read("/proc/%d/task/%d/stat", id, id) :
-			     NULL;
+	char *stat = file_read("/proc/%d/task/%d/stat", id, id);
 	const char *name_end = stat ? strrchr(stat, ')') : NULL;
 	const bool is_dead = name_end && !strncmp(name_end, ") Z", strlen(") Z"));
 
 	free(stat);
-	free(own);
 	return is_dead;
 }
 
@@ -65,7 +60,8 @@ bool exit_watch_start(struct exit_watch *watch, pid_t id, enum watched_kind kind
 {
 	bool has_pidfd;
 
-	*watch = (struct exit_watch){ .id = id, .kind = kind, .epoll_fd = epoll_fd, .timer = -1 };
+	*watch = (struct exit_watch){ .id = id, .epoll_fd = epoll_fd, .timer = -1 };
+	watch->asks_proc = kind == WATCHED_LEADER && proc_shows_our_ids();
 	watch->pidfd = (int)syscall(SYS_pidfd_open, id, kind == WATCHED_THREAD ? PIDFD_THREAD : 0);
 	has_pidfd = listen_to(watch, watch->pidfd);
 	if (has_pidfd && kind != WATCHED_LEADER)
@@ -84,7 +80,7 @@ bool exit_watch_is_over(const struct exit_watch *watch)
 		return false;
 	while (read(watch->timer, &ticks, sizeof(ticks)) > 0)
 		continue;
-	return task_is_gone(watch->id) || (watch->kind == WATCHED_LEADER && is_zombie(watch->id));
+	return task_is_gone(watch->id) || (watch->asks_proc && is_zombie(watch->id));
 }
 
 static void let_go(const struct exit_watch *watch, int fd)

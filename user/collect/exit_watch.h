@@ -15,7 +15,7 @@ enum watched_kind {
 /* A zeroed one can be stopped. */
 struct exit_watch {
 	pid_t id;
-	enum watched_kind kind;
+	bool asks_proc; /* only it can tell that a leader with living siblings is a zombie */
 	int epoll_fd;
 	int pidfd; /* either may be -1 */
 	int timer;

@@ -15,18 +15,6 @@
 /* How much of a COMMAND's arguments is shown. */
 #define COMMAND_LENGTH 40
 
-/* NULL if /proc is that of another PID namespace, where the id would name a stranger. */
-static char *read_name(pid_t id)
-{
-	char self[sizeof("4194304")] = "";
-	uint64_t own_id;
-
-	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 || !parse_number(self, &own_id) ||
-	    own_id != (uint64_t)getpid())
-		return NULL;
-	return file_read("/proc/%d/comm", id);
-}
-
 static void describe_ids(FILE *out, const char *singular, const char *plural, const pid_t *ids,
 			 size_t count)
 {
@@ -37,7 +25,7 @@ static void describe_ids(FILE *out, const char *singular, const char *plural, co
 	if (count != 1)
 		return;
 	fprintf(out, "%s %d", singular, *ids);
-	name = read_name(*ids);
+	name = proc_shows_our_ids() ? file_read("/proc/%d/comm", *ids) : NULL;
 	if (name)
 		fprintf(out, " (%s)", name);
 	free(name);
