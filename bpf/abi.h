@@ -206,7 +206,7 @@ struct cpu_state {
 	__u8 switches_until_timed;
 	__u8 counting;
 	__u8 busy;           /* a hook that can be interrupted is charging */
-	__u8 skipped_switch; /* one came meanwhile */
+	__u8 skipped_switch; /* one came meanwhile, or was taken for a bystander's */
 	__u8 migrated;       /* the slice's thread came from another CPU */
 	__u8 stats_valid;
 

@@ -74,6 +74,20 @@ static __always_inline void end_program(const struct cpu_state *cpu, const struc
 		close_account(cpu, task, FATE_EXECED);
 }
 
+/*
+ * A target's mark follows it to the leader's tid at the end of a counted slice. If the slice in
+ * which it took that tid was not counted, it has passed for a bystander since.
+ */
+static __always_inline void reclaim_target(struct cpu_state *cpu, const struct task_struct *task,
+					   __u32 old_tid)
+{
+	if (is_target(task) || !(marks_get(old_tid) & MARK_THREAD))
+		return;
+	marks_put(task->pid, MARK_THREAD, MARK_THREAD);
+	if (cpu->counting && cpu->payer == NO_ACCOUNT)
+		cpu->skipped_switch = true;
+}
+
 /* A thread other than the leader comes out of exec with the leader's tid. */
 static __always_inline void follow_exec(const struct cpu_state *cpu, const struct task_struct *task,
 					__u32 old_tid)
@@ -109,6 +123,8 @@ int bpfstat_cut(const __u64 *arguments)
 		return FLUSH_BUSY;
 	cpu->busy = true;
 	barrier();
+	if (settings.scope == SCOPE_MARKED && task_is_at(task, arguments[0]))
+		reclaim_target(cpu, task, arguments[1]);
 	if (missed_a_switch(cpu, task))
 		recover_missed_switch(cpu, task);
 	end_slice(cpu, task, false);

@@ -116,15 +116,15 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 {
 	struct slot *slot = array_at(&slots, cpu->payer);
 
+	/* An exec takes over the leader's tid well before its hook runs. */
+	if (settings.scope == SCOPE_MARKED && task->pid == task->tgid && !(slot && slot->is_leader))
+		marks_put(task->pid, MARK_THREAD, MARK_THREAD);
 	if (!slot)
 		return;
 	if (first_in_epoch)
 		set_dirty(cpu, cpu->payer);
 	if (first_in_epoch || !same_comm(task_comm(task), &slot->comm))
 		refresh_names(slot, task);
-	/* An exec takes over the leader's tid well before its hook runs. */
-	if (task->pid == task->tgid && !slot->is_leader)
-		marks_put(task->pid, MARK_THREAD, MARK_THREAD);
 	/* A parent's wait returns, and the run may end, before the task's last switch. */
 	if (task->exit_state)
 		note_exit(slot, task);

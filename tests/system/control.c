@@ -138,6 +138,26 @@ static void resuming_in_the_middle_of_an_exec_gives_the_program_one_row(void)
 	}
 }
 
+/* Until its exec ends, nothing says that the thread under the leader's tid is the target. */
+static void resuming_after_an_exec_has_changed_the_tid_marks_the_loss(void)
+{
+	const struct remote *remote = remote_new();
+	struct process *execer = process_start("snagged_exec");
+	struct counting *counting =
+		counting_start("-e sched:sched_process_exec -D -1 %s --no-inherit -t %d",
+			       remote->option, actor_read_id(execer));
+	const struct report *report;
+
+	assert_string_equal(actor_step(execer), "snagged");
+	command(remote, "enable\n");
+	assert_string_equal(actor_step(execer), "done");
+	report = counting_stop(counting);
+
+	assert_true(rows_missed_switch(report_total(report)));
+	assert_true(rows_missed_switch(report_rows(report, .tid = execer->pid)));
+	assert_true(report_missed_switches(report) > 0);
+}
+
 static void command_measures_its_own_regions(void)
 {
 	const struct remote *remote = remote_new();
@@ -270,6 +290,7 @@ int main(void)
 		TEST(sixteen_threads_show_only_the_work_done_while_on),
 		TEST(pausing_works_without_the_read_value_helper),
 		TEST(resuming_in_the_middle_of_an_exec_gives_the_program_one_row),
+		TEST(resuming_after_an_exec_has_changed_the_tid_marks_the_loss),
 		TEST(command_measures_its_own_regions),
 		TEST(descriptors_serve_as_well_as_fifos),
 		TEST(commands_are_taken_as_clients_send_them),

@@ -92,6 +92,21 @@ static void thread_is_counted_all_through_the_exec_that_makes_it_the_leader(void
 		     "sched:sched_process_exec", 1);
 }
 
+static void thread_without_a_slot_is_counted_all_through_that_exec_too(void)
+{
+	struct process *occupant = actor_start("say=ready wait say=done wait");
+	struct process *execer = process_start("snagged_exec");
+	struct counting *counting =
+		counting_start("-e sched:sched_process_exec --max-threads 1 --no-inherit -t %d,%d",
+			       occupant->pid, actor_read_id(execer));
+
+	actor_step(occupant);
+	assert_string_equal(actor_step(execer), "snagged");
+	assert_string_equal(actor_step(execer), "done");
+	assert_exact(report_row(counting_stop(counting), .type = "unattributed"),
+		     "sched:sched_process_exec", 1);
+}
+
 static void thread_that_takes_over_the_tid_of_a_target_is_no_target(void)
 {
 	struct process *actor = actor_start("thread [ hold exec actor calls=40 say=done wait ] "
@@ -143,6 +158,7 @@ int main(void)
 		TEST(newcomer_with_the_id_of_a_descendant_is_no_target),
 		TEST(thread_stays_a_target_when_its_exec_makes_it_the_leader),
 		TEST(thread_is_counted_all_through_the_exec_that_makes_it_the_leader),
+		TEST(thread_without_a_slot_is_counted_all_through_that_exec_too),
 		TEST(thread_that_takes_over_the_tid_of_a_target_is_no_target),
 		TEST(execs_from_other_threads_leak_no_slot),
 	};
