@@ -135,14 +135,11 @@ static void join_subtrees(struct grouping *grouping, const struct share *share)
 }
 
 static void join_rows(struct grouping *grouping, const struct thread_tally *thread,
-		      struct indexed_row *process, const struct share *share)
+		      const struct share *share)
 {
 	switch (grouping->index.report->view.kind) {
 	case VIEW_THREAD:
 		join(grouping, thread_row(grouping, thread), &share->usage);
-		break;
-	case VIEW_PROCESS:
-		join(grouping, process, &share->usage);
 		break;
 	case VIEW_COMM:
 		join(grouping, comm_row(grouping, thread), &share->usage);
@@ -183,10 +180,12 @@ void grouping_add_thread(struct grouping *grouping, const struct thread_tally *t
 		join(grouping, &total, &share->usage);
 		if (is_kept && matched.row)
 			join(grouping, &matched, &share->usage);
-		if (is_kept)
-			join_rows(grouping, thread, process, share);
-		else
+		if (!is_kept)
 			join_other(grouping, &share->usage);
+		else if (process)
+			join(grouping, process, &share->usage);
+		else
+			join_rows(grouping, thread, share);
 	}
 }
 
