@@ -14,24 +14,20 @@
 
 static const char *table_of(const char *locale, const char *arguments)
 {
+	const char *table;
+
 	require_root();
 	assert_non_null(setlocale(LC_CTYPE, locale));
-	return process_output("env LC_ALL=%s bpfstat -o - %s", locale, arguments);
-}
-
-static const char *exact_table_of(const char *arguments)
-{
-	const char *table = table_of("C", arguments);
-
-	if (strstr(table, "did not report a switch"))
+	table = process_output("env LC_ALL=%s bpfstat -o - %s", locale, arguments);
+	if (strstr(table_words(table), "did not report a switch"))
 		test_repeat("the kernel missed a switch");
 	return table;
 }
 
 static void each_thread_has_its_count_and_exited_ones_are_marked(void)
 {
-	const char *table = exact_table_of(
-		"-e " ORACLE " actor name=boss calls=5 thread [ name=worker calls=1200 ]");
+	const char *table = table_of(
+		"C", "-e " ORACLE " actor name=boss calls=5 thread [ name=worker calls=1200 ]");
 
 	assert_table_is_tidy(table, 100);
 	assert_string_equal(table_cell(table, "worker", ORACLE), "1,200");
@@ -62,12 +58,9 @@ static void every_view_is_tidy_and_has_the_same_total(void)
 		const char *table = table_of(
 			"C",
 			test_format("--by %s -e " ORACLE " actor fork=3 [ calls=100 ]", views[i]));
-		const char *total = table_cell(table, "total", ORACLE);
 
 		assert_table_is_tidy(table, 100);
-		if (*total == '?')
-			test_repeat("the kernel missed a switch");
-		assert_string_equal(total, "300");
+		assert_string_equal(table_cell(table, "total", ORACLE), "300");
 	}
 }
 
