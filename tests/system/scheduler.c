@@ -61,11 +61,16 @@ static void runqueue_wait_agrees_with_schedstat(void)
 }
 
 /* A slice includes interrupts and stolen time, which the scheduler may leave out. */
+static double longest_slices_ns(double cpu_ns, uint64_t interrupted_ns)
+{
+	return 1.02 * cpu_ns + (double)(interrupted_ns + 3 * PROCFS_TICK_NS);
+}
+
 static void clocks_of_a_busy_thread_agree_with_its_cpu_time(void)
 {
 	const struct observation seen = observe("task-clock,cpu-clock", "spin=500");
 	const double truth_ns = (double)seen.truth.on_cpu_ns;
-	const double most_ns = 1.02 * truth_ns + (double)(seen.interrupted_ns + 3 * PROCFS_TICK_NS);
+	const double most_ns = longest_slices_ns(truth_ns, seen.interrupted_ns);
 
 	assert_true(truth_ns >= 500 * NS_PER_MS);
 	assert_count_between(seen.row, "task-clock", 0.98 * truth_ns, most_ns);
@@ -87,36 +92,49 @@ static void pinned_thread_never_migrates(void)
 }
 
 /* A thread that shares its CPU can fall into step with the ticks, so this one gets it to itself. */
-static struct counting *count_times_of(int user_ms, int kernel_ms)
+static struct counting *count_times_of(int cpu, int user_ms, int kernel_ms)
 {
 	struct counting *counting = counting_spawn(
 		"",
-		"-e user_time,system_time,duration_time -- actor tid wait thread [ name=worker spin=%d kernel=%d rusage ]",
-		user_ms, kernel_ms);
+		"-e task-clock,user_time,system_time,duration_time -- actor cpu=%d tid wait thread [ name=worker spin=%d kernel=%d rusage ]",
+		cpu, user_ms, kernel_ms);
 
 	assert_ok(setpriority(PRIO_PROCESS, (id_t)actor_read_id(counting->process), -20));
 	process_send(counting->process, "\n");
 	return counting;
 }
 
+/* Most kernels tell user from system time by sampling at each tick, so the split is coarse. */
+#define SPLIT_SLACK 0.15
+
+static void assert_share_of_task_clock(const json_t *row, const char *event, double share)
+{
+	const double whole_ns = (double)rows_count(row, "task-clock");
+
+	assert_count_between(row, event, share > SPLIT_SLACK ? (share - SPLIT_SLACK) * whole_ns : 0,
+			     (share + SPLIT_SLACK) * whole_ns);
+}
+
 static void check_times_against_rusage(int user_ms, int kernel_ms)
 {
-	struct counting *counting = count_times_of(user_ms, kernel_ms);
+	const int cpu = machine_cpu(0);
+	const struct cpu_account cpu_before = procfs_cpu(cpu);
+	struct counting *counting = count_times_of(cpu, user_ms, kernel_ms);
 	char *numbers = process_read_line(counting->process, &counting->process->out);
 	const struct report *report = counting_stop(counting);
+	const uint64_t interrupted_ns = procfs_cpu(cpu).interrupted_ns - cpu_before.interrupted_ns;
 	const json_t *worker = report_row(report, .comm = "worker");
 	const double user_ns = strtod(numbers, &numbers), system_ns = strtod(numbers, &numbers);
-	/* Most kernels tell the two apart by sampling at each tick, so the split is coarse. */
-	const double slack_ns = 0.15 * (user_ns + system_ns);
+	const double cpu_ns = user_ns + system_ns;
 
-	if (fabs(system_ns - (user_ns + system_ns) * kernel_ms / (user_ms + kernel_ms)) > slack_ns)
+	if (fabs(system_ns / cpu_ns - (double)kernel_ms / (user_ms + kernel_ms)) > SPLIT_SLACK)
 		test_repeat("rusage itself is far from the work done: %.0f ns user, %.0f ns system",
 			    user_ns, system_ns);
-	assert_count_between(worker, "user_time", user_ns > slack_ns ? user_ns - slack_ns : 0,
-			     user_ns + slack_ns);
-	assert_count_between(worker, "system_time", system_ns > slack_ns ? system_ns - slack_ns : 0,
-			     system_ns + slack_ns);
-	assert_between(rows_count(report_total(report), "duration_time"), user_ns + system_ns,
+	assert_count_between(worker, "task-clock", 0.98 * cpu_ns,
+			     longest_slices_ns(cpu_ns, interrupted_ns));
+	assert_share_of_task_clock(worker, "user_time", user_ns / cpu_ns);
+	assert_share_of_task_clock(worker, "system_time", system_ns / cpu_ns);
+	assert_between(rows_count(report_total(report), "duration_time"), cpu_ns,
 		       member_integer(report->run, "elapsed_ns"));
 }
 
