@@ -1,71 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Measuring a region: --control and -D. */
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "support/bpfstat.h"
 #include "support/machine.h"
-#include "support/scratch.h"
+#include "support/remote.h"
 
 #define THREADS 16
 #define CYCLES 10
 #define STEPPER "say=ready repeat [ wait calls=1 say=done ]"
-
-struct remote {
-	const char *option;
-	int commands;
-	int acks;
-};
-
-static void remote_close(void *subject)
-{
-	const struct remote *remote = subject;
-
-	close(remote->commands);
-	close(remote->acks);
-}
-
-static int open_new_fifo(const char *path)
-{
-	assert_ok(mkfifo(path, 0600));
-	return open(path, O_RDWR | O_CLOEXEC);
-}
-
-static struct remote *remote_new(void)
-{
-	struct remote *remote = test_own(calloc(1, sizeof(*remote)));
-	const char *commands = scratch_path("ctl"), *acks = scratch_path("ack");
-
-	remote->option = test_format("--control fifo:%s,%s", commands, acks);
-	remote->commands = open_new_fifo(commands);
-	remote->acks = open_new_fifo(acks);
-	test_defer(remote_close, remote);
-	return remote;
-}
-
-static void send_bytes(const struct remote *remote, const char *bytes, size_t size)
-{
-	assert_int_equal(write(remote->commands, bytes, size), size);
-}
-
-static void await_ack(const struct remote *remote)
-{
-	char answer[5];
-
-	process_await_fd(remote->acks);
-	assert_int_equal(read(remote->acks, answer, sizeof(answer)), sizeof(answer));
-	assert_memory_equal(answer, "ack\n\0", sizeof(answer));
-}
-
-static void command(const struct remote *remote, const char *text)
-{
-	send_bytes(remote, text, strlen(text));
-	await_ack(remote);
-}
 
 /* Each thread makes 1,000 calls while counting is off, then 37 while it is on. */
 static void check_cycles(const char *wrapper)
@@ -80,12 +25,12 @@ static void check_cycles(const char *wrapper)
 	struct report *report;
 	const json_t *workers;
 
-	command(remote, "ping\n");
+	remote_command(remote, "ping\n");
 	for (int cycle = 0; cycle < CYCLES; cycle++) {
 		actor_step(actor);
-		command(remote, "enable\n");
+		remote_command(remote, "enable\n");
 		actor_step(actor);
-		command(remote, "disable\n");
+		remote_command(remote, "disable\n");
 	}
 	actor_step(actor);
 	report = counting_stop(counting);
@@ -121,10 +66,10 @@ static void resuming_in_the_middle_of_an_exec_gives_the_program_one_row(void)
 
 	actor_step(actor);
 	for (int round = 0; round < rounds; round++) {
-		command(remote, "disable\n");
+		remote_command(remote, "disable\n");
 		process_send(actor, "\n");
 		usleep((useconds_t)(round * step_us));
-		command(remote, "enable\n");
+		remote_command(remote, "enable\n");
 		process_await(actor, &actor->out, "done");
 	}
 	report = counting_stop(counting);
@@ -149,7 +94,7 @@ static void resuming_after_an_exec_has_changed_the_tid_marks_the_loss(void)
 	const struct report *report;
 
 	assert_string_equal(actor_step(execer), "snagged");
-	command(remote, "enable\n");
+	remote_command(remote, "enable\n");
 	assert_string_equal(actor_step(execer), "done");
 	report = counting_stop(counting);
 
@@ -201,13 +146,13 @@ static void commands_are_taken_as_clients_send_them(void)
 	struct counting *counting =
 		counting_start("-e " ORACLE " -D -1 %s -p %d", remote->option, actor->pid);
 
-	command(remote, "enable");
+	remote_command(remote, "enable");
 	actor_step(actor);
-	command(remote, "enable\r\n");
+	remote_command(remote, "enable\r\n");
 	actor_step(actor);
-	send_bytes(remote, "disable\n\0bogus\ndisable\0", 23);
-	await_ack(remote);
-	await_ack(remote);
+	remote_send(remote, "disable\n\0bogus\ndisable\0", 23);
+	remote_await_ack(remote);
+	remote_await_ack(remote);
 	actor_step(actor);
 
 	assert_exact(report_total(counting_stop(counting)), ORACLE, 2);
@@ -222,7 +167,7 @@ static void unread_acknowledgements_do_not_stop_the_run(void)
 	assert_ok(fcntl(remote->acks, F_SETPIPE_SZ, getpagesize()));
 	counting = counting_start("-e " ORACLE " -a %s", remote->option);
 	for (int i = 0; i <= getpagesize() / 5; i++)
-		send_bytes(remote, "ping\n", 5);
+		remote_send(remote, "ping\n", 5);
 	process_await(counting->process, &counting->process->err, "nobody reads");
 	report_total(counting_stop(counting));
 }
@@ -271,7 +216,7 @@ static void enable_ends_a_delay_early(void)
 		counting_start("-e " ORACLE " -D 1h %s -p %d", remote->option, actor->pid);
 
 	actor_step(actor);
-	command(remote, "enable\n");
+	remote_command(remote, "enable\n");
 	actor_step(actor);
 	assert_exact(report_total(counting_stop(counting)), ORACLE, 1);
 }
