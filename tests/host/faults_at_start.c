@@ -25,7 +25,7 @@ static struct landmarks survey(const char *command)
 	struct stepper stepper = stepper_start(residue_new(), NULL, "%s", command);
 	struct landmarks landmarks = { 0 };
 
-	if (stepper_run_to_fork(&stepper)) {
+	if (stepper_run_to_call(&stepper, SYS_clone)) {
 		landmarks.fork = stepper.calls;
 		stepper_finish(&stepper);
 	}
@@ -83,7 +83,7 @@ static void held_command_never_runs_if_bpfstat_dies(void)
 	struct stepper stepper =
 		stepper_start(residue_new(), NULL, "bpfstat -e " ORACLE " actor say=ran");
 
-	assert_true(stepper_run_to_fork(&stepper));
+	assert_true(stepper_run_to_call(&stepper, SYS_clone));
 	stepper_kill(&stepper);
 	await_children(stepper.process);
 	assert_string_equal(stepper.process->out.text, "");
@@ -96,7 +96,7 @@ static void held_command_that_is_killed_is_reported_as_killed(void)
 	struct stepper stepper =
 		stepper_start(residue_new(), NULL, "bpfstat -e " ORACLE " actor say=ran");
 
-	assert_true(stepper_run_to_fork(&stepper));
+	assert_true(stepper_run_to_call(&stepper, SYS_clone));
 	assert_ok(kill((pid_t)stepper.last_result, SIGKILL));
 	assert_int_equal(stepper_finish(&stepper), 128 + SIGKILL);
 	assert_string_equal(stepper.process->out.text, "");

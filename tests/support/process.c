@@ -81,7 +81,7 @@ static void note_exit(struct process *process)
 	/* Only the system call gives the usage without reaping. */
 	if (syscall(SYS_waitid, P_PID, process->pid, &info, WEXITED | WNOHANG | WNOWAIT,
 		    &process->usage) ||
-	    !info.si_pid)
+	    !info.si_pid || info.si_code == CLD_TRAPPED)
 		return;
 	process->has_exited = true;
 	process->status = info.si_status + (info.si_code == CLD_EXITED ? 0 : 128);

@@ -86,12 +86,17 @@ bool stepper_run_to(struct stepper *stepper, size_t calls)
 	return true;
 }
 
-bool stepper_run_to_fork(struct stepper *stepper)
+bool stepper_run_to_call(struct stepper *stepper, long call)
 {
-	while (stepper->last_call != SYS_clone)
-		if (!stepper_step(stepper))
-			return false;
-	return true;
+	while (stepper_step(stepper))
+		if (stepper->last_call == call)
+			return true;
+	return false;
+}
+
+void stepper_release(const struct stepper *stepper)
+{
+	assert_ok(ptrace(PTRACE_DETACH, stepper->process->pid, NULL, NULL));
 }
 
 int stepper_finish(struct stepper *stepper)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Runs bpfstat one system call at a time, so that a fault can strike at a chosen moment. While it
- * is stopped between two of them, use none of the waits of process.h.
+ * is stopped between two of them, the waits of process.h are for other programs only.
  */
 #ifndef BPFSTAT_SUPPORT_STEPPER_H
 #define BPFSTAT_SUPPORT_STEPPER_H
@@ -32,8 +32,11 @@ struct stepper stepper_start(struct residue *residue, const struct limit *limit,
 bool stepper_step(struct stepper *stepper);
 /* The same until so many have. */
 bool stepper_run_to(struct stepper *stepper, size_t calls);
-/* The same until it has forked. */
-bool stepper_run_to_fork(struct stepper *stepper);
+/* The same until that call has returned once more. */
+bool stepper_run_to_call(struct stepper *stepper, long call);
+
+/* Lets it run on by itself. */
+void stepper_release(const struct stepper *stepper);
 
 /* These return the exit status. */
 int stepper_finish(struct stepper *stepper);

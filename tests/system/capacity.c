@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* More threads than descriptors, than slots, and than pids. */
+#include <sys/syscall.h>
+
 #include "support/bpfstat.h"
 #include "support/machine.h"
+#include "support/remote.h"
+#include "support/scratch.h"
+#include "support/stepper.h"
 
 static const char *with_descriptor_limit(const char *ulimit_options)
 {
@@ -71,6 +76,38 @@ static void full_table_keeps_the_total_and_names_the_cure(void)
 	}
 }
 
+#define BATCH(threads) " wait repeat=" #threads " [ thread [ name=passing calls=3 ] join ] say=done"
+
+/* The last batch fits only if the second, which dies during a snapshot, has had its own. */
+static void deaths_during_a_snapshot_bring_on_the_next(void)
+{
+	require_root();
+	const struct remote *remote = remote_new();
+	struct process *actor = actor_start(
+		"cpu=%d say=ready" BATCH(20) BATCH(20) BATCH(55) " wait", machine_cpu(0));
+	struct counting counting = { .report_path = scratch_path("report") };
+	struct stepper stepper =
+		stepper_start(residue_new(), NULL,
+			      "bpfstat --format jsonl -o %s --max-threads 64 -e " ORACLE
+			      " %s -p %d" ARMED_COMMAND,
+			      counting.report_path, remote->option, actor->pid);
+	const struct report *report;
+
+	/* To its first sleep, and then to the flush of the actor's CPU. */
+	assert_true(stepper_run_to_call(&stepper, SYS_timerfd_settime));
+	actor_step(actor);
+	assert_true(stepper_run_to_call(&stepper, SYS_bpf));
+	actor_step(actor);
+	stepper_release(&stepper);
+	remote_let_catch_up(remote);
+	actor_step(actor);
+
+	counting.process = stepper.process;
+	report = counting_stop(&counting);
+	assert_row_count(report, report_rows(report, .type = "unattributed"), 0);
+	assert_row_count(report, report_rows(report, .comm = "passing"), 20 + 20 + 55);
+}
+
 static void children_of_a_thread_without_a_slot_are_still_targets(void)
 {
 	const struct report *report = bpfstat_report(
@@ -121,6 +158,7 @@ int main(void)
 		TEST(every_passing_thread_has_its_exact_row),
 		TEST(thousands_of_threads_need_no_descriptors),
 		TEST(full_table_keeps_the_total_and_names_the_cure),
+		TEST(deaths_during_a_snapshot_bring_on_the_next),
 		TEST(children_of_a_thread_without_a_slot_are_still_targets),
 		TEST(soft_descriptor_limit_is_raised_but_not_for_the_command),
 		TEST(hard_descriptor_limit_is_named),

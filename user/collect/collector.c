@@ -312,13 +312,17 @@ const struct snapshot *collector_snapshot(struct collector *collector, bool last
 		.is_last = last,
 	};
 
-	/* Before the flush, so that an account closed from here on counts towards the next one. */
+	/*
+	 * This snapshot answers the wake-ups so far. One that comes from here on stands for the
+	 * next, since the hooks do not send it twice.
+	 */
+	read_news(collector);
+	collector->wants_snapshot = false;
 	table_arm_wakeup(&collector->table);
 	if (flush(collector, request.epoch + 1, collector->cpus.state.counting && !last, error) ||
 	    cpus_mend_counters(&collector->cpus, &request.unverified, error))
 		return NULL;
 	read_news(collector);
-	collector->wants_snapshot = false;
 	if (collector->drain.cgroups)
 		cgroup_names_sweep(&collector->cgroup_names, &collector->table,
 				   &collector->programs);
@@ -342,9 +346,13 @@ int collector_fd(const struct collector *collector)
 	return ring_buffer__epoll_fd(collector->news);
 }
 
-unsigned int collector_attend(struct collector *collector)
+bool collector_attend(struct collector *collector)
 {
 	read_news(collector);
-	return (collector->wants_snapshot ? COLLECTOR_WANTS_SNAPSHOT : 0) |
-	       (task_targets_gone(&collector->task_targets) ? COLLECTOR_TARGETS_GONE : 0);
+	return !task_targets_gone(&collector->task_targets);
+}
+
+bool collector_wants_snapshot(const struct collector *collector)
+{
+	return collector->wants_snapshot;
 }

@@ -73,13 +73,13 @@ const struct snapshot *collector_snapshot(struct collector *collector, bool last
 
 /* Readable when the collector has work to do; then call collector_attend(). */
 int collector_fd(const struct collector *collector);
+/* Does not block. False once every process and thread named has exited. */
+bool collector_attend(struct collector *collector);
 
-enum collector_news {
-	COLLECTOR_WANTS_SNAPSHOT = 1 << 0, /* to free slots or to reopen counters */
-	COLLECTOR_TARGETS_GONE = 1 << 1,   /* every process and thread named has exited */
-};
-
-/* Does not block. Returns a set of collector_news. */
-unsigned int collector_attend(struct collector *collector);
+/*
+ * To free slots or to reopen counters. Ask before sleeping too: a wish that came during a snapshot
+ * does not make the descriptor readable.
+ */
+bool collector_wants_snapshot(const struct collector *collector);
 
 #endif

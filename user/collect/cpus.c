@@ -223,9 +223,12 @@ static int replace_counters(struct cpus *cpus, int cpu, struct error *error)
 	remove_counters(cpus, cpu);
 	if (flush_cpu(cpus, cpu, error))
 		return -1;
-	if (counters_reopen(cpus->counters, cpu, &ignored) || install_counters(cpus, cpu, &ignored))
-		return 0;
-	return flush_cpu(cpus, cpu, error);
+	if (!counters_reopen(cpus->counters, cpu, &ignored) &&
+	    !install_counters(cpus, cpu, &ignored))
+		return flush_cpu(cpus, cpu, error);
+	/* Any that worked would fail anew at the next attempt, and so ask for another at once. */
+	remove_counters(cpus, cpu);
+	return 0;
 }
 
 int cpus_mend_counters(struct cpus *cpus, uint64_t *unverified, struct error *error)

@@ -19,6 +19,8 @@
 
 /* How long a COMMAND that was asked to end is waited for. It is never killed outright. */
 #define GRACE_SECONDS 5
+/* A time that is long past; 0 would turn the timer off. */
+#define AT_ONCE 1
 
 enum source {
 	FROM_TIMER,
@@ -221,7 +223,7 @@ static int attend_signals(struct run *run)
 	return 0;
 }
 
-static int attend_schedule(struct run *run, bool wants_snapshot)
+static int attend_schedule(struct run *run)
 {
 	const uint64_t now = clock_ns(CLOCK_MONOTONIC);
 	const enum schedule_due due = schedule_due(&run->schedule, now);
@@ -230,7 +232,7 @@ static int attend_schedule(struct run *run, bool wants_snapshot)
 		return stop(run, SESSION_TIME_UP);
 	if (due == DUE_END_OF_DELAY)
 		return set_paused(run, false);
-	if (due == DUE_NOTHING && !wants_snapshot)
+	if (due == DUE_NOTHING && !collector_wants_snapshot(run->session->collector))
 		return 0;
 	schedule_note_snapshot(&run->schedule, due, now);
 	return heed_client(run, take_snapshot(run, due == DUE_END_OF_INTERVAL ?
@@ -241,9 +243,11 @@ static int attend_schedule(struct run *run, bool wants_snapshot)
 static int wait_and_attend(struct run *run)
 {
 	const struct session_client *client = run->client;
+	struct collector *collector = run->session->collector;
+	const uint64_t time =
+		collector_wants_snapshot(collector) ? AT_ONCE : schedule_next_time(&run->schedule);
 	struct pollfd ready[SOURCE_COUNT];
-	unsigned int news = 0;
-	int step = wait_for(run, schedule_next_time(&run->schedule), ready, SOURCE_COUNT);
+	int step = wait_for(run, time, ready, SOURCE_COUNT);
 
 	if (!step && ready[FROM_CONTROL].revents)
 		step = attend_control(run);
@@ -251,11 +255,10 @@ static int wait_and_attend(struct run *run)
 		step = attend_signals(run);
 	if (!step && ready[FROM_CLIENT].revents)
 		step = heed_client(run, client->readable(client->context, run->error));
-	if (!step && ready[FROM_COLLECTOR].revents)
-		news = collector_attend(run->session->collector);
-	if ((news & COLLECTOR_TARGETS_GONE) && !run->session->options->command)
-		return stop(run, SESSION_TARGETS_GONE);
-	return step ? step : attend_schedule(run, news & COLLECTOR_WANTS_SNAPSHOT);
+	if (!step && ready[FROM_COLLECTOR].revents && !collector_attend(collector) &&
+	    !run->session->options->command)
+		step = stop(run, SESSION_TARGETS_GONE);
+	return step ? step : attend_schedule(run);
 }
 
 static int start(struct run *run)
