@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Ids are reused and swapped; threads and their counts are not. */
-#include <sys/resource.h>
-
 #include "support/bpfstat.h"
 #include "support/machine.h"
+#include "support/remote.h"
+
+/* Each exec closes two accounts, so a burst fits into the table however slow bpfstat is. */
+#define EXECS_PER_BURST 10
 
 static const char *twenty_lives_of(pid_t pid)
 {
@@ -120,25 +122,28 @@ static void thread_that_takes_over_the_tid_of_a_target_is_no_target(void)
 /* Each program starts a thread, which execs the next. */
 static const char *chain_of_execs(int count)
 {
-	const char *script = "say=done wait";
+	const char *script = "";
 
-	while (count--)
-		script = test_format("thread [ name=hopper calls=3 exec actor %s ]", script);
+	for (int i = 0; i < count; i++)
+		script = test_format("thread [ name=hopper calls=3 exec actor %s %s ]",
+				     i % EXECS_PER_BURST ? "" : "say=done wait", script);
 	return script;
 }
 
 static void execs_from_other_threads_leak_no_slot(void)
 {
 	const int execs = machine_scale(500, 70);
+	const struct remote *remote = remote_new();
 	struct process *actor = actor_start("say=ready wait %s", chain_of_execs(execs));
-	struct counting *counting =
-		counting_start("-e " ORACLE " --max-threads 64 -p %d", actor->pid);
+	struct counting *counting = counting_start("-e " ORACLE " --max-threads 64 %s -p %d",
+						   remote->option, actor->pid);
 	const struct report *report;
 	const json_t *hoppers, *leaders;
 
-	/* Only bpfstat frees slots: other work on this host must not keep it from a CPU. */
-	assert_ok(setpriority(PRIO_PROCESS, (id_t)counting->process->pid, -20));
-	actor_step(actor);
+	for (int done = 0; done < execs; done += EXECS_PER_BURST) {
+		actor_step(actor);
+		remote_let_catch_up(remote);
+	}
 	report = counting_stop(counting);
 
 	hoppers = report_rows(report, .comm = "hopper");
