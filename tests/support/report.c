@@ -275,7 +275,9 @@ json_t *report_select_one(const struct report *report, const struct row_filter *
 			      json_array_size(rows), filter->type ? filter->type : "*",
 			      filter->comm ? filter->comm : "*",
 			      filter->cgroup ? filter->cgroup : "*", filter->pid, filter->tid);
-	if (!json_array_size(rows) && report_missed_switches(report))
+	/* A thread whose renaming was lost with a slice has the name that it inherited. */
+	if (json_array_size(rows) ? filter->comm && rows_missed_switch(rows) :
+				    report_missed_switches(report))
 		test_repeat("%s, and a switch was missed", problem);
 	test_fail("%s: %s", problem, test_show_json(json_array_size(rows) ? rows : report->lines));
 }
@@ -326,14 +328,34 @@ void check_row_count(const struct report *report, const json_t *rows, size_t exp
 		     const char *file, int line)
 {
 	const size_t count = json_array_size(rows);
+	const size_t error = count < expected ? expected - count : count - expected;
 
-	if (count == expected)
+	if (!error)
 		return;
-	if (count < expected && expected - count <= report_missed_switches(report))
+	if (error <= report_missed_switches(report) &&
+	    (count < expected || rows_missed_switch(rows)))
 		test_repeat("%s:%d: %zu rows, not %zu, and a switch was missed", file, line, count,
 			    expected);
 	test_fail("%s:%d: %zu rows, not %zu: %s", file, line, count, expected,
 		  test_show_json(rows));
+}
+
+void check_named(const json_t *row, const char *name, const char *file, int line)
+{
+	if (member_is(row, "comm", name))
+		return;
+	if (rows_missed_switch(row))
+		test_repeat("%s:%d: not named %s, and marked missed-switch", file, line, name);
+	test_fail("%s:%d: not named %s: %s", file, line, name, test_show_json(row));
+}
+
+void check_exited(const struct report *report, const json_t *row, const char *file, int line)
+{
+	if (member_boolean(row, "exited"))
+		return;
+	if (report_missed_switches(report))
+		test_repeat("%s:%d: not exited, and a switch was missed", file, line);
+	test_fail("%s:%d: not exited: %s", file, line, test_show_json(row));
 }
 
 void check_each_exact(const struct report *report, const json_t *rows, const char *event,

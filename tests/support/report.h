@@ -63,9 +63,12 @@ bool rows_missed_switch(const json_t *rows);
 /* The same for a sum that is only known to lie in a range. */
 #define assert_count_between(rows, event, low, high) \
 	check_count(rows, event, (uint64_t)(low), (uint64_t)(high), __FILE__, __LINE__)
-/* There are that many rows. Repeats the test if a missed switch can explain too few. */
+/* There are that many rows. Repeats the test if a missed switch can explain the error. */
 #define assert_row_count(report, rows, expected) \
 	check_row_count(report, rows, expected, __FILE__, __LINE__)
+/* Both are learnt at a switch: these repeat the test if a missed one can explain a failure. */
+#define assert_named(row, name) check_named(row, name, __FILE__, __LINE__)
+#define assert_exited(report, row) check_exited(report, row, __FILE__, __LINE__)
 /* Each row on its own is exact, but for those marked: no more of them than the losses explain. */
 #define assert_each_exact(report, rows, event, expected) \
 	check_each_exact(report, rows, event, expected, __FILE__, __LINE__)
@@ -85,6 +88,8 @@ void check_count(const json_t *rows, const char *event, uint64_t low, uint64_t h
 		 const char *file, int line);
 void check_row_count(const struct report *report, const json_t *rows, size_t expected,
 		     const char *file, int line);
+void check_named(const json_t *row, const char *name, const char *file, int line);
+void check_exited(const struct report *report, const json_t *row, const char *file, int line);
 void check_each_exact(const struct report *report, const json_t *rows, const char *event,
 		      uint64_t expected, const char *file, int line);
 

@@ -8,7 +8,7 @@ static void counting_starts_at_the_exec(void)
 		bpfstat_report("-e syscalls:sys_enter_execve,syscalls:sys_exit_execve -- once");
 	const json_t *row = report_row(report, .type = "thread");
 
-	assert_string_equal(member_string(row, "comm"), "once");
+	assert_named(row, "once");
 	assert_exact(row, "syscalls:sys_enter_execve", 0);
 	assert_exact(row, "syscalls:sys_exit_execve", 1);
 }
@@ -24,7 +24,7 @@ static void child_that_does_all_the_work_has_its_own_row(void)
 	assert_exact(child, ORACLE, 500);
 	assert_int_equal(member_integer(child, "ppid"), member_integer(parent, "pid"));
 	assert_int_equal(member_integer(child, "pid"), member_integer(child, "tid"));
-	assert_true(member_boolean(child, "exited"));
+	assert_exited(report, child);
 }
 
 static void orphan_stays_a_target(void)
@@ -66,7 +66,7 @@ static void renamed_thread_has_one_row_under_its_last_name(void)
 		"-e " ORACLE " -- actor name=first calls=1 sleep=5 name=second calls=2 name=last");
 	const json_t *row = report_row(report, .type = "thread");
 
-	assert_string_equal(member_string(row, "comm"), "last");
+	assert_named(row, "last");
 	assert_exact(row, ORACLE, 3);
 }
 

@@ -8,9 +8,9 @@ static struct counting *count_by_process(const struct process *actor, const char
 	return counting_start("-e " ORACLE " --by process %s -p %d", options, actor->pid);
 }
 
-static bool has_exited(const struct report *report, const struct process *actor)
+static const json_t *process_row(const struct report *report, const struct process *actor)
 {
-	return member_boolean(report_row(report, .type = "process", .pid = actor->pid), "exited");
+	return report_row(report, .type = "process", .pid = actor->pid);
 }
 
 static void check_end(struct process *actor, const char *options)
@@ -21,9 +21,7 @@ static void check_end(struct process *actor, const char *options)
 	process_send(actor, "\n");
 	assert_status(actor, 0);
 	report = counting_stop(counting);
-	if (!has_exited(report, actor) && report_missed_switches(report))
-		test_repeat("the switch that was missed may be the process's last");
-	assert_true(has_exited(report, actor));
+	assert_exited(report, process_row(report, actor));
 }
 
 static void process_ends_with_its_leader(void)
@@ -52,7 +50,7 @@ static void process_outlives_its_leader(void)
 
 	process_send(actor, "\n");
 	procfs_await_zombie(actor->pid);
-	assert_false(has_exited(counting_stop(counting), actor));
+	assert_false(member_boolean(process_row(counting_stop(counting), actor), "exited"));
 }
 
 int main(void)
