@@ -2,8 +2,8 @@
 /* The text of -e, on the small hybrid machine in machine/: a clear refusal, or a sound list. */
 #include <fcntl.h>
 
-#include "events/encoding.h"
 #include "events/event_list.h"
+#include "events/open/encoding.h"
 #include "fuzz/fuzz.h"
 
 #define MACHINE "tests/fuzz/machine"

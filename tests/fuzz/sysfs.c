@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "events/format.h"
-#include "events/pmu_event.h"
+#include "events/pmu/event.h"
+#include "events/pmu/format.h"
 #include "fuzz/fuzz.h"
 
 static const char *const files[] = { "format/f", "events/e", "events/e.scale", "events/e.unit",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Counters are dead exactly when their CPU has been offline, whatever the guest's clock does. */
-#include "events/counters.h"
+#include "events/open/counters.h"
 #include "support/events.h"
 #include "support/guest.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/builtin.h"
+#include "events/syntax/builtin.h"
 #include "support/events.h"
 #include "support/machine.h"
 #include "support/process.h"

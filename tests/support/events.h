@@ -3,8 +3,8 @@
 #ifndef BPFSTAT_SUPPORT_EVENTS_H
 #define BPFSTAT_SUPPORT_EVENTS_H
 
-#include "events/encoding.h"
 #include "events/event_list.h"
+#include "events/open/encoding.h"
 #include "support/test.h"
 
 /* These must parse. A NULL `text` asks for the defaults, and a NULL `sysfs` for this machine. */

@@ -6,7 +6,7 @@
 #ifndef BPFSTAT_SUPPORT_SCENE_H
 #define BPFSTAT_SUPPORT_SCENE_H
 
-#include "model/accumulator.h"
+#include "model/rows/accumulator.h"
 #include "report/format.h"
 #include "support/test.h"
 

@@ -2,8 +2,8 @@
 /* From the text of -e to a list of events: names, keys, groups, modifiers and refusals. */
 #include <string.h>
 
-#include "events/builtin.h"
-#include "events/syntax.h"
+#include "events/syntax/builtin.h"
+#include "events/syntax/syntax.h"
 #include "support/events.h"
 #include "support/sysfs.h"
 

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "model/series.h"
-#include "report/prometheus.h"
+#include "report/prometheus/prometheus.h"
+#include "report/prometheus/series.h"
 #include "support/metrics.h"
 #include "support/random.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "model/accumulator.h"
+#include "model/rows/accumulator.h"
 #include "report/format.h"
 #include "support/random.h"
 #include "support/table.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "report/top/screen.h"
+#include "commands/top/screen.h"
 #include "support/random.h"
 #include "support/table.h"
 

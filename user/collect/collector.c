@@ -11,12 +11,12 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "collect/activity.h"
-#include "collect/cgroup_names.h"
-#include "collect/cgroup_targets.h"
 #include "collect/cpus.h"
 #include "collect/drain.h"
-#include "collect/probe.h"
-#include "collect/task_targets.h"
+#include "collect/labels/cgroup_names.h"
+#include "collect/loading/probe.h"
+#include "collect/targets/cgroups.h"
+#include "collect/targets/tasks.h"
 
 #define DEFAULT_SLOT_COUNT 16384
 

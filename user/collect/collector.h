@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
-#include "collect/target.h"
+#include "collect/targets/target.h"
 #include "events/event_list.h"
 #include "model/snapshot.h"
 

@@ -8,9 +8,9 @@
 
 #include "base/cpu_list.h"
 #include "base/error.h"
-#include "collect/programs.h"
+#include "collect/loading/programs.h"
 #include "collect/table.h"
-#include "events/counters.h"
+#include "events/open/counters.h"
 
 struct cpus {
 	const struct programs *programs;

@@ -8,10 +8,10 @@
 #include <stdint.h>
 
 #include "base/cpu_list.h"
-#include "collect/cgroup_names.h"
+#include "collect/labels/cgroup_names.h"
 #include "collect/table.h"
-#include "events/counters.h"
 #include "events/event_list.h"
+#include "events/open/counters.h"
 #include "model/snapshot.h"
 
 struct drain {

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "commands/commands.h"
-#include "commands/options.h"
+#include "commands/options/options.h"
 #include "events/catalog.h"
 
 #define NAME_COLUMNS 30

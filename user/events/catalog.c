@@ -9,11 +9,11 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "events/encoding.h"
-#include "events/modifiers.h"
-#include "events/pmu_event.h"
-#include "events/tracefs.h"
-#include "events/vendor.h"
+#include "events/open/encoding.h"
+#include "events/pmu/event.h"
+#include "events/pmu/tracefs.h"
+#include "events/pmu/vendor.h"
+#include "events/syntax/modifiers.h"
 
 struct catalog {
 	const char *pattern; /* NULL for all of the kind */

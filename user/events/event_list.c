@@ -7,8 +7,8 @@
 
 #include "base/hashmap.h"
 #include "base/memory.h"
-#include "events/modifiers.h"
-#include "events/resolve.h"
+#include "events/syntax/modifiers.h"
+#include "events/syntax/resolve.h"
 
 _Static_assert(MODIFIERS_THAT_FILTER <= FILTER_MODIFIER_BITS, "a filter has room for them");
 

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "model/report.h"
+#include "model/rows/report.h"
 
 /* What a format knows before the first report. What it points to must outlive the writer. */
 struct format_context {

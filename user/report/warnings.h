@@ -3,8 +3,8 @@
 #ifndef BPFSTAT_REPORT_WARNINGS_H
 #define BPFSTAT_REPORT_WARNINGS_H
 
-#include "model/ratio.h"
-#include "model/report.h"
+#include "model/metrics/ratio.h"
+#include "model/rows/report.h"
 #include "report/format.h"
 
 struct event_warning {

@@ -4,7 +4,7 @@
 #define BPFSTAT_REPORT_WRITER_H
 
 #include "base/error.h"
-#include "model/report.h"
+#include "model/rows/report.h"
 #include "report/format.h"
 
 struct writer;

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "commands/serve/exporter.h"
-#include "report/prometheus.h"
+#include "report/prometheus/prometheus.h"
 
 /* OpenMetrics if Accept names it and likes plain text no better. */
 enum dialect encoding_choose_dialect(const char *accept);

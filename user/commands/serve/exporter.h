@@ -8,8 +8,8 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "model/series.h"
-#include "report/prometheus.h"
+#include "report/prometheus/prometheus.h"
+#include "report/prometheus/series.h"
 
 /* Snapshots come about a second apart, whatever the interval is. */
 #define EXPORTER_STALL_SECONDS 5

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
-#include "commands/options.h"
+#include "commands/options/options.h"
 
 #define FIELD(member) offsetof(struct serve_settings, member)
 #define DEFAULT_MAX_SERIES 10000

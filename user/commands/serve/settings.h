@@ -7,10 +7,10 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "commands/counting_options.h"
+#include "commands/options/counting.h"
 #include "commands/serve/credentials.h"
 #include "commands/serve/listener.h"
-#include "model/series.h"
+#include "report/prometheus/series.h"
 
 struct serve_settings {
 	struct counting_options counting;

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "model/accumulator.h"
+#include "model/rows/accumulator.h"
 #include "report/writer.h"
 #include "session/notice.h"
 

@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "commands/counting_options.h"
+#include "commands/options/counting.h"
 #include "commands/stat/output.h"
-#include "model/view.h"
+#include "model/rows/view.h"
 #include "report/format.h"
 
 #define NOT_GIVEN UINT64_MAX

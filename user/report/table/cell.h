@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "model/report.h"
+#include "model/rows/report.h"
 
 #define MARK_SCALED "~"
 #define MARK_APPROXIMATE "?"

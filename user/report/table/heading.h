@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "model/report.h"
+#include "model/rows/report.h"
 #include "report/table/cell.h"
 
 #define HEADING_MAX_LINES 3

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "model/report.h"
+#include "model/rows/report.h"
 #include "report/table/cell.h"
 
 struct layout;

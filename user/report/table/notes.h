@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 #include "base/macros.h"
-#include "model/report.h"
+#include "model/rows/report.h"
 
 struct note {
 	const char *mark; /* that it explains, or "" */

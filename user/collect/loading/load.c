@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: MIT
+/* Choosing, sizing and loading the programs, which is most of what a start costs. */
+#include "collect/loading/programs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <bpf/libbpf.h>
+
+#include "base/descriptors.h"
+#include "base/heap.h"
+#include "base/memory.h"
+#include "collect/loading/probe.h"
+#include "collector.skel.h"
+#include "lean.skel.h"
+
+/* Room for the names of some 1,800 cgroups between two visits of the reader. */
+#define CGROUP_RING_SIZE (512 * 1024)
+/* With cgroups as targets, every switch asks about one, so they must all fit. */
+#define KNOWN_CGROUP_LIMIT 8192
+#define KNOWN_CGROUP_LIMIT_FOR_TARGETS 65536
+/* What the kernel spends on an entry of a hash map, with its bucket. */
+#define HASH_ENTRY_BYTES 80
+/* The inode number that the kernel reserves for it. */
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
+/* The object's BTF, and what a feature probe holds at once. */
+#define LOADING_DESCRIPTORS 3
+
+/* libbpf has one log for the whole process, and its callback takes no context. */
+static void (*debug_sink)(const char *message);
+
+PRINTF_LIKE(2, 0)
+static int relay_libbpf_log(enum libbpf_print_level level, const char *format, va_list values)
+{
+	char *message;
+
+	if (!debug_sink || level == LIBBPF_DEBUG || vasprintf(&message, format, values) < 0)
+		return 0;
+	debug_sink(message);
+	free(message);
+	return 0;
+}
+
+static void size_map(struct programs *programs, struct bpf_map *map, uint32_t entries,
+		     size_t entry_bytes)
+{
+	bpf_map__set_max_entries(map, entries ? entries : 1);
+	programs->map_bytes += entries * entry_bytes;
+}
+
+static void size_maps(struct programs *programs, const struct table *table)
+{
+	const struct collector_bpf *skeleton = programs->skeleton;
+	const struct settings *settings = &table->settings;
+	const bool tracks_cgroups = settings->hierarchy != HIERARCHY_NONE;
+	const uint32_t known_cgroups = settings->scope == SCOPE_CGROUPS ?
+					       KNOWN_CGROUP_LIMIT_FOR_TARGETS :
+					       KNOWN_CGROUP_LIMIT;
+
+	size_map(programs, skeleton->maps.task_slots, settings->slot_count, HASH_ENTRY_BYTES);
+	size_map(programs, skeleton->maps.known_cgroups, tracks_cgroups ? known_cgroups : 0,
+		 HASH_ENTRY_BYTES);
+	size_map(programs, skeleton->maps.target_cgroups,
+		 settings->scope == SCOPE_CGROUPS ? TARGET_CGROUP_LIMIT : 0, HASH_ENTRY_BYTES);
+	size_map(programs, skeleton->maps.counters,
+		 table->regions[REGION_CPUS].count * settings->counter_count, sizeof(void *));
+	size_map(programs, skeleton->maps.news,
+		 tracks_cgroups ? CGROUP_RING_SIZE : (uint32_t)getpagesize(), 1);
+}
+
+static void choose_programs(const struct collector_bpf *skeleton, const struct settings *settings,
+			    const struct programs_options *options)
+{
+	bpf_program__set_autoload(skeleton->progs.bpfstat_migrate, settings->wants_migrations);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_census, options->with_census);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_adopt, options->with_adoption);
+	bpf_program__set_autoattach(skeleton->progs.bpfstat_census, false);
+	bpf_program__set_autoattach(skeleton->progs.bpfstat_adopt, false);
+}
+
+struct side_work {
+	struct table *table;
+	struct heap_burst burst;
+};
+
+static void *do_side_work(void *context)
+{
+	const struct side_work *work = context;
+
+	heap_burst_populate(&work->burst);
+	table_create(work->table);
+	return NULL;
+}
+
+/* Unless it can map the kernel's BTF, libbpf reads it into one buffer and copies it to another. */
+static size_t heap_needed_for_btf(void)
+{
+	struct stat btf;
+
+	return stat(KERNEL_BTF, &btf) ? 0 : 2 * (size_t)btf.st_size;
+}
+
+/* Reading the BTF and getting fresh pages take milliseconds each, so do both at once. */
+static void create_table_and_read_btf(const struct collector_bpf *skeleton, struct table *table)
+{
+	struct side_work work = { table, heap_burst_begin(heap_needed_for_btf()) };
+	pthread_t thread;
+	const bool has_thread = !pthread_create(&thread, NULL, do_side_work, &work);
+
+	/* It changes nothing, but has libbpf read the BTF now. The load reports any failure. */
+	bpf_program__set_attach_target(skeleton->progs.bpfstat_switch, 0, "sched_switch");
+	if (has_thread)
+		pthread_join(thread, NULL);
+	else
+		table_create(table);
+}
+
+static int share_table(struct programs *programs, struct table *table, struct error *error)
+{
+	const struct collector_bpf *skeleton = programs->skeleton;
+	struct bpf_map *const maps[REGION_COUNT] = {
+		[REGION_CPUS] = skeleton->maps.cpus,
+		[REGION_SLOTS] = skeleton->maps.slots,
+		[REGION_TALLIES] = skeleton->maps.tallies,
+		[REGION_DIRTY] = skeleton->maps.dirty,
+		[REGION_MARKS] = skeleton->maps.marks,
+		[REGION_SCHED_MEMORIES] = skeleton->maps.sched_memories,
+	};
+
+	create_table_and_read_btf(skeleton, table);
+	for (size_t i = 0; i < REGION_COUNT; i++) {
+		struct region *region = &table->regions[i];
+		const int status =
+			region->fd < 0 ? region->fd : bpf_map__reuse_fd(maps[i], region->fd);
+
+		if (status)
+			return probe_explain(-status, "load", error);
+		region_close_fd(region);
+		programs->map_bytes += region_size(region);
+	}
+	return 0;
+}
+
+/* Out of descriptors, libbpf takes its feature probes for refused and loads a broken program. */
+static int check_descriptors(const struct bpf_object_skeleton *skeleton, struct error *error)
+{
+	const int needed = skeleton->map_cnt + skeleton->prog_cnt + LOADING_DESCRIPTORS;
+
+	if (descriptors_lacking((size_t)needed))
+		return error_system(error, errno, "cannot load the BPF programs");
+	return 0;
+}
+
+static bool can_be_lean(const struct settings *settings)
+{
+	struct stat namespace;
+
+	return settings->hierarchy == HIERARCHY_NONE && !settings->wants_sched_stats &&
+	       !settings->wants_process_ends && !stat("/proc/self/ns/pid", &namespace) &&
+	       namespace.st_ino == INITIAL_PID_NAMESPACE;
+}
+
+/* Both objects have the same maps and programs, so one skeleton fits either. */
+static int open_skeleton(struct programs *programs, bool lean)
+{
+	struct collector_bpf *skeleton = xcalloc(1, sizeof(*skeleton));
+	const int status = collector_bpf__create_skeleton(skeleton);
+
+	programs->skeleton = skeleton;
+	if (status)
+		return status;
+	if (lean)
+		skeleton->skeleton->data =
+			(void *)lean_bpf__elf_bytes(&skeleton->skeleton->data_sz);
+	return bpf_object__open_skeleton(skeleton->skeleton, NULL);
+}
+
+/* The first releases of libbpf 1.4 clear this flag, and a COMMAND would get the maps. */
+static void close_maps_on_exec(const struct bpf_object *object)
+{
+	struct bpf_map *map;
+
+	bpf_object__for_each_map(map, object)
+		fcntl(bpf_map__fd(map), F_SETFD, FD_CLOEXEC);
+}
+
+int programs_load(struct programs *programs, struct table *table,
+		  const struct programs_options *options, struct error *error)
+{
+	int status;
+
+	debug_sink = options->debug;
+	libbpf_set_print(relay_libbpf_log);
+	status = open_skeleton(programs, can_be_lean(&table->settings));
+	if (status)
+		return probe_explain(-status, "open", error);
+	if (check_descriptors(programs->skeleton->skeleton, error))
+		return -1;
+	programs->skeleton->rodata->settings = table->settings;
+	if (share_table(programs, table, error))
+		return -1;
+	size_maps(programs, table);
+	choose_programs(programs->skeleton, &table->settings, options);
+	status = collector_bpf__load(programs->skeleton);
+	heap_burst_end();
+	if (status)
+		return probe_explain(-status, "load", error);
+	close_maps_on_exec(programs->skeleton->obj);
+	table->shared = &programs->skeleton->bss->shared;
+	return 0;
+}

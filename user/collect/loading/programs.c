@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+#include "collect/loading/programs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+#include "base/memory.h"
+#include "collect/loading/probe.h"
+#include "collector.skel.h"
+
+#define CENSUS_BATCH 1024
+#define ADOPTION_BATCH 64
+
+static bool attach_cut(const struct programs *programs, const char *tracepoint,
+		       struct bpf_link **link)
+{
+	*link = bpf_program__attach_raw_tracepoint(programs->skeleton->progs.bpfstat_cut,
+						   tracepoint);
+	return *link;
+}
+
+int programs_attach(struct programs *programs, const struct settings *settings, struct error *error)
+{
+	struct collector_bpf *skeleton = programs->skeleton;
+	const bool tracks_cgroups = settings->hierarchy != HIERARCHY_NONE;
+	LIBBPF_OPTS(bpf_test_run_opts, setup);
+
+	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.bpfstat_setup), &setup))
+		return probe_explain(errno, "run", error);
+	programs->has_run_delay = setup.retval;
+
+	/* First, so that no account can be opened whose thread's death is missed. */
+	skeleton->links.bpfstat_switch = bpf_program__attach(skeleton->progs.bpfstat_switch);
+	if (!skeleton->links.bpfstat_switch || collector_bpf__attach(skeleton) ||
+	    !attach_cut(programs, "sched_process_exec", &programs->exec_link) ||
+	    (tracks_cgroups && !attach_cut(programs, "cgroup_attach_task", &programs->cgroup_link)))
+		return probe_explain(errno, "attach", error);
+	return 0;
+}
+
+void programs_close(struct programs *programs)
+{
+	bpf_link__destroy(programs->exec_link);
+	bpf_link__destroy(programs->cgroup_link);
+	collector_bpf__destroy(programs->skeleton);
+	*programs = (struct programs){ 0 };
+}
+
+int programs_flush(const struct programs *programs, int cpu,
+		   const struct flush_arguments *arguments)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof(*arguments),
+		    .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = (__u32)cpu);
+	const int status = bpf_prog_test_run_opts(
+		bpf_program__fd(programs->skeleton->progs.bpfstat_cut), &run);
+
+	return status ? status : (int)run.retval;
+}
+
+int programs_set_counter(const struct programs *programs, uint32_t index, int fd,
+			 struct error *error)
+{
+	const int map_fd = bpf_map__fd(programs->skeleton->maps.counters);
+
+	if (fd < 0)
+		bpf_map_delete_elem(map_fd, &index);
+	else if (bpf_map_update_elem(map_fd, &index, &fd, BPF_ANY))
+		return error_system(error, errno, "cannot hand a counter to the BPF programs");
+	return 0;
+}
+
+int programs_add_target_cgroup(const struct programs *programs, uint64_t id, struct error *error)
+{
+	const uint32_t unused = 0;
+
+	if (!bpf_map_update_elem(bpf_map__fd(programs->skeleton->maps.target_cgroups), &id, &unused,
+				 BPF_ANY))
+		return 0;
+	if (errno != E2BIG)
+		return error_system(error, errno, "cannot hand a cgroup to the BPF programs");
+	error_usage(error, "more than %d cgroups are targets", TARGET_CGROUP_LIMIT);
+	return error_hint(error, "name their parent with -G, and add --by cgroup");
+}
+
+void programs_forget_cgroup(const struct programs *programs, uint64_t id)
+{
+	bpf_map_delete_elem(bpf_map__fd(programs->skeleton->maps.known_cgroups), &id);
+}
+
+int programs_news_fd(const struct programs *programs)
+{
+	return bpf_map__fd(programs->skeleton->maps.news);
+}
+
+/* A descriptor from which to read the iterator's output, or -1 with errno set. */
+static int open_iterator(const struct bpf_program *program)
+{
+	struct bpf_link *link = bpf_program__attach_iter(program, NULL);
+	int fd;
+
+	if (!link)
+		return -1;
+	fd = bpf_iter_create(bpf_link__fd(link));
+	bpf_link__destroy(link);
+	if (fd < 0)
+		errno = -fd;
+	return fd < 0 ? -1 : fd;
+}
+
+static ssize_t read_iterator(int fd, void *buffer, size_t size)
+{
+	ssize_t got;
+
+	/* EAGAIN means that it visited many tasks without writing anything. */
+	do
+		got = read(fd, buffer, size);
+	while (got < 0 && (errno == EINTR || errno == EAGAIN));
+	return got;
+}
+
+static int close_iterator(int fd, ssize_t last_read, struct error *error)
+{
+	if (last_read < 0)
+		error_system(error, errno, "cannot list the running threads");
+	if (fd >= 0)
+		close(fd);
+	return last_read < 0 ? -1 : 0;
+}
+
+int programs_census(const struct programs *programs, struct task_record **records, size_t *count,
+		    struct error *error)
+{
+	const size_t batch = CENSUS_BATCH * sizeof(**records);
+	const int fd = open_iterator(programs->skeleton->progs.bpfstat_census);
+	size_t size = 0, capacity = 0;
+	ssize_t got = fd < 0 ? -1 : 1;
+
+	*records = NULL;
+	while (got > 0) {
+		*records = xreserve(*records, &capacity, size + batch, 1);
+		got = read_iterator(fd, (char *)*records + size, batch);
+		size += got > 0 ? (size_t)got : 0;
+	}
+	*count = size / sizeof(**records);
+	return close_iterator(fd, got, error);
+}
+
+int programs_adopt(const struct programs *programs, void (*pause)(void *context), void *context,
+		   struct error *error)
+{
+	const int fd = open_iterator(programs->skeleton->progs.bpfstat_adopt);
+	uint32_t adopted[ADOPTION_BATCH];
+	ssize_t got = fd < 0 ? -1 : 1;
+
+	while (got > 0) {
+		pause(context);
+		got = read_iterator(fd, adopted, sizeof(adopted));
+	}
+	return close_iterator(fd, got, error);
+}
+
+uint64_t programs_recursion_misses(const struct programs *programs)
+{
+	struct bpf_program *program;
+	uint64_t misses = 0;
+
+	bpf_object__for_each_program(program, programs->skeleton->obj) {
+		struct bpf_prog_info info = { 0 };
+		__u32 size = sizeof(info);
+
+		if (bpf_program__autoload(program) &&
+		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+			misses += info.recursion_misses;
+	}
+	return misses;
+}

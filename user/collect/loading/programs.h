@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* Loading, attaching and running the BPF programs. Closing leaves nothing in the kernel. */
+#ifndef BPFSTAT_COLLECT_LOADING_PROGRAMS_H
+#define BPFSTAT_COLLECT_LOADING_PROGRAMS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "collect/table.h"
+
+#define TARGET_CGROUP_LIMIT 4096
+
+struct bpf_link;
+struct collector_bpf;
+
+struct programs {
+	struct collector_bpf *skeleton;
+	struct bpf_link *exec_link;
+	struct bpf_link *cgroup_link;
+	uint64_t map_bytes;
+	bool has_run_delay; /* the kernel keeps each task's run-queue wait */
+};
+
+struct programs_options {
+	bool with_census;
+	bool with_adoption;
+	void (*debug)(const char *message);
+};
+
+/* Creates a planned table, and loads for it. Close the programs whatever the result. */
+int programs_load(struct programs *programs, struct table *table,
+		  const struct programs_options *options, struct error *error);
+int programs_attach(struct programs *programs, const struct settings *settings,
+		    struct error *error);
+void programs_close(struct programs *programs);
+
+/* Returns the program's result, or a negative errno: -ENXIO for a CPU that is offline. */
+int programs_flush(const struct programs *programs, int cpu,
+		   const struct flush_arguments *arguments);
+
+/* The index is as in the map of counters. A descriptor of -1 empties it, which cannot fail. */
+int programs_set_counter(const struct programs *programs, uint32_t index, int fd,
+			 struct error *error);
+int programs_add_target_cgroup(const struct programs *programs, uint64_t id, struct error *error);
+/* The hooks will announce the cgroup again if they meet it. */
+void programs_forget_cgroup(const struct programs *programs, uint64_t id);
+int programs_news_fd(const struct programs *programs);
+
+/* Every task of the caller's PID namespace, in order of tid, for the caller to free. */
+int programs_census(const struct programs *programs, struct task_record **records, size_t *count,
+		    struct error *error);
+/* Gives every target an account. Calls `pause` between batches. */
+int programs_adopt(const struct programs *programs, void (*pause)(void *context), void *context,
+		   struct error *error);
+
+uint64_t programs_recursion_misses(const struct programs *programs);
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Whose slices are counted. */
+#ifndef BPFSTAT_COLLECT_TARGETS_TARGET_H
+#define BPFSTAT_COLLECT_TARGETS_TARGET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "base/cpu_list.h"
+
+enum target_kind {
+	TARGET_HOST,
+	TARGET_COMMAND, /* see collector_await_exec() */
+	TARGET_TASKS,
+	TARGET_CGROUPS,
+};
+
+/* Ids are those of the caller's PID namespace. The arrays must outlive the collector. */
+struct target {
+	enum target_kind kind;
+
+	const pid_t *pids; /* the id of any of its threads stands for the process */
+	size_t pid_count;
+	const pid_t *tids;
+	size_t tid_count;
+	bool with_descendants; /* those of `pids` that already exist */
+	bool no_inherit;       /* nothing that a target starts is a target */
+
+	const char *const *cgroups; /* as typed; each with the cgroups below it */
+	size_t cgroup_count;
+	bool cgroup_patterns; /* a name that is no cgroup is tried as a regular expression */
+
+	bool has_cpus; /* count on `cpus` only */
+	struct cpu_list cpus;
+};
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* The options that stat, top and serve share: whom to count, what, and how often to look. */
+#ifndef BPFSTAT_COMMANDS_OPTIONS_COUNTING_H
+#define BPFSTAT_COMMANDS_OPTIONS_COUNTING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/parse.h"
+#include "commands/options/options.h"
+#include "events/event_list.h"
+#include "session/session.h"
+
+/* The longest time that any option takes. */
+#define TIME_LIMIT_NS (UINT64_C(365) * 86400 * NS_PER_SECOND)
+
+struct text_list {
+	char **texts;
+	size_t count;
+	size_t capacity;
+};
+
+void text_list_free(struct text_list *list);
+
+/* Start from a zeroed struct, or one with defaults in `session`. */
+struct counting_options {
+	/* What the options come to, once resolved. The command adds its own wishes. */
+	struct session_options session;
+	struct event_list events;
+
+	/* As typed. */
+	struct id_list pids;
+	struct id_list tids;
+	struct text_list cgroups;
+	bool all_cpus;
+	struct text_list event_texts;
+	struct event_request request;
+	uint64_t max_threads;
+	bool verbose;
+};
+
+/* Tables for option groups whose settings are a struct counting_options. */
+extern const struct option_spec target_options[];  /* -p -t -G -a -C --tree -i */
+extern const struct option_spec event_options[];   /* -e -d --all-user --all-kernel */
+extern const struct option_spec session_options[]; /* -I --max-threads -v */
+
+/* struct text_list: adds up to `max` distinct names, separated by commas. */
+option_taker take_cgroups;
+
+/*
+ * After parsing: refuses conflicts, fills in the target and parses the events. Without a target
+ * option, the target is `session.command` if that is set, or else the host.
+ */
+int counting_options_resolve(struct counting_options *options, struct error *error);
+bool counting_options_name_target(const struct counting_options *options);
+/* The index of the event that --sort names, 0 if `name` is NULL; -1 if it is not counted. */
+int counting_options_sort_event(const struct counting_options *options, const char *name,
+				struct error *error);
+
+/* Whatever happened before, but after session_close(). */
+void counting_options_free(struct counting_options *options);
+
+#endif

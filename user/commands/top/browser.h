@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* What top is showing: the last interval in each view, and the rows that the user has chosen. */
+#ifndef BPFSTAT_COMMANDS_TOP_BROWSER_H
+#define BPFSTAT_COMMANDS_TOP_BROWSER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/rows/accumulator.h"
+#include "model/rows/report.h"
+
+/* Thread, process, comm and cgroup. */
+#define BROWSER_VIEWS (VIEW_CGROUP + 1)
+#define FILTER_SIZE 64
+/* A cgroup, one of its processes, and its threads. */
+#define BROWSER_DEPTH 3
+
+/* One list of rows. Opening a row stacks another on it. */
+struct listing {
+	enum view_kind view;
+	struct row *parent; /* a copy of the row that was opened, without its counts; or NULL */
+	char filter[FILTER_SIZE];
+	size_t cursor;
+};
+
+struct browser {
+	struct accumulator *accumulators[BROWSER_VIEWS];
+	struct report *reports[BROWSER_VIEWS]; /* NULL before the first interval ends */
+	struct listing listings[BROWSER_DEPTH];
+	size_t depth;
+	size_t event_count;
+	size_t sort_event;
+	bool paused; /* intervals are counted, and thrown away */
+
+	/* What the present listing comes to. */
+	const struct row **rows;
+	size_t row_count;
+	size_t row_capacity;
+	struct row *matching; /* their sum; NULL unless a parent or a filter selects them */
+};
+
+void browser_init(struct browser *browser, const struct event_set *events, enum view_kind view,
+		  size_t sort_event);
+void browser_free(struct browser *browser);
+
+void browser_add(struct browser *browser, const struct snapshot *snapshot);
+void browser_end_interval(struct browser *browser);
+
+const struct listing *browser_listing(const struct browser *browser);
+/* NULL before the first interval ends. */
+const struct report *browser_report(const struct browser *browser);
+
+/* Closes any open row, and keeps the filter of the outermost listing. */
+void browser_set_view(struct browser *browser, enum view_kind view);
+/* Keeps the rows whose name, process, id or cgroup holds the text, in any letter case. */
+void browser_set_filter(struct browser *browser, const char *filter);
+/* Sorts by the event so many columns to the right, going round. */
+void browser_step_sort(struct browser *browser, int step);
+/* Stops at either end. */
+void browser_move(struct browser *browser, long distance);
+/* Opens the row at the cursor: a cgroup into its processes, a process or a name into threads. */
+void browser_open(struct browser *browser);
+/* Clears the filter, or without one, closes the open row. */
+void browser_back(struct browser *browser);
+
+#endif

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: MIT
+#include "commands/top/screen.h"
+
+#include <curses.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <wchar.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/table/cgroup_name.h"
+#include "report/table/notes.h"
+#include "report/table/quantity.h"
+
+/* Sums give way when they would leave fewer rows than this. */
+#define MIN_PAGE_ROWS 3
+#define MAX_SUMS 4
+
+static const char keys_help[] = "t p n c      threads, processes, names, cgroups (or Tab)\n"
+				"Up Down      move (or PgUp PgDn Home End)\n"
+				"Enter        open a process, name or cgroup\n"
+				"Esc          clear the filter, or go back\n"
+				"Left Right   sort by another event (or < >)\n"
+				"/            filter by name or id\n"
+				"Space        pause, or go on\n"
+				"h            this help; any key closes it\n"
+				"q            quit\n";
+
+/* Draws the first line of safe text across the screen, as far as it fits. */
+static void draw_line(int y, attr_t attributes, const char *text)
+{
+	const char *end = strchrnul(text, '\n');
+	mbstate_t state = { 0 };
+	size_t length = 0;
+
+	for (int width = 0; text + length < end;) {
+		wchar_t wide;
+		size_t size = mbrtowc(&wide, text + length, (size_t)(end - text) - length, &state);
+
+		if (size > MB_CUR_MAX)
+			break;
+		width += wcwidth(wide);
+		if (width > COLS)
+			break;
+		length += size;
+	}
+	mvaddnstr(y, 0, text, (int)length);
+	mvchgat(y, 0, -1, attributes, 0, NULL);
+}
+
+/* Frees the line. */
+static void draw_made_line(int y, attr_t attributes, char *line)
+{
+	draw_line(y, attributes, line);
+	free(line);
+}
+
+/* Frees the text, which is untrusted. */
+static void draw_text(int y, attr_t attributes, char *text)
+{
+	draw_made_line(y, attributes, text_fit(text, SIZE_MAX));
+	free(text);
+}
+
+static char *describe_scope(const struct top_screen *screen, const struct row *parent)
+{
+	if (!parent)
+		return xstrdup(screen->target);
+	if (parent->kind == ROW_CGROUP)
+		return cgroup_short_name(parent->cgroup);
+	if (parent->kind == ROW_COMM || parent->identity.pid == ID_HIDDEN)
+		return xstrdup(cell_name(&parent->identity));
+	return xasprintf("process %d (%s)", parent->identity.pid, parent->identity.comm);
+}
+
+static char *make_title(const struct top_screen *screen, const struct report *report)
+{
+	static const char *const nouns[BROWSER_VIEWS][2] = {
+		[VIEW_THREAD] = { "thread", "threads" },
+		[VIEW_PROCESS] = { "process", "processes" },
+		[VIEW_COMM] = { "name", "names" },
+		[VIEW_CGROUP] = { "cgroup", "cgroups" },
+	};
+	const struct browser *browser = &screen->browser;
+	const struct listing *listing = browser_listing(browser);
+	char *scope = describe_scope(screen, listing->parent);
+	char *title =
+		xasprintf("%s%s: %s %s %s in %s, sorted by %s", browser->paused ? "PAUSED  " : "",
+			  scope, quantity_exact(browser->row_count).text,
+			  nouns[listing->view][browser->row_count != 1],
+			  listing->filter[0] ? "matched" : "ran",
+			  quantity_time((double)report->counted_ns).text,
+			  report->events.infos[browser->sort_event].key);
+
+	free(scope);
+	return title;
+}
+
+static bool has_mark(const struct notes *notes, const char *mark)
+{
+	for (size_t i = 0; i < notes->count; i++)
+		if (!strcmp(notes->items[i].mark, mark))
+			return true;
+	return false;
+}
+
+/* The marks in a word each. The help has the whole story. */
+static char *make_legend(const struct top_screen *screen, const struct report *report, size_t block,
+			 size_t blocks)
+{
+	struct note legend = { .text = xstrdup("") };
+	struct notes notes = { 0 };
+	struct placement place;
+
+	notes_explain(&notes, report);
+	if (blocks > 1)
+		note_extend(&legend, "columns %zu/%zu  ", block + 1, blocks);
+	if (has_mark(&notes, MARK_SCALED))
+		note_extend(&legend, MARK_SCALED " estimated  ");
+	if (has_mark(&notes, MARK_APPROXIMATE))
+		note_extend(&legend, MARK_APPROXIMATE " approximate  ");
+	if (has_mark(&notes, MARK_NULL))
+		note_extend(&legend, MARK_NULL " no value  ");
+	if (layout_is_compact(screen->layout) &&
+	    layout_find(screen->layout, &(struct field){ .kind = FIELD_EXITED }, &place))
+		note_extend(&legend, MARK_EXITED " exited  ");
+	if (screen->event_note[0] || screen->uncounted_descendants || notes.count)
+		note_extend(&legend, "(h shows notes)");
+	notes_free(&notes);
+	return legend.text;
+}
+
+static void draw_footer(const struct top_screen *screen)
+{
+	const struct listing *listing = browser_listing(&screen->browser);
+	int y = LINES - 1;
+
+	if (screen->mode == TOP_FILTERING)
+		draw_text(y, A_BOLD, xasprintf("Filter: %s_", listing->filter));
+	else if (listing->filter[0])
+		draw_text(y, A_BOLD, xasprintf("Filter: %s  (Esc clears it)", listing->filter));
+	else if (listing->parent)
+		draw_line(y, A_NORMAL, "q quit  h help  Esc back  < > sort  / filter  Space pause");
+	else
+		draw_line(
+			y, A_NORMAL,
+			"q quit  h help  t p n c view  Enter open  < > sort  / filter  Space pause");
+}
+
+/* The most important first. */
+static size_t list_sums(const struct browser *browser, const struct report *report,
+			const struct row *sums[MAX_SUMS])
+{
+	const struct row *all[MAX_SUMS] = { report->total, browser->matching, report->idle,
+					    report->unattributed };
+	size_t count = 0;
+
+	for (size_t i = 0; i < MAX_SUMS; i++)
+		if (all[i])
+			sums[count++] = all[i];
+	return count;
+}
+
+/* Only rows that can be on the screen with the cursor: a host may have a great many. */
+static void measure(struct top_screen *screen, const struct report *report)
+{
+	const struct browser *browser = &screen->browser;
+	size_t cursor = browser_listing(browser)->cursor;
+	size_t reach = (size_t)LINES;
+	const struct row *sums[MAX_SUMS];
+	size_t sum_count = list_sums(browser, report, sums);
+
+	if (!screen->layout)
+		screen->layout = layout_new(report);
+	for (size_t i = cursor - MIN(cursor, reach); i < MIN(cursor + reach, browser->row_count);
+	     i++)
+		layout_measure(screen->layout, report, browser->rows[i]);
+	for (size_t i = 0; i < sum_count; i++)
+		layout_measure(screen->layout, report, sums[i]);
+}
+
+/* Returns the line below them. */
+static int draw_headings(const struct layout *layout, const struct placement *sorted, int y)
+{
+	for (size_t line = 0; line < layout_heading_lines(layout, sorted->block); line++, y++) {
+		draw_made_line(y, A_BOLD, layout_heading(layout, sorted->block, line));
+		mvchgat(y, (int)sorted->offset, (int)sorted->width, A_BOLD | A_REVERSE, 0, NULL);
+	}
+	return y;
+}
+
+/* Upwards from above the footer. Returns the highest line that is taken. */
+static int draw_sums(const struct top_screen *screen, const struct report *report, size_t block,
+		     int top)
+{
+	const struct row *sums[MAX_SUMS];
+	size_t count = list_sums(&screen->browser, report, sums);
+	int y = LINES - 1;
+
+	for (size_t i = 0; i < count && y - top > MIN_PAGE_ROWS; i++)
+		draw_made_line(--y, A_BOLD, layout_row(screen->layout, block, report, sums[i]));
+	return y;
+}
+
+static void draw_rows(struct top_screen *screen, const struct report *report, size_t block, int top,
+		      int bottom)
+{
+	const struct browser *browser = &screen->browser;
+	size_t cursor = browser_listing(browser)->cursor;
+	size_t page = (size_t)MAX(bottom - top, 1);
+	size_t first = MIN(screen->first_row, browser->row_count - MIN(browser->row_count, page));
+
+	first = MIN(first, cursor);
+	if (cursor >= first + page)
+		first = cursor + 1 - page;
+	screen->first_row = first;
+	screen->page_rows = page;
+	for (size_t i = first; i < MIN(first + page, browser->row_count); i++)
+		draw_made_line(top++, i == cursor ? A_REVERSE : A_NORMAL,
+			       layout_row(screen->layout, block, report, browser->rows[i]));
+}
+
+/* Where the events do not all fit, the block with the one that is sorted by is shown. */
+static void draw_listing(struct top_screen *screen, const struct report *report)
+{
+	struct field sort_field = { FIELD_EVENT, screen->browser.sort_event };
+	struct placement sorted;
+	size_t blocks;
+	int top;
+
+	measure(screen, report);
+	blocks = layout_fit(screen->layout, (size_t)COLS);
+	layout_find(screen->layout, &sort_field, &sorted);
+	draw_text(0, A_BOLD, make_title(screen, report));
+	draw_made_line(1, A_NORMAL, make_legend(screen, report, sorted.block, blocks));
+	top = draw_headings(screen->layout, &sorted, 2);
+	draw_rows(screen, report, sorted.block, top, draw_sums(screen, report, sorted.block, top));
+}
+
+static char *make_help(const struct top_screen *screen, const struct report *report)
+{
+	struct note help = { .text = xasprintf("%s\n", keys_help) };
+	struct notes notes = { 0 };
+
+	notes_add(&notes, "", "Counts are of the last interval. CPU%% is the share of one CPU.");
+	notes_on_scope(&notes, screen->event_note, screen->uncounted_descendants);
+	if (report) {
+		notes_explain(&notes, report);
+		notes_on_losses(&notes, &report->losses);
+		notes_on_cost(&notes, &report->overhead);
+	}
+	for (size_t i = 0; i < notes.count; i++) {
+		char *wrapped = note_wrap(&notes.items[i], (size_t)COLS);
+
+		note_extend(&help, "%s", wrapped);
+		free(wrapped);
+	}
+	notes_free(&notes);
+	return help.text;
+}
+
+static void draw_help(struct top_screen *screen, const struct report *report)
+{
+	char *help = make_help(screen, report);
+	size_t count = 0, number = 0;
+
+	for (const char *line = help; *line; line = strchr(line, '\n') + 1)
+		count++;
+	screen->page_rows = (size_t)LINES;
+	screen->first_help_line = MIN(screen->first_help_line, count - MIN(count, (size_t)LINES));
+	for (const char *line = help; *line; line = strchr(line, '\n') + 1, number++)
+		if (number >= screen->first_help_line)
+			draw_line((int)(number - screen->first_help_line), A_NORMAL, line);
+	free(help);
+}
+
+void top_screen_paint(struct top_screen *screen)
+{
+	const struct report *report = browser_report(&screen->browser);
+
+	erase();
+	if (screen->mode == TOP_HELP) {
+		draw_help(screen, report);
+		return;
+	}
+	if (report)
+		draw_listing(screen, report);
+	else
+		draw_text(0, A_BOLD, xasprintf("Counting %s...", screen->target));
+	if (move(LINES - 1, 0) == OK && LINES > 1) {
+		clrtoeol();
+		draw_footer(screen);
+	}
+}
+
+void top_screen_free(struct top_screen *screen)
+{
+	layout_free(screen->layout);
+	browser_free(&screen->browser);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+/* bpfstat top: the last interval's table, refreshed in place. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "commands/commands.h"
+#include "commands/options/counting.h"
+#include "commands/top/screen.h"
+#include "commands/top/terminal.h"
+#include "session/notice.h"
+
+struct top_settings {
+	struct counting_options counting;
+	enum view_kind view;
+	const char *sort;
+};
+
+static const char *const view_names[BROWSER_VIEWS + 1] = {
+	[VIEW_THREAD] = "thread",
+	[VIEW_PROCESS] = "process",
+	[VIEW_COMM] = "comm",
+	[VIEW_CGROUP] = "cgroup",
+};
+
+static const struct option_spec top_options[] = {
+	{ .name = "by",
+	  .value_name = "KEY",
+	  .help = "start with a row for each thread (the default), process, comm or cgroup",
+	  .take = take_choice,
+	  .offset = offsetof(struct top_settings, view),
+	  .choices = view_names },
+	{ .name = "sort",
+	  .value_name = "EVENT",
+	  .help = "start sorted by this event; the default is the first",
+	  .take = take_text,
+	  .offset = offsetof(struct top_settings, sort) },
+	{ 0 },
+};
+
+static int read_settings(struct top_settings *settings, int argc, char **argv, struct error *error)
+{
+	const struct option_group groups[] = {
+		{ "Targets", target_options, &settings->counting },
+		{ "Events", event_options, &settings->counting },
+		{ "Counting", session_options, &settings->counting },
+		{ "Screen", top_options, settings },
+	};
+	const struct command_syntax syntax = {
+		.name = "bpfstat top",
+		.usage = "Usage: bpfstat top [OPTIONS]\n\n"
+			 "Shows what each thread did in the last second, refreshed in place.\n"
+			 "The default target is the whole host.\n",
+		.notes = "On the screen, h lists the keys and q quits.\n",
+		.groups = groups,
+		.group_count = ARRAY_SIZE(groups),
+	};
+
+	if (!options_parse(&syntax, argc, argv, error) ||
+	    counting_options_resolve(&settings->counting, error))
+		return -1;
+	settings->counting.session.collector.tell_process_ends = true;
+	if (settings->counting.session.collector.cgroups == CGROUPS_UNUSED)
+		settings->counting.session.collector.cgroups =
+			settings->view == VIEW_CGROUP ? CGROUPS_REQUIRED : CGROUPS_WANTED;
+	return 0;
+}
+
+static int redraw(void *screen, struct error *error)
+{
+	(void)error;
+	if (terminal_begin_frame()) {
+		top_screen_paint(screen);
+		terminal_end_frame();
+	}
+	return 0;
+}
+
+static int on_start(void *screen, struct error *error)
+{
+	return terminal_open(error) ? -1 : redraw(screen, error);
+}
+
+static int on_snapshot(void *context, const struct snapshot *snapshot, enum snapshot_place place,
+		       struct error *error)
+{
+	struct top_screen *screen = context;
+
+	browser_add(&screen->browser, snapshot);
+	if (place != SNAPSHOT_ENDS_INTERVAL)
+		return 0;
+	browser_end_interval(&screen->browser);
+	return redraw(screen, error);
+}
+
+static int on_keys(void *screen, struct error *error)
+{
+	int key;
+
+	if (terminal_hung_up())
+		return SESSION_STOP;
+	while (terminal_read_key(&key))
+		if (!top_screen_press(screen, key))
+			return SESSION_STOP;
+	return redraw(screen, error);
+}
+
+static int show(struct session *session, const struct top_settings *settings, size_t sort_event,
+		struct error *error)
+{
+	const struct event_list *events = &settings->counting.events;
+	char *target = notice_describe_target(&settings->counting.session);
+	struct top_screen screen = {
+		.target = target,
+		.event_note = events->note,
+		.uncounted_descendants = session_facts(session)->uncounted_descendants,
+	};
+	const struct session_client client = {
+		.context = &screen,
+		.started = on_start,
+		.snapshot = on_snapshot,
+		.readable = on_keys,
+		.fd = STDIN_FILENO,
+		.resized = redraw,
+	};
+	struct session_result result;
+	int failed;
+
+	browser_init(&screen.browser, &(struct event_set){ events->infos, events->count },
+		     settings->view, sort_event);
+	failed = session_run(session, &client, &result, error);
+	terminal_close();
+	if (!failed && result.end == SESSION_TARGETS_GONE)
+		log_notice("nothing is left of %s", target);
+	top_screen_free(&screen);
+	free(target);
+	return failed;
+}
+
+static int run(struct top_settings *settings, struct error *error)
+{
+	struct counting_options *counting = &settings->counting;
+	struct session *session = session_open(&counting->session, &counting->events, error);
+	int sort_event, failed;
+
+	if (!session)
+		return -1;
+	/* Only now is it known which of the default events this machine has. */
+	sort_event = counting_options_sort_event(counting, settings->sort, error);
+	failed = sort_event < 0 || show(session, settings, (size_t)sort_event, error);
+	session_close(session);
+	return failed ? -1 : 0;
+}
+
+int command_top(int argc, char **argv)
+{
+	struct top_settings settings = { .counting.session.interval_ns = NS_PER_SECOND };
+	struct error error;
+	bool failed = read_settings(&settings, argc, argv, &error) || terminal_check(&error) ||
+		      run(&settings, &error);
+
+	counting_options_free(&settings.counting);
+	return failed ? command_fail(&error) : EXIT_SUCCESS;
+}

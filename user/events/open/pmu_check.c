@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+#include "events/open/pmu_check.h"
+
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "events/open/encoding.h"
+#include "events/syntax/modifiers.h"
+
+/* A round takes several instructions, and no CPU finishes this many rounds in a cycle. */
+#define FEWEST_PLAUSIBLE (BUSY_LOOP_ROUNDS / 16)
+#define MOST_COUNTERS 64
+#define LARGEST_PERIOD (UINT64_C(1) << 20)
+/* Long enough for the kernel to rotate past the unpinned events of others. */
+#define PATIENCE_NS (50 * NS_PER_MS)
+
+struct affinity {
+	cpu_set_t sets[CPU_LIST_LIMIT / CPU_SETSIZE];
+};
+
+/* One event, and the CPU that the caller has been moved to in order to try it. */
+struct trial {
+	const struct pmus *pmus;
+	const struct pmu *pmu;
+	struct affinity allowed;
+	int cpu;
+	bool is_unprivileged;
+	struct event_encoding encoding;
+};
+
+static bool can_try_on(const struct trial *trial, int cpu)
+{
+	return cpu >= 0 && CPU_ISSET_S((size_t)cpu, sizeof(trial->allowed), trial->allowed.sets) &&
+	       pmu_covers(trial->pmu, cpu);
+}
+
+static bool trial_begin(struct trial *trial, const struct pmus *pmus, const struct pmu *pmu)
+{
+	struct affinity only = { 0 };
+
+	*trial = (struct trial){ .pmus = pmus, .pmu = pmu, .cpu = sched_getcpu() };
+	if (sched_getaffinity(0, sizeof(trial->allowed), trial->allowed.sets))
+		return false;
+	for (int cpu = 0; cpu < CPU_LIST_LIMIT && !can_try_on(trial, trial->cpu); cpu++)
+		trial->cpu = cpu;
+	if (!can_try_on(trial, trial->cpu))
+		return false;
+	CPU_SET_S((size_t)trial->cpu, sizeof(only), only.sets);
+	return !sched_setaffinity(0, sizeof(only), only.sets);
+}
+
+static void trial_end(const struct trial *trial)
+{
+	sched_setaffinity(0, sizeof(trial->allowed), trial->allowed.sets);
+}
+
+static struct event_code hardware_event(uint64_t config)
+{
+	return (struct event_code){ PERF_TYPE_HARDWARE, { config } };
+}
+
+static void trial_choose(struct trial *trial, struct event_code code)
+{
+	trial->encoding = (struct event_encoding){ .excluded = MODIFIER_GUEST };
+	encoding_add(&trial->encoding, trial->pmus, trial->pmu, code);
+}
+
+static int open_as_allowed(struct trial *trial, int leader, uint64_t period)
+{
+	const struct placement placement = { trial->is_unprivileged ? -1 : trial->cpu, leader,
+					     period };
+
+	if (trial->is_unprivileged)
+		trial->encoding.excluded |= MODIFIER_KERNEL;
+	return encoding_open(&trial->encoding, &trial->encoding.variants[0], &placement);
+}
+
+/* On the CPU if possible: the machine's first event on a thread waits for an RCU grace period. */
+static int trial_open(struct trial *trial, int leader, uint64_t period)
+{
+	const int fd = open_as_allowed(trial, leader, period);
+
+	/* Other PMUs seldom tell user mode apart, and their refusal would hide the denial. */
+	if (!errno_is_denial(-fd) || trial->is_unprivileged ||
+	    !variant_is_on_core(&trial->encoding.variants[0]))
+		return fd;
+	trial->is_unprivileged = true;
+	return open_as_allowed(trial, leader, period);
+}
+
+static void busy_loop(void)
+{
+	for (volatile int round = 0; round < BUSY_LOOP_ROUNDS; round++)
+		;
+}
+
+static struct loop_result count_loop(struct trial *trial, struct event_code code)
+{
+	struct perf_reading reading = { 0 };
+	int fd;
+
+	trial_choose(trial, code);
+	fd = trial_open(trial, -1, 0);
+	if (errno_is_denial(-fd))
+		return (struct loop_result){ .verdict = VERDICT_DENIED };
+	if (fd < 0)
+		return (struct loop_result){ .verdict = errno_is_refusal(-fd) ? VERDICT_ABSENT :
+										VERDICT_UNTESTED };
+	perf_enable(fd);
+	busy_loop();
+	perf_read(fd, &reading);
+	close(fd);
+
+	if (reading.count >= FEWEST_PLAUSIBLE)
+		return (struct loop_result){ VERDICT_COUNTS, reading.count };
+	/* A counter that missed part of the loop proves nothing. */
+	if (!reading.running_ns || reading.running_ns < reading.enabled_ns)
+		return (struct loop_result){ .verdict = VERDICT_UNTESTED };
+	return (struct loop_result){ VERDICT_STUCK, reading.count };
+}
+
+struct pmu_check pmu_check_counting(const struct pmus *pmus, const struct pmu *pmu)
+{
+	struct pmu_check check = { 0 };
+	struct trial trial;
+
+	if (!trial_begin(&trial, pmus, pmu))
+		return check;
+	check.cycles = count_loop(&trial, hardware_event(PERF_COUNT_HW_CPU_CYCLES));
+	check.instructions = count_loop(&trial, hardware_event(PERF_COUNT_HW_INSTRUCTIONS));
+	trial_end(&trial);
+	return check;
+}
+
+struct loop_result pmu_check_event(const struct pmus *pmus, const struct pmu *pmu,
+				   struct event_code code)
+{
+	struct loop_result result = { 0 };
+	struct trial trial;
+
+	if (!trial_begin(&trial, pmus, pmu))
+		return result;
+	result = count_loop(&trial, code);
+	trial_end(&trial);
+	return result;
+}
+
+bool pmu_check_is_stuck(const struct pmu_check *check, enum event_role role)
+{
+	const enum verdict cycles = check->cycles.verdict;
+	const enum verdict instructions = check->instructions.verdict;
+
+	if (role == ROLE_CYCLES)
+		return cycles == VERDICT_STUCK;
+	if (role == ROLE_INSTRUCTIONS)
+		return instructions == VERDICT_STUCK;
+	return (cycles == VERDICT_STUCK || instructions == VERDICT_STUCK) &&
+	       cycles != VERDICT_COUNTS && instructions != VERDICT_COUNTS;
+}
+
+static bool gets_to_run(int leader)
+{
+	const uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+	struct perf_reading reading = { 0 };
+
+	perf_enable(leader);
+	do
+		busy_loop();
+	while (perf_read(leader, &reading) && !reading.running_ns &&
+	       clock_ns(CLOCK_MONOTONIC) < deadline);
+	return reading.running_ns > 0;
+}
+
+/* Opens up to `size` copies as one group. Returns how many opened, or 0 if they `must_run` and
+ * don't. */
+static int try_group(struct trial *trial, int size, bool must_run)
+{
+	int fds[MOST_COUNTERS], count = 0;
+	bool passes;
+
+	while (count < size && (fds[count] = trial_open(trial, count ? fds[0] : -1, 0)) >= 0)
+		count++;
+	passes = count && (!must_run || gets_to_run(fds[0]));
+	for (int i = 0; i < count; i++)
+		close(fds[i]);
+	return passes ? count : 0;
+}
+
+static bool takes_period(struct trial *trial, uint64_t period)
+{
+	const int fd = trial_open(trial, -1, period);
+
+	return fd >= 0 && !close(fd);
+}
+
+static uint64_t find_smallest_period(struct trial *trial)
+{
+	uint64_t refused = 0, taken = LARGEST_PERIOD;
+
+	if (!takes_period(trial, taken))
+		return 0;
+	while (taken - refused > 1) {
+		const uint64_t middle = refused + (taken - refused) / 2;
+
+		if (takes_period(trial, middle))
+			taken = middle;
+		else
+			refused = middle;
+	}
+	return taken;
+}
+
+struct pmu_capacity pmu_check_capacity(const struct pmus *pmus, const struct pmu *pmu)
+{
+	/* First what has no counter of its own, so that only the general ones are counted. */
+	static const uint64_t events[] = { PERF_COUNT_HW_BRANCH_MISSES, PERF_COUNT_HW_INSTRUCTIONS,
+					   PERF_COUNT_HW_CPU_CYCLES };
+	struct pmu_capacity capacity = { 0 };
+	struct trial trial;
+
+	if (!trial_begin(&trial, pmus, pmu))
+		return capacity;
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		uint64_t period;
+
+		trial_choose(&trial, hardware_event(events[i]));
+		if (!capacity.counters) {
+			capacity.counters = try_group(&trial, MOST_COUNTERS, false);
+			for (int size = capacity.counters; size && !capacity.free_counters; size--)
+				capacity.free_counters = try_group(&trial, size, true);
+		}
+		/* A limit may hold for one event only. The largest suits them all. */
+		period = find_smallest_period(&trial);
+		if (period > capacity.smallest_period)
+			capacity.smallest_period = period;
+	}
+	trial_end(&trial);
+	return capacity;
+}

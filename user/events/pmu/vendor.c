@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+#include "events/pmu/vendor.h"
+
+#if HAVE_LIBPFM
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <perfmon/pfmlib_perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "events/syntax/modifiers.h"
+
+#define LIBRARY "libpfm.so.4"
+#define LOAD(handle, function) (pfm.function = dlsym(handle, "pfm_" #function))
+
+/* libpfm4 has one state for the process, so this is as global as the library. */
+static struct {
+	bool tried;
+	bool works;
+	typeof(pfm_initialize) *initialize;
+	typeof(pfm_strerror) *strerror;
+	typeof(pfm_get_os_event_encoding) *get_os_event_encoding;
+	typeof(pfm_get_pmu_info) *get_pmu_info;
+	typeof(pfm_get_event_next) *get_event_next;
+	typeof(pfm_get_event_info) *get_event_info;
+	typeof(pfm_get_event_attr_info) *get_event_attr_info;
+} pfm;
+
+static bool load(void)
+{
+	void *handle;
+
+	if (pfm.tried)
+		return pfm.works;
+	pfm.tried = true;
+	handle = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+	pfm.works = handle && LOAD(handle, initialize) && LOAD(handle, strerror) &&
+		    LOAD(handle, get_os_event_encoding) && LOAD(handle, get_pmu_info) &&
+		    LOAD(handle, get_event_next) && LOAD(handle, get_event_info) &&
+		    LOAD(handle, get_event_attr_info) && pfm.initialize() == PFM_SUCCESS;
+	return pfm.works;
+}
+
+const char *vendor_obstacle(void)
+{
+	return load() ? NULL : LIBRARY " cannot be loaded (Debian: libpfm4)";
+}
+
+/* libpfm4 also has names for perf's generic events and for uncore PMUs. */
+static bool read_core_pmu(pfm_pmu_t pmu, pfm_pmu_info_t *info)
+{
+	*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
+	return pfm.get_pmu_info(pmu, info) == PFM_SUCCESS && info->is_present &&
+	       info->type == PFM_PMU_TYPE_CORE;
+}
+
+int vendor_find(const char *name, struct vendor_event *found, struct error *error)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+	pfm_perf_encode_arg_t request = { .attr = &attr, .size = sizeof(request) };
+	int result;
+
+	if (!load())
+		return 0;
+	result = pfm.get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
+					   &request);
+	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL)
+		return 0;
+	if (result != PFM_SUCCESS) {
+		error_usage(error, "bad vendor event '%s': %s", name, pfm.strerror(result));
+		return error_hint(error, "`bpfstat list '%.*s*'` shows its unit masks",
+				  (int)strcspn(name, ".:"), name);
+	}
+	*found = (struct vendor_event){
+		.code = { attr.type, { attr.config, attr.config1, attr.config2 } },
+	};
+	if (attr.exclude_user != attr.exclude_kernel)
+		found->modifiers = attr.exclude_user ? MODIFIER_KERNEL : MODIFIER_USER;
+	return 1;
+}
+
+/* In lower case and with a dot, as perf spells them. */
+static void visit_name(const char *event, const char *mask, const char *description,
+		       event_name_visitor *visit, void *context)
+{
+	char *name = mask ? xasprintf("%s.%s", event, mask) : xstrdup(event);
+
+	for (char *at = name; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	visit(context, &(struct event_name){ .name = name, .description = description });
+	free(name);
+}
+
+static void visit_event(int index, event_name_visitor *visit, void *context)
+{
+	pfm_event_info_t event = { .size = sizeof(event) };
+	bool has_masks = false;
+
+	if (pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS)
+		return;
+	for (int i = 0; i < event.nattrs; i++) {
+		pfm_event_attr_info_t mask = { .size = sizeof(mask) };
+
+		if (pfm.get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) != PFM_SUCCESS ||
+		    mask.type != PFM_ATTR_UMASK)
+			continue;
+		visit_name(event.name, mask.name, mask.desc, visit, context);
+		has_masks = true;
+	}
+	if (!has_masks)
+		visit_name(event.name, NULL, event.desc, visit, context);
+}
+
+void vendor_visit(event_name_visitor *visit, void *context)
+{
+	pfm_pmu_info_t info;
+
+	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX && load(); pmu++)
+		if (read_core_pmu(pmu, &info))
+			for (int i = info.first_event; i >= 0; i = pfm.get_event_next(i))
+				visit_event(i, visit, context);
+}
+
+#else
+
+const char *vendor_obstacle(void)
+{
+	return "this bpfstat was built without libpfm4";
+}
+
+int vendor_find(const char *name, struct vendor_event *found, struct error *error)
+{
+	(void)name;
+	(void)found;
+	(void)error;
+	return 0;
+}
+
+void vendor_visit(event_name_visitor *visit, void *context)
+{
+	(void)visit;
+	(void)context;
+}
+
+#endif

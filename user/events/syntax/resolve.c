@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: MIT
+#include "events/syntax/resolve.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "events/pmu/tracefs.h"
+#include "events/pmu/vendor.h"
+#include "events/syntax/unknown.h"
+
+#define UNCORE_PREFIX "uncore_"
+
+/* What each kind of name makes of a spec. */
+enum outcome {
+	FAILED = -1,
+	NOT_MINE,
+	RESOLVED,
+};
+
+struct lookup {
+	struct resolver *resolver;
+	const struct event_spec *spec;
+	struct error *error;
+	bool matched;
+	bool lacks_tracefs; /* `error` says why */
+};
+
+static struct resolved_event plain_event(const struct lookup *lookup, const char *canonical)
+{
+	return (struct resolved_event){
+		.spec = lookup->spec,
+		.text = lookup->spec->text,
+		.canonical = canonical,
+		.unit = "",
+		.scale = 1,
+	};
+}
+
+static enum outcome hand_over(const struct lookup *lookup, const struct resolved_event *event)
+{
+	const struct resolver *resolver = lookup->resolver;
+
+	return resolver->accept(resolver->context, event, lookup->error) ? FAILED : RESOLVED;
+}
+
+/* For an event whose code is complete, so that no term can be part of it. */
+static enum outcome hand_over_code(const struct lookup *lookup, struct resolved_event *event,
+				   const struct pmu *pmu, struct event_code code)
+{
+	const struct terms *terms = &lookup->spec->terms;
+
+	for (size_t i = 0; i < terms->count; i++) {
+		if (term_is_common(&terms->items[i]))
+			continue;
+		error_usage(lookup->error, "the event '%s' takes no term '%s'", lookup->spec->name,
+			    terms->items[i].name);
+		error_hint(lookup->error, "only name=TEXT can stand between its slashes");
+		return FAILED;
+	}
+	encoding_add(&event->encoding, lookup->resolver->pmus, pmu, code);
+	event->role = code_role(&code);
+	return hand_over(lookup, event);
+}
+
+static enum outcome resolve_builtin(struct lookup *lookup)
+{
+	struct resolved_event event;
+	struct builtin builtin;
+
+	if (!builtin_find(lookup->spec->name, &builtin))
+		return NOT_MINE;
+	event = plain_event(lookup, builtin.name);
+	return hand_over_code(lookup, &event, NULL, builtin.code);
+}
+
+static enum outcome resolve_raw(struct lookup *lookup)
+{
+	struct event_code code = { .type = PERF_TYPE_RAW };
+	struct resolved_event event;
+	enum outcome outcome;
+	char *canonical;
+
+	if (!raw_event_number(lookup->spec->name, &code.config[0]))
+		return NOT_MINE;
+	canonical = xasprintf("r%" PRIx64, code.config[0]);
+	event = plain_event(lookup, canonical);
+	outcome = hand_over_code(lookup, &event, NULL, code);
+	free(canonical);
+	return outcome;
+}
+
+/* The event on each of `pmus`. Several share the name that they have in common. */
+static enum outcome resolve_on(const struct lookup *lookup, const struct pmu *const *pmus,
+			       size_t count, const struct terms *terms)
+{
+	struct resolved_event event = plain_event(lookup, NULL);
+	struct pmu_event encoded = { 0 };
+	enum outcome outcome;
+
+	for (size_t i = 0; i < count; i++) {
+		free(encoded.canonical);
+		if (pmu_event_encode(&encoded, pmus[i], terms, lookup->error))
+			return FAILED;
+		encoding_add(&event.encoding, lookup->resolver->pmus, pmus[i], encoded.code);
+	}
+	event.canonical = encoded.canonical;
+	if (count > 1) {
+		*strrchr(encoded.canonical, '/') = '\0';
+		event.canonical = strchr(encoded.canonical, '/') + 1;
+	}
+	event.unit = encoded.unit;
+	event.scale = encoded.scale;
+	event.role = encoded.role;
+	outcome = hand_over(lookup, &event);
+	free(encoded.canonical);
+	return outcome;
+}
+
+static enum outcome resolve_pmu(struct lookup *lookup)
+{
+	const struct pmu *pmu = pmus_find(lookup->resolver->pmus, lookup->spec->name);
+
+	if (!lookup->spec->has_slashes || !pmu)
+		return NOT_MINE;
+	return resolve_on(lookup, &pmu, 1, &lookup->spec->terms);
+}
+
+static bool has_event(const struct pmu *pmu, const char *name)
+{
+	struct directory events = pmu_events(pmu);
+	const bool has = directory_find(&events, name);
+
+	directory_free(&events);
+	return has;
+}
+
+/* Every core PMU that has the event or, failing those, the first other one. */
+static size_t find_owners(const struct pmus *pmus, const char *name,
+			  const struct pmu *owners[CORE_TYPE_LIMIT])
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < pmus->count && count < CORE_TYPE_LIMIT; i++)
+		if (pmus->items[i].is_core && has_event(&pmus->items[i], name))
+			owners[count++] = &pmus->items[i];
+	for (size_t i = 0; i < pmus->count && !count; i++)
+		if (has_event(&pmus->items[i], name))
+			owners[count++] = &pmus->items[i];
+	return count;
+}
+
+/* "tsc" for msr/tsc/. */
+static enum outcome resolve_without_pmu(struct lookup *lookup)
+{
+	const struct event_spec *spec = lookup->spec;
+	const struct pmu *owners[CORE_TYPE_LIMIT];
+	const size_t count = find_owners(lookup->resolver->pmus, spec->name, owners);
+	struct terms terms = { .count = spec->terms.count + 1 };
+	enum outcome outcome;
+
+	if (!count)
+		return NOT_MINE;
+	terms.items = xcalloc(terms.count, sizeof(*terms.items));
+	terms.items[0].name = spec->name;
+	for (size_t i = 1; i < terms.count; i++)
+		terms.items[i] = spec->terms.items[i - 1];
+	outcome = resolve_on(lookup, owners, count, &terms);
+	free(terms.items);
+	return outcome;
+}
+
+static int accept_tracepoint(void *context, const char *name, uint64_t id)
+{
+	struct lookup *lookup = context;
+	const struct event_spec *spec = lookup->spec;
+	struct resolved_event event = plain_event(lookup, name);
+	char *text = xasprintf("%s%s", name, spec->text + strlen(spec->name));
+	enum outcome outcome;
+
+	if (strcasecmp(name, spec->name) != 0)
+		event.text = text;
+	outcome = hand_over_code(lookup, &event, NULL,
+				 (struct event_code){ PERF_TYPE_TRACEPOINT, { id } });
+	free(text);
+	lookup->matched = true;
+	return outcome == FAILED ? -1 : 0;
+}
+
+static bool open_tracefs(struct resolver *resolver, struct error *error)
+{
+	if (!resolver->has_tracefs) {
+		resolver->tracefs = tracefs_open(error);
+		resolver->has_tracefs = resolver->tracefs >= 0;
+	}
+	return resolver->has_tracefs;
+}
+
+static enum outcome resolve_tracepoint(struct lookup *lookup)
+{
+	const char *name = lookup->spec->name, *colon = strchr(name, ':');
+
+	if (!colon || strchr(colon + 1, ':'))
+		return NOT_MINE;
+	/* Not a failure yet: vendor names have colons, too. */
+	lookup->lacks_tracefs = !open_tracefs(lookup->resolver, lookup->error);
+	if (lookup->lacks_tracefs)
+		return NOT_MINE;
+	if (tracefs_visit(lookup->resolver->tracefs, name, accept_tracepoint, lookup))
+		return FAILED;
+	return lookup->matched ? RESOLVED : NOT_MINE;
+}
+
+static enum outcome resolve_vendor(struct lookup *lookup)
+{
+	struct vendor_event vendor;
+	struct resolved_event event;
+	const struct pmu *pmu;
+	enum outcome outcome = vendor_find(lookup->spec->name, &vendor, lookup->error);
+	char *canonical;
+
+	if (outcome != RESOLVED)
+		return outcome;
+	pmu = pmus_find_type(lookup->resolver->pmus, vendor.code.type);
+	if (pmu && pmu_is_shared(pmu))
+		return pmu_refuse_shared(pmu, lookup->error);
+
+	canonical = xstrdup(lookup->spec->name);
+	for (char *at = canonical; *at; at++)
+		*at = (char)(*at == ':' ? '.' : tolower((unsigned char)*at));
+	event = plain_event(lookup, canonical);
+	event.modifiers = vendor.modifiers;
+	outcome = hand_over_code(lookup, &event, pmu, vendor.code);
+	free(canonical);
+	return outcome;
+}
+
+/* perf takes "imc" and "uncore_imc" for all of uncore_imc_0, uncore_imc_1 and so on. */
+static enum outcome resolve_uncore_family(struct lookup *lookup)
+{
+	const struct pmus *pmus = lookup->resolver->pmus;
+	const char *typed = lookup->spec->name;
+	const size_t length = strlen(typed);
+
+	for (size_t i = 0; i < pmus->count && lookup->spec->has_slashes; i++) {
+		const char *name = pmus->items[i].name;
+
+		if (!strncmp(name, UNCORE_PREFIX, strlen(UNCORE_PREFIX)) &&
+		    strncasecmp(name, typed, length) != 0)
+			name += strlen(UNCORE_PREFIX);
+		if (!strncasecmp(name, typed, length) &&
+		    !name[length + strspn(name + length, "_0123456789")] &&
+		    pmu_is_shared(&pmus->items[i]))
+			return pmu_refuse_shared(&pmus->items[i], lookup->error);
+	}
+	return NOT_MINE;
+}
+
+int resolver_resolve(struct resolver *resolver, const struct event_spec *spec, struct error *error)
+{
+	/* The cheap ones first. */
+	static enum outcome (*const kinds[])(struct lookup *) = {
+		resolve_pmu,         resolve_builtin,       resolve_raw,    resolve_tracepoint,
+		resolve_without_pmu, resolve_uncore_family, resolve_vendor,
+	};
+	struct lookup lookup = { .resolver = resolver, .spec = spec, .error = error };
+	struct error ignored;
+
+	if (unknown_event_is_evident(spec, error))
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		const enum outcome outcome = kinds[i](&lookup);
+
+		if (outcome != NOT_MINE)
+			return outcome == FAILED ? -1 : 0;
+	}
+	if (lookup.lacks_tracefs)
+		return -1;
+	return unknown_event(spec, resolver->pmus,
+			     open_tracefs(resolver, &ignored) ? resolver->tracefs : -1, error);
+}
+
+void resolver_close(struct resolver *resolver)
+{
+	if (resolver->has_tracefs)
+		close(resolver->tracefs);
+	resolver->has_tracefs = false;
+}

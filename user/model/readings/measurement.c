@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: MIT
+#include "model/readings/measurement.h"
+
+#include <float.h>
+
+#include "base/clock.h"
+
+/* Nothing runs this long without a cycle or an instruction. */
+#define SUSPECT_AFTER_NS NS_PER_MS
+
+const char *status_name(enum status status)
+{
+	static const char *const names[STATUS_COUNT] = {
+		[STATUS_EXACT] = "exact",
+		[STATUS_SCALED] = "scaled",
+		[STATUS_APPROXIMATE] = "approximate",
+		[STATUS_NOT_COUNTED] = "not-counted",
+		[STATUS_NOT_SUPPORTED] = "not-supported",
+		[STATUS_SUSPECT] = "suspect",
+	};
+
+	return names[status];
+}
+
+const char *reason_name(enum reason reason)
+{
+	static const char *const names[REASON_COUNT] = {
+		[REASON_NONE] = "",
+		[REASON_MULTIPLEXED] = "multiplexed",
+		[REASON_CPU_OFFLINE] = "cpu-offline",
+		[REASON_READ_FAILED] = "read-failed",
+		[REASON_MISSED_SWITCH] = "missed-switch",
+		[REASON_TABLE_FULL] = "table-full",
+		[REASON_COVERAGE_UNKNOWN] = "coverage-unknown",
+		[REASON_GROUP_TOO_LARGE] = "group-too-large",
+		[REASON_CANNOT_OPEN] = "cannot-open",
+		[REASON_PMU_STUCK] = "pmu-stuck",
+		[REASON_ZERO_COUNT] = "zero-count",
+		[REASON_GROUP_SUSPECT] = "group-suspect",
+	};
+
+	return names[reason];
+}
+
+static uint64_t scale_saturating(uint64_t count, uint64_t whole, uint64_t part)
+{
+	const unsigned __int128 scaled = (unsigned __int128)count * whole / part;
+
+	return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+}
+
+void reading_add(struct reading *sum, const struct reading *reading)
+{
+	sum->count = add_saturating(sum->count, reading->count);
+	sum->enabled_ns = add_saturating(sum->enabled_ns, reading->enabled_ns);
+	sum->running_ns = add_saturating(sum->running_ns, reading->running_ns);
+	sum->slices_with_gap = add_saturating(sum->slices_with_gap, reading->slices_with_gap);
+	sum->doubts |= reading->doubts;
+}
+
+void reading_subtract(struct reading *rest, const struct reading *part)
+{
+	rest->count = subtract_saturating(rest->count, part->count);
+	rest->enabled_ns = subtract_saturating(rest->enabled_ns, part->enabled_ns);
+	rest->running_ns = subtract_saturating(rest->running_ns, part->running_ns);
+	rest->slices_with_gap = subtract_saturating(rest->slices_with_gap, part->slices_with_gap);
+}
+
+bool reading_has_gap(const struct reading *reading)
+{
+	return reading->running_ns < reading->enabled_ns;
+}
+
+double reading_coverage(const struct reading *reading)
+{
+	double coverage;
+
+	if (!reading_has_gap(reading))
+		return 1;
+	coverage = (double)reading->running_ns / (double)reading->enabled_ns;
+	/* A double cannot tell large times apart, and rounding must not hide the gap. */
+	return coverage < 1 ? coverage : 1 - DBL_EPSILON;
+}
+
+bool reading_estimate(const struct reading *reading, uint64_t *estimate)
+{
+	if (!reading_has_gap(reading))
+		*estimate = reading->count;
+	else if (reading->running_ns)
+		*estimate =
+			scale_saturating(reading->count, reading->enabled_ns, reading->running_ns);
+	else
+		return false;
+	return true;
+}
+
+void measurement_add_reading(struct measurement *sum, const struct reading *reading)
+{
+	uint64_t estimate;
+
+	reading_add(&sum->raw, reading);
+	if (!reading_estimate(reading, &estimate))
+		return;
+	sum->estimates = add_saturating(sum->estimates, estimate);
+	sum->estimated_ns = add_saturating(sum->estimated_ns, reading->enabled_ns);
+}
+
+void measurement_add(struct measurement *sum, const struct measurement *other)
+{
+	reading_add(&sum->raw, &other->raw);
+	sum->estimates = add_saturating(sum->estimates, other->estimates);
+	sum->estimated_ns = add_saturating(sum->estimated_ns, other->estimated_ns);
+}
+
+uint64_t measurement_estimate(const struct measurement *measurement)
+{
+	const struct reading *raw = &measurement->raw;
+	uint64_t estimate = raw->count;
+
+	if (reading_has_gap(raw) && measurement->estimated_ns)
+		estimate = scale_saturating(measurement->estimates, raw->enabled_ns,
+					    measurement->estimated_ns);
+	else
+		reading_estimate(raw, &estimate);
+	return estimate > raw->count ? estimate : raw->count;
+}
+
+static void set_null(struct measurement *measurement, enum status status, enum reason reason)
+{
+	measurement->status = status;
+	measurement->reason = reason;
+	measurement->value = 0;
+	measurement->has_value = false;
+}
+
+static void set_value(struct measurement *measurement, enum status status, enum reason reason)
+{
+	measurement->status = status;
+	measurement->reason = reason;
+	measurement->value = measurement_estimate(measurement);
+	measurement->has_value = true;
+}
+
+static enum reason cause_of_gap(const struct reading *raw)
+{
+	if (raw->doubts & DOUBT_CPU_OFFLINE)
+		return REASON_CPU_OFFLINE;
+	return raw->doubts & DOUBT_READ_FAILED ? REASON_READ_FAILED : REASON_MULTIPLEXED;
+}
+
+static bool is_impossible_zero(const struct reading *raw, const struct measurement *idle,
+			       const struct event_info *event)
+{
+	const uint64_t busy_ns =
+		subtract_saturating(raw->running_ns, idle ? idle->raw.running_ns : 0);
+
+	return (event->role == ROLE_CYCLES || event->role == ROLE_INSTRUCTIONS) &&
+	       !event_is_filtered(event) && !raw->count && busy_ns >= SUSPECT_AFTER_NS;
+}
+
+static void judge_alone(struct measurement *measurement, const struct measurement *idle,
+			const struct event_info *event)
+{
+	const struct reading *raw = &measurement->raw;
+	const bool coverage_unknown =
+		(raw->doubts & DOUBT_COVERAGE_UNKNOWN) && (raw->enabled_ns || raw->count);
+
+	if (event->support == SUPPORT_NONE)
+		set_null(measurement, STATUS_NOT_SUPPORTED, REASON_CANNOT_OPEN);
+	else if (event->support == SUPPORT_GROUP_TOO_LARGE)
+		set_null(measurement, STATUS_NOT_COUNTED, REASON_GROUP_TOO_LARGE);
+	else if (event->support == SUPPORT_PMU_STUCK)
+		set_null(measurement, STATUS_SUSPECT, REASON_PMU_STUCK);
+	else if ((raw->doubts & DOUBT_MISSED_SWITCH) && !raw->enabled_ns) /* its slice was lost */
+		set_null(measurement, STATUS_NOT_COUNTED, REASON_MISSED_SWITCH);
+	else if (raw->enabled_ns && !raw->running_ns)
+		set_null(measurement, STATUS_NOT_COUNTED, cause_of_gap(raw));
+	else if (coverage_unknown && !raw->count) /* it may never have had a counter */
+		set_null(measurement, STATUS_APPROXIMATE, REASON_COVERAGE_UNKNOWN);
+	else if (is_impossible_zero(raw, idle, event))
+		set_null(measurement, STATUS_SUSPECT, REASON_ZERO_COUNT);
+	else if (coverage_unknown)
+		set_value(measurement, STATUS_APPROXIMATE, REASON_COVERAGE_UNKNOWN);
+	else if (raw->doubts & DOUBT_TABLE_FULL)
+		set_value(measurement, STATUS_APPROXIMATE, REASON_TABLE_FULL);
+	else if (raw->doubts & DOUBT_MISSED_SWITCH)
+		set_value(measurement, STATUS_APPROXIMATE, REASON_MISSED_SWITCH);
+	else if (reading_has_gap(raw))
+		set_value(measurement, STATUS_SCALED, cause_of_gap(raw));
+	else
+		set_value(measurement, STATUS_EXACT, REASON_NONE);
+}
+
+/* Events that follow from the switch owe nothing to the group's counters, and stay as they are. */
+static void taint_group(struct measurement *row, const struct event_set *events, int group)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		if (events->infos[i].group == group && events->infos[i].has_counter &&
+		    row[i].has_value)
+			set_null(&row[i], STATUS_SUSPECT, REASON_GROUP_SUSPECT);
+	}
+}
+
+void measurements_judge(struct measurement *row, const struct measurement *idle,
+			const struct event_set *events)
+{
+	for (size_t i = 0; i < events->count; i++)
+		judge_alone(&row[i], idle ? &idle[i] : NULL, &events->infos[i]);
+	for (size_t i = 0; i < events->count; i++) {
+		if (row[i].reason == REASON_ZERO_COUNT)
+			taint_group(row, events, events->infos[i].group);
+	}
+}

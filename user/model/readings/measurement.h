@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+/* From raw readings to a value and a status. Sums saturate; they never wrap. */
+#ifndef BPFSTAT_MODEL_READINGS_MEASUREMENT_H
+#define BPFSTAT_MODEL_READINGS_MEASUREMENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/event_info.h"
+#include "model/snapshot.h"
+
+enum status {
+	STATUS_EXACT,
+	STATUS_SCALED,
+	STATUS_APPROXIMATE,
+	STATUS_NOT_COUNTED,
+	STATUS_NOT_SUPPORTED,
+	STATUS_SUSPECT,
+};
+#define STATUS_COUNT (STATUS_SUSPECT + 1)
+
+enum reason {
+	REASON_NONE,
+	REASON_MULTIPLEXED,
+	REASON_CPU_OFFLINE,
+	REASON_READ_FAILED,
+	REASON_MISSED_SWITCH,
+	REASON_TABLE_FULL,
+	REASON_COVERAGE_UNKNOWN,
+	REASON_GROUP_TOO_LARGE,
+	REASON_CANNOT_OPEN,
+	REASON_PMU_STUCK,     /* the PMU did not count a busy loop */
+	REASON_ZERO_COUNT,    /* no cycles or instructions in a millisecond of running */
+	REASON_GROUP_SUSPECT, /* another event of the group has such a zero */
+};
+#define REASON_COUNT (REASON_GROUP_SUSPECT + 1)
+
+/* The events of a run. */
+struct event_set {
+	const struct event_info *infos;
+	size_t count;
+};
+
+/* One event in one row. Start from zero, add the row's members, then judge it. */
+struct measurement {
+	struct reading raw;
+	uint64_t estimates;    /* the sum of the members' estimates */
+	uint64_t estimated_ns; /* the enabled time of the members that have one */
+
+	/* Set by judging. */
+	uint64_t value; /* only if has_value; otherwise print null */
+	bool has_value;
+	enum status status;
+	enum reason reason;
+};
+
+/* "not-counted", "cpu-offline": the words of every format. REASON_NONE is "". */
+const char *status_name(enum status status);
+const char *reason_name(enum reason reason);
+
+static inline uint64_t add_saturating(uint64_t left, uint64_t right)
+{
+	return left > UINT64_MAX - right ? UINT64_MAX : left + right;
+}
+
+static inline uint64_t subtract_saturating(uint64_t left, uint64_t right)
+{
+	return left > right ? left - right : 0;
+}
+
+void reading_add(struct reading *sum, const struct reading *reading);
+/* Stops at zero. The doubts stay. */
+void reading_subtract(struct reading *rest, const struct reading *part);
+bool reading_has_gap(const struct reading *reading);
+/* Running over enabled, from 0 to 1. It is 1 only without a gap, also if nothing ran. */
+double reading_coverage(const struct reading *reading);
+/* False when the event never counted: there is nothing to extrapolate from. */
+bool reading_estimate(const struct reading *reading, uint64_t *estimate);
+
+/* Adds one thread's reading for a whole period. */
+void measurement_add_reading(struct measurement *sum, const struct reading *reading);
+void measurement_add(struct measurement *sum, const struct measurement *other);
+/* The members' estimates, and the row's own rate for members that were never counted. */
+uint64_t measurement_estimate(const struct measurement *measurement);
+
+/*
+ * Judges a row: `row` has one measurement for each event. `idle` is NULL, or the idle task's part
+ * of the row (the idle row is its own part), in which no zero is suspect.
+ */
+void measurements_judge(struct measurement *row, const struct measurement *idle,
+			const struct event_set *events);
+
+#endif

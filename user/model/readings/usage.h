@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Sums of raw usage. Each usage has `event_count` readings. */
+#ifndef BPFSTAT_MODEL_READINGS_USAGE_H
+#define BPFSTAT_MODEL_READINGS_USAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/snapshot.h"
+
+void usage_add(struct usage *sum, const struct usage *usage, size_t event_count);
+/* Stops at zero. */
+void usage_subtract(struct usage *rest, const struct usage *part, size_t event_count);
+/* Whether every figure is zero, whatever the doubts. */
+bool usage_is_empty(const struct usage *usage, size_t event_count);
+/* Also true of a thread that only a missed switch tells of: its counts are in another row. */
+bool usage_shows_a_run(const struct usage *usage, size_t event_count);
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* What happened in one period, ready to print: the model's product and the formats' input. */
+#ifndef BPFSTAT_MODEL_ROWS_REPORT_H
+#define BPFSTAT_MODEL_ROWS_REPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/metrics/ratio.h"
+#include "model/readings/measurement.h"
+#include "model/rows/row.h"
+#include "model/rows/view.h"
+#include "model/snapshot.h"
+
+#define WORST_HIT_LIMIT 3
+
+/* A thread, and the event that covered the least of its time. */
+struct gap_victim {
+	struct thread_identity identity;
+	size_t event;
+	struct reading reading;
+};
+
+struct report {
+	struct event_set events;
+	struct view view;
+	struct ratio *ratios;
+	size_t ratio_count;
+
+	uint64_t time_ns; /* of the period's end, since counting began */
+	uint64_t period_ns;
+	uint64_t counted_ns; /* the part of the period that was not paused */
+	uint64_t runs;       /* with -r, how many: every figure is their sum. Otherwise 0 */
+	bool is_summary;     /* for the caller to set: the whole run, after its intervals */
+
+	struct row **rows;
+	size_t row_count;
+	size_t rows_over_limit;
+	struct row *other;        /* what the limit or the glob hides; NULL if nothing */
+	struct row *idle;         /* NULL unless the target has one */
+	struct row *unattributed; /* NULL if empty */
+	struct row *total;
+	struct row *matched; /* the sum of what the glob keeps, a ROW_TOTAL; NULL without a glob */
+
+	/* Among all threads, shown or not: the lowest coverage first, then the longest gap. */
+	struct gap_victim worst_hit[WORST_HIT_LIMIT];
+	size_t worst_hit_count;
+
+	/* As in the period's last snapshot; losses and overhead are since counting began. */
+	size_t cpu_count;
+	struct losses losses;
+	struct overhead overhead;
+	uint32_t slots_used;
+	uint32_t slots_total;
+};
+
+/* An empty report. */
+struct report *report_new(const struct event_set *events, const struct view *view);
+void report_free(struct report *report);
+
+/* Once the rows are complete: judges them, and puts them in the view's order. */
+void report_judge(struct report *report);
+/* Then adds the rows past the view's limit to `other`. */
+void report_apply_limit(struct report *report);
+
+/*
+ * The rows, then other, idle, unattributed and total, as far as they exist; then NULL.
+ * `cursor` starts at 0.
+ */
+const struct row *report_next_row(const struct report *report, size_t *cursor);
+
+/* Sorts `rows`: the largest value first, nulls last. */
+void report_sort(struct report *report, size_t event);
+
+/*
+ * For --min-coverage: the total's lowest coverage, from 0 to 1, and the event that has it.
+ * An event without a value, or whose coverage is unknown, has 0.
+ */
+double report_lowest_coverage(const struct report *report, size_t *event);
+
+#endif

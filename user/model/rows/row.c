@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT
+#include "model/rows/row.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+const char *row_kind_name(enum row_kind kind)
+{
+	static const char *const names[] = {
+		[ROW_THREAD] = "thread", [ROW_PROCESS] = "process",
+		[ROW_COMM] = "comm",     [ROW_CGROUP] = "cgroup",
+		[ROW_CPU] = "cpu",       [ROW_CORE] = "core",
+		[ROW_SOCKET] = "socket", [ROW_OTHER] = "other",
+		[ROW_IDLE] = "idle",     [ROW_UNATTRIBUTED] = "unattributed",
+		[ROW_TOTAL] = "total",
+	};
+
+	return names[kind];
+}
+
+bool row_counts_threads(const struct row *row)
+{
+	/* Where `other` hides CPUs, nobody knows whose threads ran on them. */
+	if (row->kind == ROW_OTHER)
+		return !row->cpus;
+	return row->kind == ROW_PROCESS || row->kind == ROW_COMM || row->kind == ROW_CGROUP ||
+	       row->kind == ROW_TOTAL;
+}
+
+bool row_has_event(const struct row *row, const struct event_info *event)
+{
+	return event->role != ROLE_DURATION || row->kind == ROW_TOTAL;
+}
+
+struct row *row_new(enum row_kind kind, size_t event_count)
+{
+	struct row *row = xcalloc(1, sizeof(*row) + event_count * sizeof(row->measurements[0]));
+
+	row->kind = kind;
+	return row;
+}
+
+void row_free(struct row *row)
+{
+	if (!row)
+		return;
+	free(row->cgroup);
+	free(row->idle_part);
+	free(row->spreads);
+	free(row);
+}
+
+void row_add_usage(struct row *row, const struct usage *usage, size_t event_count)
+{
+	row->on_cpu_ns = add_saturating(row->on_cpu_ns, usage->on_cpu_ns);
+	row->slices = add_saturating(row->slices, usage->slices);
+	for (size_t i = 0; i < event_count; i++)
+		measurement_add_reading(&row->measurements[i], &usage->readings[i]);
+}
+
+static struct measurement *idle_part_of(struct row *row, size_t event_count)
+{
+	if (!row->idle_part)
+		row->idle_part = xcalloc(event_count, sizeof(*row->idle_part));
+	return row->idle_part;
+}
+
+void row_note_idle(struct row *row, const struct usage *idle, size_t event_count)
+{
+	for (size_t i = 0; i < event_count; i++)
+		measurement_add_reading(&idle_part_of(row, event_count)[i], &idle->readings[i]);
+}
+
+void row_add_row(struct row *row, const struct row *other, size_t event_count)
+{
+	row->cpus += other->cpus;
+	row->threads += other->threads;
+	row->on_cpu_ns = add_saturating(row->on_cpu_ns, other->on_cpu_ns);
+	row->slices = add_saturating(row->slices, other->slices);
+	for (size_t i = 0; i < event_count; i++) {
+		measurement_add(&row->measurements[i], &other->measurements[i]);
+		if (other->idle_part)
+			measurement_add(&idle_part_of(row, event_count)[i], &other->idle_part[i]);
+	}
+}
+
+void row_judge(struct row *row, const struct event_set *events, bool no_scale)
+{
+	measurements_judge(row->measurements,
+			   row->kind == ROW_IDLE ? row->measurements : row->idle_part, events);
+	for (size_t i = 0; no_scale && i < events->count; i++) {
+		if (row->measurements[i].has_value)
+			row->measurements[i].value = row->measurements[i].raw.count;
+	}
+}
+
+static int compare_numbers(uint64_t left, uint64_t right)
+{
+	return (left > right) - (left < right);
+}
+
+static int compare_identities(const struct row *left, const struct row *right)
+{
+	int order = compare_numbers(left->identity.serial, right->identity.serial);
+
+	if (!order)
+		order = compare_numbers(left->identity.process.start_ns,
+					right->identity.process.start_ns);
+	if (!order)
+		order = strcmp(left->identity.comm, right->identity.comm);
+	if (!order && left->cgroup && right->cgroup)
+		order = strcmp(left->cgroup, right->cgroup);
+	return order ? order : left->place.cpu - right->place.cpu;
+}
+
+/* What decides nearly every comparison, side by side: following each pointer misses the cache. */
+struct rank {
+	bool has_value;
+	uint64_t value;
+	uint64_t on_cpu_ns;
+	struct row *row;
+};
+
+static int compare_ranks(const void *left_slot, const void *right_slot)
+{
+	const struct rank *left = left_slot, *right = right_slot;
+	int order = right->has_value - left->has_value;
+
+	if (!order)
+		order = compare_numbers(right->value, left->value);
+	if (!order)
+		order = compare_numbers(right->on_cpu_ns, left->on_cpu_ns);
+	return order ? order : compare_identities(left->row, right->row);
+}
+
+void rows_sort(struct row **rows, size_t count, size_t event)
+{
+	struct rank *ranks = xcalloc(count, sizeof(*ranks));
+
+	for (size_t i = 0; i < count; i++) {
+		const struct measurement *measurement = &rows[i]->measurements[event];
+
+		ranks[i] = (struct rank){ measurement->has_value, measurement->value,
+					  rows[i]->on_cpu_ns, rows[i] };
+	}
+	qsort(ranks, count, sizeof(*ranks), compare_ranks);
+	for (size_t i = 0; i < count; i++)
+		rows[i] = ranks[i].row;
+	free(ranks);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+/* One line of a report: whose it is, and what each event did. */
+#ifndef BPFSTAT_MODEL_ROWS_ROW_H
+#define BPFSTAT_MODEL_ROWS_ROW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/readings/measurement.h"
+#include "model/readings/spread.h"
+#include "model/snapshot.h"
+
+enum row_kind {
+	ROW_THREAD,
+	ROW_PROCESS,
+	ROW_COMM,
+	ROW_CGROUP,
+	ROW_CPU,
+	ROW_CORE,
+	ROW_SOCKET,
+	ROW_OTHER,
+	ROW_IDLE,
+	ROW_UNATTRIBUTED,
+	ROW_TOTAL,
+};
+
+struct cpu_place {
+	int cpu;
+	int socket;
+	int die;
+	int core;
+};
+
+struct row {
+	enum row_kind kind;
+	/* A thread has all of it; a process has `process`, `pid`, `ppid` and `comm`; a comm,
+	 * `comm`. */
+	struct thread_identity identity;
+	bool exited;            /* thread, process: it ended, or went on to another program */
+	char *cgroup;           /* cgroup: its path; thread, process: the last one, or NULL */
+	const char *label;      /* cgroup with those below it: its name as typed; else NULL */
+	struct cpu_place place; /* cpu, core, socket: of its lowest CPU */
+	unsigned int cpus;      /* cpu, core, socket: how many */
+	uint64_t threads;       /* how many ran; see row_counts_threads() */
+	uint64_t on_cpu_ns;
+	uint64_t slices;
+	struct measurement *idle_part; /* of a row that includes the idle task; else NULL */
+	struct spread *spreads; /* one for each event if the report has runs; may be NULL even so */
+	struct measurement measurements[]; /* one for each event */
+};
+
+/* "thread", "cgroup", "total": the row's type in every format. */
+const char *row_kind_name(enum row_kind kind);
+
+/* Whether `threads` means anything in this row. */
+bool row_counts_threads(const struct row *row);
+/* False for duration_time in any row but the total: leave the event out there. */
+bool row_has_event(const struct row *row, const struct event_info *event);
+
+struct row *row_new(enum row_kind kind, size_t event_count);
+void row_free(struct row *row);
+/* Adds one member, which is scaled on its own. */
+void row_add_usage(struct row *row, const struct usage *usage, size_t event_count);
+/* Notes that `idle`, which the row already includes, was the idle task's. */
+void row_note_idle(struct row *row, const struct usage *idle, size_t event_count);
+void row_add_row(struct row *row, const struct row *other, size_t event_count);
+/* Sets every status and value. With `no_scale`, a value is the bare count. */
+void row_judge(struct row *row, const struct event_set *events, bool no_scale);
+
+/* The largest value of `event` first, nulls last; ties by time on a CPU, then by identity. */
+void rows_sort(struct row **rows, size_t count, size_t event);
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+#include "model/rows/runs.h"
+
+#include "base/memory.h"
+#include "model/rows/worst_hit.h"
+
+static void add_row(struct row *sum, const struct row *run, size_t event_count)
+{
+	/* Each run has the same CPUs again. */
+	const unsigned int cpus = sum->cpus > run->cpus ? sum->cpus : run->cpus;
+
+	row_add_row(sum, run, event_count);
+	sum->cpus = cpus;
+	sum->identity = run->identity;
+	sum->exited = run->exited;
+	if (!sum->spreads)
+		sum->spreads = xcalloc(event_count, sizeof(*sum->spreads));
+	for (size_t i = 0; i < event_count; i++)
+		spread_add(&sum->spreads[i], &run->measurements[i]);
+}
+
+static void add_special_row(struct row_index *runs, const struct row *run)
+{
+	if (run)
+		add_row(row_index_special(runs, run->kind), run, runs->report->events.count);
+}
+
+static void add_losses(struct losses *sum, const struct losses *run)
+{
+	sum->missed_switches += run->missed_switches;
+	sum->recursion_misses += run->recursion_misses;
+	sum->unattributed_slices += run->unattributed_slices;
+	sum->failed_reads += run->failed_reads;
+	/* Names outlive a run, so this one does not start anew. */
+	sum->unnamed_cgroups = run->unnamed_cgroups;
+}
+
+/* The hook's figures start anew with each run; those of the process do not. */
+static void add_overhead(struct overhead *sum, const struct overhead *run)
+{
+	const struct overhead before = *sum;
+
+	*sum = *run;
+	sum->switches += before.switches;
+	sum->hook_ns_estimate += before.hook_ns_estimate;
+	sum->has_hook_estimate |= before.has_hook_estimate;
+}
+
+void runs_add(struct row_index *runs, const struct report *run)
+{
+	struct report *sum = runs->report;
+	const size_t event_count = sum->events.count;
+
+	for (size_t i = 0; i < run->row_count; i++)
+		add_row(row_index_get(runs, run->rows[i])->row, run->rows[i], event_count);
+	add_special_row(runs, run->other);
+	add_special_row(runs, run->idle);
+	add_special_row(runs, run->unattributed);
+	add_row(sum->total, run->total, event_count);
+	if (run->matched)
+		add_row(sum->matched, run->matched, event_count);
+	for (size_t i = 0; i < run->worst_hit_count; i++)
+		worst_hit_consider(sum, &run->worst_hit[i]);
+
+	sum->runs++;
+	sum->time_ns = add_saturating(sum->time_ns, run->period_ns);
+	sum->period_ns = add_saturating(sum->period_ns, run->period_ns);
+	sum->counted_ns = add_saturating(sum->counted_ns, run->counted_ns);
+	sum->cpu_count = run->cpu_count;
+	add_losses(&sum->losses, &run->losses);
+	add_overhead(&sum->overhead, &run->overhead);
+	sum->slots_used = run->slots_used;
+	sum->slots_total = run->slots_total;
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+/* The metrics that each level has. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/memory.h"
+#include "report/prometheus/page.h"
+
+/* The scheduler's clocks. task-clock and cpu-clock are the time on a CPU, which every row has. */
+static const struct clock_metric {
+	enum event_role role;
+	const char *name;
+	const char *help;
+} clock_metrics[] = {
+	{ ROLE_RUNQUEUE_WAIT, "runqueue_wait_seconds", "Time spent runnable, waiting for a CPU." },
+	{ ROLE_USER_TIME, "user_seconds", "Time in user mode, as the scheduler accounts it." },
+	{ ROLE_SYSTEM_TIME, "system_seconds", "Time in the kernel, as the scheduler accounts it." },
+};
+
+enum event_figure {
+	FIGURE_COUNT,
+	FIGURE_ENABLED,
+	FIGURE_RUNNING,
+};
+
+/* The metrics with an `event` label. */
+static const struct event_metric {
+	enum event_figure figure;
+	const char *name;
+	const char *help;
+} event_metrics[] = {
+	{ FIGURE_COUNT, "events", "Events counted, scaled interval by interval." },
+	{ FIGURE_ENABLED, "event_enabled_seconds", "Time in which the event should have counted." },
+	{ FIGURE_RUNNING, "event_running_seconds", "Time in which the event did count." },
+};
+
+/* A level's rows, with their labels escaped once for all metrics. */
+struct level_page {
+	struct page *page;
+	const struct event_set *events;
+	struct series_row *const *rows;
+	char **labels;
+	size_t count;
+};
+
+/* Copies of a clock under other names count the same, so the first speaks for all. */
+static const struct clock_metric *find_clock_metric(const struct event_set *events, size_t event)
+{
+	const enum event_role role = events->infos[event].role;
+
+	for (size_t earlier = 0; earlier < event; earlier++)
+		if (events->infos[earlier].role == role)
+			return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(clock_metrics); i++)
+		if (clock_metrics[i].role == role)
+			return &clock_metrics[i];
+	return NULL;
+}
+
+static bool has_figure(const struct event_info *event, enum event_figure figure)
+{
+	const bool is_clock = event->role == ROLE_TASK_CLOCK || event->role == ROLE_CPU_CLOCK ||
+			      (event->is_time && !event->has_counter);
+
+	if (is_clock || event->support != SUPPORT_COUNTS)
+		return false;
+	return figure == FIGURE_COUNT || event->has_counter;
+}
+
+size_t page_row_size(enum level level, const struct event_set *events)
+{
+	/* Time on a CPU, threads, and the busiest of them. */
+	size_t size = level == LEVEL_THREAD ? 3 : 2;
+
+	for (size_t i = 0; i < events->count; i++) {
+		size += find_clock_metric(events, i) != NULL;
+		for (size_t metric = 0; metric < ARRAY_SIZE(event_metrics); metric++)
+			size += has_figure(&events->infos[i], event_metrics[metric].figure);
+	}
+	return size;
+}
+
+static void write_name(FILE *out, const struct series_row *row, const char *label, const char *name)
+{
+	page_label(out, label, row->kind == SERIES_ROW_OTHER ? SERIES_OTHER : name);
+}
+
+/* To Prometheus an empty label is no label, which suits an id that cannot be seen. */
+static void write_id(FILE *out, const struct series_row *row, const char *label, int32_t id)
+{
+	char text[sizeof("-2147483648")] = "";
+
+	if (id != ID_HIDDEN)
+		snprintf(text, sizeof(text), "%d", id);
+	putc(',', out);
+	write_name(out, row, label, text);
+}
+
+static const char *scope_name(enum series_row_kind kind)
+{
+	if (kind == SERIES_ROW_IDLE)
+		return "idle";
+	return kind == SERIES_ROW_UNATTRIBUTED ? "unattributed" : "threads";
+}
+
+static char *row_labels(const struct series_row *row, enum level level, bool with_tids)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = memory_check(open_memstream(&text, &size));
+
+	if (level == LEVEL_HOST)
+		page_label(out, "scope", scope_name(row->kind));
+	if (level == LEVEL_PROCESS || level == LEVEL_THREAD) {
+		write_name(out, row, "process", row->labels.process);
+		putc(',', out);
+	}
+	if (level == LEVEL_CGROUP || level == LEVEL_PROCESS)
+		write_name(out, row, "cgroup", row->cgroup);
+	if (level == LEVEL_THREAD)
+		write_name(out, row, "thread", row->labels.thread);
+	if (level == LEVEL_THREAD && with_tids) {
+		write_id(out, row, "pid", row->labels.pid);
+		write_id(out, row, "tid", row->labels.tid);
+	}
+	fclose(out);
+	return memory_check(text);
+}
+
+static void write_cpu_time(const struct level_page *level)
+{
+	page_metric(level->page, METRIC_COUNTER, "cpu_seconds", "Time on a CPU.");
+	for (size_t i = 0; i < level->count; i++) {
+		page_sample(level->page, level->labels[i], "");
+		page_seconds(level->page, level->rows[i]->values->served.on_cpu_ns);
+	}
+}
+
+static void write_clock(const struct level_page *level, size_t event)
+{
+	const struct clock_metric *metric = find_clock_metric(level->events, event);
+
+	if (!metric || level->events->infos[event].support != SUPPORT_COUNTS)
+		return;
+	page_metric(level->page, METRIC_COUNTER, metric->name, metric->help);
+	for (size_t i = 0; i < level->count; i++) {
+		page_sample(level->page, level->labels[i], "");
+		page_seconds(level->page, level->rows[i]->values->served.events[event].count);
+	}
+}
+
+static void write_event(const struct level_page *level, size_t event, enum event_figure figure)
+{
+	const struct event_info *info = &level->events->infos[event];
+	char *label = page_label_text("event", info->canonical);
+
+	for (size_t i = 0; i < level->count; i++) {
+		const struct event_totals *totals = &level->rows[i]->values->served.events[event];
+
+		page_sample(level->page, level->labels[i], label);
+		if (figure == FIGURE_ENABLED)
+			page_seconds(level->page, totals->enabled_ns);
+		else if (figure == FIGURE_RUNNING)
+			page_seconds(level->page, totals->running_ns);
+		else if (info->scale == 1)
+			page_integer(level->page, totals->count);
+		else
+			page_real(level->page, (double)totals->count * info->scale);
+	}
+	free(label);
+}
+
+static void write_event_metric(const struct level_page *level, const struct event_metric *metric)
+{
+	bool is_started = false;
+
+	for (size_t event = 0; event < level->events->count; event++) {
+		if (!has_figure(&level->events->infos[event], metric->figure))
+			continue;
+		if (!is_started)
+			page_metric(level->page, METRIC_COUNTER, metric->name, metric->help);
+		is_started = true;
+		write_event(level, event, metric->figure);
+	}
+}
+
+static void write_threads(const struct level_page *level)
+{
+	page_metric(level->page, METRIC_GAUGE, "threads", "Threads alive, running or not.");
+	for (size_t i = 0; i < level->count; i++) {
+		const struct series_row *row = level->rows[i];
+
+		if (row->kind == SERIES_ROW_IDLE || row->kind == SERIES_ROW_UNATTRIBUTED)
+			continue;
+		page_sample(level->page, level->labels[i], "");
+		page_integer(level->page, row->values->threads);
+	}
+}
+
+static void write_busiest(const struct level_page *level)
+{
+	page_metric(level->page, METRIC_GAUGE, "busiest_cpu_ratio",
+		    "The largest share of the last interval that one thread spent on a CPU.");
+	for (size_t i = 0; i < level->count; i++) {
+		page_sample(level->page, level->labels[i], "");
+		fprintf(level->page->out, "%.4g\n", level->rows[i]->values->busiest_ratio);
+	}
+}
+
+static void write_metrics(const struct level_page *level)
+{
+	write_cpu_time(level);
+	for (size_t event = 0; event < level->events->count; event++)
+		write_clock(level, event);
+	for (size_t i = 0; i < ARRAY_SIZE(event_metrics); i++)
+		write_event_metric(level, &event_metrics[i]);
+	write_threads(level);
+}
+
+void page_write_level(struct page *page, const struct series *series, enum level level)
+{
+	struct level_page part = { .page = page, .events = series_events(series) };
+
+	part.rows = series_rows(series, level, &part.count);
+	if (!part.count)
+		return;
+	part.labels = xcalloc(part.count, sizeof(char *));
+	for (size_t i = 0; i < part.count; i++)
+		part.labels[i] = row_labels(part.rows[i], level, series_options(series)->with_tids);
+
+	page->level = level_name(level);
+	write_metrics(&part);
+	if (level == LEVEL_THREAD)
+		write_busiest(&part);
+	page->level = NULL;
+
+	for (size_t i = 0; i < part.count; i++)
+		free(part.labels[i]);
+	free(part.labels);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* The exporter's page, in Prometheus's text format or in OpenMetrics. */
+#ifndef BPFSTAT_REPORT_PROMETHEUS_PROMETHEUS_H
+#define BPFSTAT_REPORT_PROMETHEUS_PROMETHEUS_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "report/prometheus/series.h"
+
+enum dialect {
+	DIALECT_PROMETHEUS,
+	DIALECT_OPENMETRICS,
+};
+#define DIALECT_COUNT (DIALECT_OPENMETRICS + 1)
+
+/* What the page says beyond the series. */
+struct page_facts {
+	size_t max_series;
+	uint64_t snapshot_realtime_ns;
+};
+
+const char *prometheus_content_type(enum dialect dialect);
+
+/*
+ * Sets the room and the sizes of rows in `options`, whose levels are chosen, so that no page has
+ * more than `max_series` samples. Returns the least `max_series` for which that can be done.
+ */
+size_t prometheus_plan(struct series_options *options, const struct event_set *events,
+		       size_t max_series);
+
+/* Write errors are left in the stream. */
+void prometheus_write(FILE *out, enum dialect dialect, const struct series *series,
+		      const struct page_facts *facts);
+
+#endif
