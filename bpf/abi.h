@@ -6,6 +6,8 @@
 #include <linux/bpf.h>
 #include <linux/types.h>
 
+#include "model/reason.h"
+
 /* What different CPUs write is this far apart. */
 #define CACHE_LINE 64
 
@@ -17,7 +19,7 @@ enum cgroup_hierarchy {
 
 enum scope {
 	SCOPE_HOST,
-	SCOPE_MARKED, /* see enum mark */
+	SCOPE_TASKS, /* see enum tid_flag */
 	SCOPE_CGROUPS,
 };
 
@@ -52,21 +54,21 @@ struct shared {
 };
 
 /* Four bits for each global tid, cleared when a task is born with it. */
-enum mark {
-	MARK_THREAD = 1 << 0,   /* the thread is a target */
-	MARK_PROCESS = 1 << 1,  /* so is every thread with this tgid */
-	MARK_MIGRATED = 1 << 2, /* it changed CPU while it had no slot */
-	MARK_STARVED = 1 << 3,  /* it ran while the table was full */
+enum tid_flag {
+	TID_TARGET = 1 << 0,         /* the thread is a target */
+	TID_TARGET_PROCESS = 1 << 1, /* so is every thread with this tgid */
+	TID_MIGRATED = 1 << 2,       /* it changed CPU while it had no slot */
+	TID_TABLE_FULL = 1 << 3,     /* it ran while the table was full */
 };
 
-#define MARK_BITS 4
-#define MARK_MASK 0xfULL
-#define MARKS_PER_WORD 16
-#define MARK_WORDS (4 * 1024 * 1024 / MARKS_PER_WORD) /* PID_MAX_LIMIT */
+#define TID_FLAG_BITS 4
+#define TID_FLAG_MASK 0xfULL
+#define TIDS_PER_WORD 16
+#define TID_FLAG_WORDS (4 * 1024 * 1024 / TIDS_PER_WORD) /* PID_MAX_LIMIT */
 
-static inline __u32 mark_shift(__u32 tid)
+static inline __u32 tid_shift(__u32 tid)
 {
-	return tid % MARKS_PER_WORD * MARK_BITS;
+	return tid % TIDS_PER_WORD * TID_FLAG_BITS;
 }
 
 /* A name, as two words: it is compared at every switch. */
@@ -74,10 +76,10 @@ struct comm {
 	__u64 words[2];
 };
 
-enum slot_fate {
-	FATE_EXITED = 1,
-	FATE_EXECED,
-	FATE_MOVED,
+enum slot_state {
+	SLOT_EXITED = 1,
+	SLOT_EXECED,
+	SLOT_MOVED,
 };
 
 /* Whose account a slot holds. Its counts are in two tallies. */
@@ -93,7 +95,7 @@ struct slot {
 	__u8 execing;      /* the account was open when an exec renamed the thread */
 	__u8 is_leader;
 	__u8 is_kernel_thread;
-	__u8 fate;
+	__u8 state;
 	__u64 closed_epoch; /* 0 while the account is open */
 	__u64 task;         /* 0 unless it is open */
 	__u64 serial;       /* 0 while the slot holds no account */
@@ -108,18 +110,13 @@ struct slot {
 	__u32 next_free; /* plus one */
 } __attribute__((aligned(CACHE_LINE)));
 
-enum gap_cause {
-	GAP_CPU_OFFLINE = 1 << 0,
-	GAP_READ_FAILED = 1 << 1,
-};
-
 /* What one counter advanced. */
-struct cell {
+struct delta {
 	__u64 count;
 	__u64 enabled_ns;
 	__u64 running_ns;
 	__u32 slices_with_gap;
-	__u32 gap_causes;
+	__u32 reasons;
 };
 
 struct sched_stats {
@@ -139,20 +136,17 @@ struct sched_memory {
 	__u64 sampled_system_ns;
 } __attribute__((aligned(CACHE_LINE)));
 
-enum tally_flag {
-	TALLY_MISSED_SWITCH = 1 << 0,
-	TALLY_STARVED = 1 << 1,
-	TALLY_ANNOUNCED = 1 << 2,
-};
+/* Beside a tally's reasons: a thread that has not run is to be reported all the same. */
+#define TALLY_ANNOUNCED (1U << 31)
 
-/* One bank of one account. After its cells come the sched_stats, if they are wanted. */
+/* One bank of one account. After its deltas come the sched_stats, if they are wanted. */
 struct tally {
 	__u64 on_cpu_ns;
 	__u64 slices;
 	__u64 switches;
 	__u32 migrations;
-	__u32 flags; /* the one member that any CPU may write, atomically */
-	struct cell cells[];
+	__u32 reasons; /* the one member that any CPU may write, atomically */
+	struct delta deltas[];
 };
 
 /* Accounts are numbered: first the slots, then each CPU's ledger, which is three accounts. */
@@ -176,8 +170,8 @@ struct dirty_line {
 };
 
 /* How a counter is read on one CPU. */
-enum manner {
-	READ_WHOLE,
+enum read_mode {
+	READ_WITH_OWN_TIMES,
 	/* A group shares its times. Reading them once is cheaper, and makes them equal. */
 	READ_WITH_PREVIOUS_TIMES,
 	/* For an event that cannot be multiplexed, and for all where the helper is refused. */
@@ -188,8 +182,8 @@ enum manner {
 /* A counter's previous reading on one CPU. */
 struct baseline {
 	struct bpf_perf_event_value value;
-	__u32 fault; /* the gap_cause, if that reading is of no use */
-	__u32 manner;
+	__u32 fault; /* the reason, if that reading is of no use */
+	__u32 read_mode;
 };
 
 struct cpu_state {

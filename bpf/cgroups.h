@@ -25,7 +25,7 @@ __noinline int announce_one_cgroup(__u64 address, __u64 parent_address)
 	const struct cgroup *cgroup = (const void *)address, *parent = (const void *)parent_address;
 	const __u64 id = BPF_CORE_READ(cgroup, kn, id);
 	const int verdict = bpf_map_lookup_elem(&target_cgroups, &id) ? CGROUP_IN_TARGET : 0;
-	struct cgroup_record *record = bpf_ringbuf_reserve(&news, sizeof(*record), 0);
+	struct cgroup_record *record = bpf_ringbuf_reserve(&ringbuf, sizeof(*record), 0);
 
 	if (!record)
 		return verdict;

@@ -38,55 +38,56 @@ static __always_inline long read_with_slice(__u32 index, const struct baseline *
 	return status;
 }
 
-/* Returns the gap_cause if the reading is of no use, else 0. */
+/* Returns the reason if the reading is of no use, else 0. */
 static __always_inline __u32 read_counter(const struct cpu_state *cpu, __u32 index,
 					  const struct baseline *baseline, __u64 slice_ns,
 					  struct bpf_perf_event_value *value)
 {
 	long status;
 
-	if (!settings.has_read_value || baseline->manner == READ_WITH_SLICE_TIMES) {
+	if (!settings.has_read_value || baseline->read_mode == READ_WITH_SLICE_TIMES) {
 		status = read_with_slice(index, baseline, slice_ns, value);
-	} else if (baseline->manner == READ_WITH_PREVIOUS_TIMES) {
+	} else if (baseline->read_mode == READ_WITH_PREVIOUS_TIMES) {
 		status = read_member(index, baseline, value);
 		if (baseline[-1].fault)
 			return baseline[-1].fault;
 	} else {
 		status = bpf_perf_event_read_value(&counters, index, value, sizeof(*value));
 		if (!status && value->enabled < baseline->value.enabled)
-			return GAP_READ_FAILED;
+			return REASON_READ_FAILED;
 	}
 	/*
 	 * An event whose CPU has been offline reads without error. Its clock has stopped, but where
 	 * the TSC is unstable, so does that of a live event between ticks.
 	 */
 	if (cpu->hotplugged)
-		return GAP_CPU_OFFLINE;
+		return REASON_CPU_OFFLINE;
 	if (!status)
 		return 0;
 	/* The reader empties a CPU's entries while it has no working counters. */
-	return status == -ENOENT ? GAP_CPU_OFFLINE : GAP_READ_FAILED;
+	return status == -ENOENT ? REASON_CPU_OFFLINE : REASON_READ_FAILED;
 }
 
-static __always_inline struct cell cell_between(const struct bpf_perf_event_value *before,
-						const struct bpf_perf_event_value *after)
+static __always_inline struct delta delta_between(const struct bpf_perf_event_value *before,
+						  const struct bpf_perf_event_value *after)
 {
-	return (struct cell){
+	return (struct delta){
 		.count = after->counter - before->counter,
 		.enabled_ns = after->enabled - before->enabled,
 		.running_ns = after->running - before->running,
 	};
 }
 
-static __always_inline void add_cell(struct cell *own, struct cell *total, const struct cell *cell)
+static __always_inline void add_delta(struct delta *own, struct delta *total,
+				      const struct delta *delta)
 {
-	own->count += cell->count;
-	own->enabled_ns += cell->enabled_ns;
-	own->running_ns += cell->running_ns;
-	total->count += cell->count;
-	total->enabled_ns += cell->enabled_ns;
-	total->running_ns += cell->running_ns;
-	if (cell->running_ns < cell->enabled_ns) {
+	own->count += delta->count;
+	own->enabled_ns += delta->enabled_ns;
+	own->running_ns += delta->running_ns;
+	total->count += delta->count;
+	total->enabled_ns += delta->enabled_ns;
+	total->running_ns += delta->running_ns;
+	if (delta->running_ns < delta->enabled_ns) {
 		own->slices_with_gap++;
 		total->slices_with_gap++;
 	}
@@ -102,20 +103,20 @@ __noinline int advance_counter(__u32 counter, __u64 slice_ns)
 	struct bpf_perf_event_value value;
 	struct tally *own, *total;
 	struct baseline *baseline;
-	struct cell cell = { .enabled_ns = slice_ns };
-	__u32 fault, causes;
+	struct delta delta = { .enabled_ns = slice_ns };
+	__u32 fault, reasons;
 
 	if (!cpu || !settings.counter_count || counter >= settings.counter_count)
 		return 0;
 	baseline = &cpu->baselines[counter];
-	if (baseline->manner == READ_NEVER)
+	if (baseline->read_mode == READ_NEVER)
 		return 0;
 	fault = read_counter(cpu, cpu->first_counter + counter, baseline, slice_ns, &value);
 	if (fault && !baseline->fault)
 		wake_reader();
-	causes = fault | baseline->fault;
-	if (!causes)
-		cell = cell_between(&baseline->value, &value);
+	reasons = fault | baseline->fault;
+	if (!reasons)
+		delta = delta_between(&baseline->value, &value);
 	baseline->value = value;
 	baseline->fault = fault;
 
@@ -123,10 +124,10 @@ __noinline int advance_counter(__u32 counter, __u64 slice_ns)
 	total = total_of(cpu);
 	if (!own || !total)
 		return 0;
-	add_cell(&own->cells[counter], &total->cells[counter], &cell);
-	own->cells[counter].gap_causes |= causes;
-	total->cells[counter].gap_causes |= causes;
-	cpu->failed_reads += !!causes;
+	add_delta(&own->deltas[counter], &total->deltas[counter], &delta);
+	own->deltas[counter].reasons |= reasons;
+	total->deltas[counter].reasons |= reasons;
+	cpu->failed_reads += !!reasons;
 	return 0;
 }
 
@@ -140,15 +141,15 @@ static __always_inline bool read_quickly(const struct cpu_state *cpu, __u32 coun
 
 	if (baseline->fault)
 		return false;
-	if (baseline->manner == READ_WHOLE && has_helper) {
+	if (baseline->read_mode == READ_WITH_OWN_TIMES && has_helper) {
 		/* A failed read leaves zeros. */
 		bpf_perf_event_read_value(&counters, index, value, sizeof(*value));
 		return value->enabled > baseline->value.enabled;
 	}
-	if (baseline->manner == READ_WITH_PREVIOUS_TIMES)
+	if (baseline->read_mode == READ_WITH_PREVIOUS_TIMES)
 		return !read_member(index, baseline, value) &&
 		       value->enabled > baseline->value.enabled;
-	return baseline->manner == READ_WITH_SLICE_TIMES && !cpu->hotplugged &&
+	return baseline->read_mode == READ_WITH_SLICE_TIMES && !cpu->hotplugged &&
 	       !read_with_slice(index, baseline, slice_ns, value);
 }
 
@@ -163,16 +164,16 @@ static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own
 	for (__u32 counter = 0; counter < quick; counter++) {
 		struct baseline *baseline = &cpu->baselines[counter];
 		struct bpf_perf_event_value value;
-		struct cell cell;
+		struct delta delta;
 
 		if (!read_quickly(cpu, counter, has_helper, slice_ns, &value)) {
 			advance_counter(counter, slice_ns);
 			continue;
 		}
-		cell = cell_between(&baseline->value, &value);
+		delta = delta_between(&baseline->value, &value);
 		baseline->value = value;
 		if (own)
-			add_cell(&own->cells[counter], &total->cells[counter], &cell);
+			add_delta(&own->deltas[counter], &total->deltas[counter], &delta);
 	}
 	for (__u32 counter = QUICK_COUNTERS; counter < settings.counter_count; counter++)
 		advance_counter(counter, slice_ns);

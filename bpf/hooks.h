@@ -22,8 +22,8 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 	if (cpu->busy) {
 		cpu->skipped_switch = true;
 		if (is_counted(cpu, prev)) {
-			flag_account(cpu, find_slot(prev), TALLY_MISSED_SWITCH);
-			flag_account(cpu, cpu->ledger + LEDGER_TOTAL, TALLY_MISSED_SWITCH);
+			flag_account(cpu, find_slot(prev), REASON_MISSED_SWITCH);
+			flag_account(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
 		}
 		return;
 	}
@@ -52,7 +52,7 @@ int BPF_PROG(bpfstat_switch, bool preempt, const struct task_struct *prev,
 
 	switch_slices(cpu, prev, next);
 	if (task_is_dead(prev))
-		bury(cpu, prev);
+		on_task_dead(cpu, prev);
 
 	if (cpu->timed_since_ns) {
 		cpu->timed_ns += bpf_ktime_get_ns() - cpu->timed_since_ns;
@@ -71,19 +71,19 @@ static __always_inline void end_program(const struct cpu_state *cpu, const struc
 	if (slot && !slot->execing && same_comm(task_comm(task), &slot->comm))
 		slot->program = (__u32)task->self_exec_id;
 	else
-		close_account(cpu, task, FATE_EXECED);
+		close_account(cpu, task, SLOT_EXECED);
 }
 
 /*
- * A target's mark follows it to the leader's tid at the end of a counted slice. If the slice in
+ * A target's flag follows it to the leader's tid at the end of a counted slice. If the slice in
  * which it took that tid was not counted, it has passed for a bystander since.
  */
 static __always_inline void reclaim_target(struct cpu_state *cpu, const struct task_struct *task,
 					   __u32 old_tid)
 {
-	if (is_target(task) || !(marks_get(old_tid) & MARK_THREAD))
+	if (is_target(task) || !(tid_flags_get(old_tid) & TID_TARGET))
 		return;
-	marks_put(task->pid, MARK_THREAD, MARK_THREAD);
+	tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
 	if (cpu->counting && cpu->payer == NO_ACCOUNT)
 		cpu->skipped_switch = true;
 }
@@ -92,13 +92,13 @@ static __always_inline void reclaim_target(struct cpu_state *cpu, const struct t
 static __always_inline void follow_exec(const struct cpu_state *cpu, const struct task_struct *task,
 					__u32 old_tid)
 {
-	__u64 thread = marks_get(old_tid) & MARK_THREAD;
+	__u64 thread = tid_flags_get(old_tid) & TID_TARGET;
 
 	if (shared.awaited_pid && task_visible_id(task) == shared.awaited_pid) {
 		shared.awaited_pid = 0;
-		thread = MARK_THREAD;
+		thread = TID_TARGET;
 	}
-	marks_put(task->pid, MARK_THREAD | MARK_STARVED, thread);
+	tid_flags_set(task->pid, TID_TARGET | TID_TABLE_FULL, thread);
 	end_program(cpu, task);
 }
 
@@ -123,7 +123,7 @@ int bpfstat_cut(const __u64 *arguments)
 		return FLUSH_BUSY;
 	cpu->busy = true;
 	barrier();
-	if (settings.scope == SCOPE_MARKED && task_is_at(task, arguments[0]))
+	if (settings.scope == SCOPE_TASKS && task_is_at(task, arguments[0]))
 		reclaim_target(cpu, task, arguments[1]);
 	if (missed_a_switch(cpu, task))
 		recover_missed_switch(cpu, task);
@@ -147,13 +147,13 @@ SEC("raw_tp/task_newtask")
 int BPF_PROG(bpfstat_birth, const struct task_struct *child)
 {
 	const struct cpu_state *cpu = this_cpu();
-	const bool inherits = settings.scope == SCOPE_MARKED && settings.inherit &&
-			      is_marked_target(bpf_get_current_task_btf());
+	const bool inherits = settings.scope == SCOPE_TASKS && settings.inherit &&
+			      is_target_task(bpf_get_current_task_btf());
 
-	marks_put(BPF_CORE_READ(child, pid), MARK_MASK, inherits ? MARK_THREAD : 0);
+	tid_flags_set(BPF_CORE_READ(child, pid), TID_FLAG_MASK, inherits ? TID_TARGET : 0);
 	/* An account at this address is a dead thread's, whose last switch was missed. */
 	if (cpu)
-		close_account(cpu, child, FATE_EXITED);
+		close_account(cpu, child, SLOT_EXITED);
 	return 0;
 }
 
@@ -188,7 +188,7 @@ int BPF_PROG(bpfstat_migrate, const struct task_struct *task)
 	if (slot)
 		slot->migrated = true;
 	else
-		marks_put(task->pid, MARK_MIGRATED, MARK_MIGRATED);
+		tid_flags_set(task->pid, TID_MIGRATED, TID_MIGRATED);
 	return 0;
 }
 
@@ -227,7 +227,7 @@ int bpfstat_setup(void *context)
 }
 
 SEC("iter/task")
-int bpfstat_census(const struct bpf_iter__task *context)
+int bpfstat_list(const struct bpf_iter__task *context)
 {
 	const struct task_struct *task = context->task;
 	struct task_record record;
@@ -247,7 +247,7 @@ int bpfstat_census(const struct bpf_iter__task *context)
 
 /* Opens an account for each target that has none, so that threads which only sleep are known. */
 SEC("iter/task")
-int bpfstat_adopt(const struct bpf_iter__task *context)
+int bpfstat_sleepers(const struct bpf_iter__task *context)
 {
 	const struct task_struct *task = context->task;
 	const struct cpu_state *cpu = this_cpu();
@@ -261,7 +261,7 @@ int bpfstat_adopt(const struct bpf_iter__task *context)
 	announce_slot_cgroup(index, task);
 	flag_account(cpu, index, TALLY_ANNOUNCED);
 	if (task_is_dead(task))
-		close_account(cpu, task, FATE_EXITED);
+		close_account(cpu, task, SLOT_EXITED);
 	/* Output makes the reader's read() return now and then, to empty the ring of names. */
 	bpf_seq_write(context->meta->seq, &index, sizeof(index));
 	return 0;

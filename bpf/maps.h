@@ -45,7 +45,7 @@ MAPPED_ARRAY(cpus);
 MAPPED_ARRAY(slots);
 MAPPED_ARRAY(tallies);
 MAPPED_ARRAY(dirty);
-MAPPED_ARRAY(marks);
+MAPPED_ARRAY(tid_flags);
 /* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
 MAPPED_ARRAY(sched_memories);
 
@@ -70,7 +70,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-} news SEC(".maps");
+} ringbuf SEC(".maps");
 
 static __always_inline void *array_at(void *array, __u32 index)
 {
@@ -98,7 +98,7 @@ static __always_inline void wake_reader(void)
 {
 	__u32 nothing = 0;
 
-	bpf_ringbuf_output(&news, &nothing, sizeof(nothing), BPF_RB_FORCE_WAKEUP);
+	bpf_ringbuf_output(&ringbuf, &nothing, sizeof(nothing), BPF_RB_FORCE_WAKEUP);
 }
 
 #endif

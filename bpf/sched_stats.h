@@ -64,7 +64,7 @@ static __always_inline __u64 system_part(struct sched_memory *memory,
 
 static __always_inline void add_sched_stats(struct tally *tally, const struct sched_stats *stats)
 {
-	struct sched_stats *sum = (struct sched_stats *)&tally->cells[settings.counter_count];
+	struct sched_stats *sum = (struct sched_stats *)&tally->deltas[settings.counter_count];
 
 	sum->voluntary_switches += stats->voluntary_switches;
 	sum->run_delay_ns += stats->run_delay_ns;

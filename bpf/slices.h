@@ -20,26 +20,27 @@ static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_
 				       __u32 old_index)
 {
 	const struct slot *old = tracks_cgroups() ? array_at(&slots, old_index) : NULL;
-	const __u64 history = marks_get(task->pid);
+	const __u64 history = tid_flags_get(task->pid);
 	__u32 index;
 
 	/* It was moved in the last moments of an exec, and a serial is one program's. */
 	if (old && old->execing) {
-		close_account(cpu, task, FATE_EXECED);
+		close_account(cpu, task, SLOT_EXECED);
 		old = NULL;
 	}
 	index = open_account(cpu, task, old ? old->serial : 0);
-	cpu->migrated |= !!(history & MARK_MIGRATED);
-	marks_put(task->pid, MARK_MIGRATED | MARK_STARVED, index == NO_ACCOUNT ? MARK_STARVED : 0);
+	cpu->migrated |= !!(history & TID_MIGRATED);
+	tid_flags_set(task->pid, TID_MIGRATED | TID_TABLE_FULL,
+		      index == NO_ACCOUNT ? TID_TABLE_FULL : 0);
 	if (index == NO_ACCOUNT) {
 		if (old)
-			flag_account(cpu, old_index, TALLY_STARVED);
+			flag_account(cpu, old_index, REASON_TABLE_FULL);
 		return cpu->ledger + LEDGER_UNATTRIBUTED;
 	}
-	if (history & MARK_STARVED)
-		flag_account(cpu, index, TALLY_STARVED);
+	if (history & TID_TABLE_FULL)
+		flag_account(cpu, index, REASON_TABLE_FULL);
 	if (old && index != old_index)
-		close_slot(cpu, old_index, FATE_MOVED);
+		close_slot(cpu, old_index, SLOT_MOVED);
 	return index;
 }
 
@@ -117,8 +118,8 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 	struct slot *slot = array_at(&slots, cpu->payer);
 
 	/* An exec takes over the leader's tid well before its hook runs. */
-	if (settings.scope == SCOPE_MARKED && task->pid == task->tgid && !(slot && slot->is_leader))
-		marks_put(task->pid, MARK_THREAD, MARK_THREAD);
+	if (settings.scope == SCOPE_TASKS && task->pid == task->tgid && !(slot && slot->is_leader))
+		tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
 	if (!slot)
 		return;
 	if (first_in_epoch)
@@ -193,9 +194,9 @@ static __noinline void recover_missed_switch(struct cpu_state *cpu,
 	cpu->payer = payer_if_counted(cpu, running);
 	if (expected == NO_ACCOUNT && cpu->payer == NO_ACCOUNT)
 		return;
-	flag_account(cpu, cpu->ledger + LEDGER_TOTAL, TALLY_MISSED_SWITCH);
-	flag_account(cpu, expected, TALLY_MISSED_SWITCH);
-	flag_account(cpu, cpu->payer, TALLY_MISSED_SWITCH);
+	flag_account(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
+	flag_account(cpu, expected, REASON_MISSED_SWITCH);
+	flag_account(cpu, cpu->payer, REASON_MISSED_SWITCH);
 	if (expected == NO_ACCOUNT) {
 		cpu->payer = NO_ACCOUNT;
 		cpu->migrated = false;

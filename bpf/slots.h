@@ -57,7 +57,7 @@ static __noinline void flag_account(const struct cpu_state *cpu, __u32 account, 
 
 	if (!tally)
 		return;
-	__sync_fetch_and_or(&tally->flags, flag);
+	__sync_fetch_and_or(&tally->reasons, flag);
 	if (account < settings.slot_count)
 		set_dirty(cpu, account);
 }
@@ -103,14 +103,14 @@ static __noinline void refresh_names(struct slot *slot, const struct task_struct
 	refresh_name(slot, &slot->process_comm, task->group_leader);
 }
 
-static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum slot_fate fate)
+static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum slot_state state)
 {
 	struct slot *slot = array_at(&slots, index);
 
 	if (!slot)
 		return;
 	slot->task = 0;
-	slot->fate = fate;
+	slot->state = state;
 	/* After this the slot is the reader's, which may look before the CPU is flushed. */
 	__sync_lock_test_and_set(&slot->closed_epoch, cpu->epoch);
 	set_dirty(cpu, index);
@@ -119,14 +119,14 @@ static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum
 }
 
 static __always_inline void close_account(const struct cpu_state *cpu,
-					  const struct task_struct *task, enum slot_fate fate)
+					  const struct task_struct *task, enum slot_state state)
 {
 	const __u32 index = find_slot(task);
 	const __u64 key = (__u64)task;
 
 	/* Of two that race to close it, one deletes the entry. */
 	if (index != NO_ACCOUNT && !bpf_map_delete_elem(&task_slots, &key))
-		close_slot(cpu, index, fate);
+		close_slot(cpu, index, state);
 }
 
 static __always_inline void note_exit(struct slot *slot, const struct task_struct *task)
@@ -137,13 +137,14 @@ static __always_inline void note_exit(struct slot *slot, const struct task_struc
 }
 
 /* The thread's last slice may not have been counted, so its exit is noted here too. */
-static __always_inline void bury(const struct cpu_state *cpu, const struct task_struct *task)
+static __always_inline void on_task_dead(const struct cpu_state *cpu,
+					 const struct task_struct *task)
 {
 	struct slot *slot = wants_process_ends() ? array_at(&slots, find_slot(task)) : NULL;
 
 	if (slot)
 		note_exit(slot, task);
-	close_account(cpu, task, FATE_EXITED);
+	close_account(cpu, task, SLOT_EXITED);
 }
 
 static __always_inline void describe_task(struct slot *slot, const struct task_struct *task)
@@ -185,7 +186,7 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 		forget_sched_stats(index);
 	if (bpf_map_update_elem(&task_slots, &key, &index, serial ? BPF_EXIST : BPF_NOEXIST)) {
 		/* Without a serial, the reader frees it unreported. */
-		close_slot(cpu, index, FATE_EXITED);
+		close_slot(cpu, index, SLOT_EXITED);
 		return find_slot(task);
 	}
 	slot->task = key;

@@ -5,36 +5,36 @@
 
 #include "cgroups.h"
 
-static __always_inline __u64 marks_get(__u32 tid)
+static __always_inline __u64 tid_flags_get(__u32 tid)
 {
-	const __u64 *word = array_at(&marks, tid / MARKS_PER_WORD);
+	const __u64 *word = array_at(&tid_flags, tid / TIDS_PER_WORD);
 
-	return word ? *word >> mark_shift(tid) & MARK_MASK : 0;
+	return word ? *word >> tid_shift(tid) & TID_FLAG_MASK : 0;
 }
 
-/* Gives the marks in `mask` the values in `wanted`. The word is written only if that changes it. */
-static __always_inline void marks_put(__u32 tid, __u64 mask, __u64 wanted)
+/* Gives the flags in `mask` the values in `wanted`. The word is written only if that changes it. */
+static __always_inline void tid_flags_set(__u32 tid, __u64 mask, __u64 wanted)
 {
-	__u64 *word = array_at(&marks, tid / MARKS_PER_WORD);
+	__u64 *word = array_at(&tid_flags, tid / TIDS_PER_WORD);
 	__u64 change;
 
 	if (!word)
 		return;
-	change = (*word ^ wanted << mark_shift(tid)) & mask << mark_shift(tid);
+	change = (*word ^ wanted << tid_shift(tid)) & mask << tid_shift(tid);
 	if (change)
 		__sync_fetch_and_xor(word, change);
 }
 
-static __always_inline bool is_marked_target(const struct task_struct *task)
+static __always_inline bool is_target_task(const struct task_struct *task)
 {
-	return marks_get(task->pid) & MARK_THREAD ||
-	       (settings.inherit && marks_get(task->tgid) & MARK_PROCESS);
+	return tid_flags_get(task->pid) & TID_TARGET ||
+	       (settings.inherit && tid_flags_get(task->tgid) & TID_TARGET_PROCESS);
 }
 
 static __always_inline bool is_target(const struct task_struct *task)
 {
-	if (settings.scope == SCOPE_MARKED)
-		return is_marked_target(task);
+	if (settings.scope == SCOPE_TASKS)
+		return is_target_task(task);
 	if (tracks_cgroups() && settings.scope == SCOPE_CGROUPS)
 		return task->pid && cgroup_verdict(task) & CGROUP_IN_TARGET;
 	return true;

@@ -46,7 +46,7 @@ TEST_LDLIBS := $(call pkg_config,--libs $(TEST_LIBRARIES))
 # With -target bpf, clang no longer looks where Debian keeps <asm/types.h>. A recent one warns
 # of the variable that BPF_CORE_READ() declares for a const member.
 BPF_CFLAGS := -target $(BPF_TARGET) -mcpu=v3 -std=gnu11 -O2 -g -fdebug-prefix-map=$(CURDIR)=. \
-	-Wall -Wextra -Wno-unused-parameter -Wshadow $(filter -Werror,$(WARNINGS)) -Ibpf -Ivmlinux \
+	-Wall -Wextra -Wno-unused-parameter -Wshadow $(filter -Werror,$(WARNINGS)) -Ibpf -Ivmlinux -Iuser \
 	-Wno-unknown-warning-option -Wno-default-const-init-var-unsafe \
 	$(call pkg_config,--cflags libbpf) \
 	$(addprefix -idirafter ,$(wildcard /usr/include/$(shell uname -m)-linux-*))

@@ -54,5 +54,5 @@ struct perf_event_attr events_attr(struct event_list *list, size_t event, int cp
 	if (!variant)
 		test_fail("CPU %d lacks '%s'", cpu, list->infos[event].key);
 	return encoding_attr(list->encodings[event], variant,
-			     &(struct placement){ .cpu = cpu, .leader = -1 });
+			     &(struct open_args){ .cpu = cpu, .leader = -1 });
 }

@@ -87,7 +87,7 @@ static void charge(struct usage *usage, const struct slice *slice, bool is_total
 		add_up(&sum->enabled_ns, slice->readings[i].enabled_ns);
 		add_up(&sum->running_ns, slice->readings[i].running_ns);
 		add_up(&sum->slices_with_gap, slice->readings[i].slices_with_gap);
-		sum->doubts |= is_total ? slice->total_doubts : slice->readings[i].doubts;
+		sum->reasons |= is_total ? slice->total_reasons : slice->readings[i].reasons;
 	}
 }
 
@@ -103,7 +103,7 @@ static struct usage *open_account(struct scene *scene, const struct slice *slice
 	sample = &scene->threads[scene->snapshot.thread_count++];
 	*sample = (struct thread_sample){
 		.identity = { .serial = slice->serial, .pid = pid, .tid = tid, .ppid = 1 },
-		.fate = slice->fate,
+		.state = slice->state,
 		.ends_process = slice->ends_process,
 		.cgroup = slice->cgroup,
 		.usage.readings = xcalloc(SCENE_EVENTS, sizeof(struct reading)),

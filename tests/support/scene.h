@@ -34,7 +34,7 @@ struct slice {
 	const char *process_comm;
 	const char *cgroup;
 	enum slice_owner owner;
-	enum account_fate fate;
+	enum account_state state;
 	bool ends_process;
 	int32_t pid;
 	int32_t tid;
@@ -42,7 +42,7 @@ struct slice {
 	int cpu;
 	uint64_t ns; /* on a CPU; 0 for an account that did not run */
 	struct reading readings[SCENE_EVENTS];
-	unsigned int total_doubts; /* the total gets these, not those of the readings */
+	unsigned int total_reasons; /* the total gets these, not those of the readings */
 };
 
 struct scene {

@@ -80,16 +80,17 @@ static void each_reading_gets_its_status(void)
 		{ { 0, 0, 0, 0, 0 }, "0 exact" },
 		{ { 1000, 800, 400, 1, 0 }, "2000 scaled multiplexed" },
 		{ { 0, 800, 400, 1, 0 }, "0 scaled multiplexed" },
-		{ { 10, 800, 400, 1, DOUBT_CPU_OFFLINE }, "20 scaled cpu-offline" },
-		{ { 10, 800, 400, 1, DOUBT_READ_FAILED }, "20 scaled read-failed" },
+		{ { 10, 800, 400, 1, REASON_CPU_OFFLINE }, "20 scaled cpu-offline" },
+		{ { 10, 800, 400, 1, REASON_READ_FAILED }, "20 scaled read-failed" },
 		{ { 0, 800, 0, 1, 0 }, "null not-counted multiplexed" },
-		{ { 0, 800, 0, 1, DOUBT_READ_FAILED }, "null not-counted read-failed" },
-		{ { 7, 100, 100, 0, DOUBT_MISSED_SWITCH }, "7 approximate missed-switch" },
-		{ { 7, 100, 50, 1, DOUBT_MISSED_SWITCH }, "14 approximate missed-switch" },
-		{ { 0, 0, 0, 0, DOUBT_MISSED_SWITCH }, "null not-counted missed-switch" },
-		{ { 7, 100, 100, 0, DOUBT_TABLE_FULL }, "7 approximate table-full" },
-		{ { 7, 100, 100, 0, DOUBT_COVERAGE_UNKNOWN }, "7 approximate coverage-unknown" },
-		{ { 0, 100, 100, 0, DOUBT_COVERAGE_UNKNOWN }, "null approximate coverage-unknown" },
+		{ { 0, 800, 0, 1, REASON_READ_FAILED }, "null not-counted read-failed" },
+		{ { 7, 100, 100, 0, REASON_MISSED_SWITCH }, "7 approximate missed-switch" },
+		{ { 7, 100, 50, 1, REASON_MISSED_SWITCH }, "14 approximate missed-switch" },
+		{ { 0, 0, 0, 0, REASON_MISSED_SWITCH }, "null not-counted missed-switch" },
+		{ { 7, 100, 100, 0, REASON_TABLE_FULL }, "7 approximate table-full" },
+		{ { 7, 100, 100, 0, REASON_COVERAGE_UNKNOWN }, "7 approximate coverage-unknown" },
+		{ { 0, 100, 100, 0, REASON_COVERAGE_UNKNOWN },
+		  "null approximate coverage-unknown" },
 		{ { 7, 100, 101, 0, 0 }, "7 exact" },
 		{ { UINT64_MAX, 9, 9, 0, 0 }, "18446744073709551615 exact" },
 		{ { UINT64_MAX / 2, 9, 3, 1, 0 }, "18446744073709551615 scaled multiplexed" },
@@ -204,14 +205,14 @@ static void thread_is_scaled_once_for_the_whole_period(void)
 			    "39 scaled multiplexed");
 }
 
-static void total_has_its_own_figures_and_doubts(void)
+static void total_has_its_own_figures_and_reasons(void)
 {
 	struct scene *scene = scene_of(ROLE_OTHER);
 
 	scene_slice(scene, .serial = 1, .ns = 9,
-		    .readings = { { 7, 9, 9, 0, DOUBT_MISSED_SWITCH } });
+		    .readings = { { 7, 9, 9, 0, REASON_MISSED_SWITCH } });
 	scene_slice(scene, .owner = OWNER_UNATTRIBUTED, .ns = 9,
-		    .readings = { { 3, 9, 9, 0, DOUBT_TABLE_FULL } });
+		    .readings = { { 3, 9, 9, 0, REASON_TABLE_FULL } });
 	assert_string_equal(verdict(scene_report(scene)->unattributed, 0),
 			    "3 approximate table-full");
 	assert_string_equal(verdict(scene_report(scene)->total, 0), "10 exact");
@@ -219,7 +220,7 @@ static void total_has_its_own_figures_and_doubts(void)
 	/* Books that do not balance must show it. */
 	scene->cpus[0].total.readings[0].count = 4;
 	assert_string_equal(verdict(scene_report(scene)->total, 0), "4 exact");
-	scene->cpus[0].total.readings[0].doubts = DOUBT_MISSED_SWITCH;
+	scene->cpus[0].total.readings[0].reasons = REASON_MISSED_SWITCH;
 	assert_string_equal(verdict(scene_report(scene)->total, 0), "4 approximate missed-switch");
 }
 
@@ -284,7 +285,7 @@ static void cpus_used_leaves_out_pauses_and_lost_slices(void)
 
 	scene->snapshot.counted_ns = 200 * MS;
 	scene_slice(scene, .serial = 1, .ns = 100 * MS, .readings = { WHOLE(1, 100 * MS) });
-	scene_slice(scene, .serial = 2, .readings = { { .doubts = DOUBT_MISSED_SWITCH } });
+	scene_slice(scene, .serial = 2, .readings = { { .reasons = REASON_MISSED_SWITCH } });
 
 	const struct report *report = scene_report(scene);
 
@@ -327,7 +328,7 @@ int main(void)
 		TEST(halted_cpu_is_not_suspect_in_any_row),
 		TEST(threads_add_their_own_estimates),
 		TEST(thread_is_scaled_once_for_the_whole_period),
-		TEST(total_has_its_own_figures_and_doubts),
+		TEST(total_has_its_own_figures_and_reasons),
 		TEST(ratio_across_groups_with_gaps_is_an_estimate),
 		TEST(ratios_use_estimates_also_without_scaling),
 		TEST(ratio_pairs_events_that_cover_the_same_code),

@@ -9,7 +9,8 @@
 #include "support/random.h"
 #include "support/scene.h"
 
-#define ALL_DOUBTS (2 * DOUBT_COVERAGE_UNKNOWN - 1)
+/* Those that a source can give. */
+#define ALL_REASONS (2 * REASON_COVERAGE_UNKNOWN - REASON_CPU_OFFLINE)
 #define ONE_IN(random, count) (random_below(random, count) == 0)
 
 static const struct format *const formats[] = { &format_table, &format_jsonl, &format_csv,
@@ -39,8 +40,9 @@ static struct reading wild_reading(struct random *random)
 	struct reading reading = {
 		.count = ONE_IN(random, 4) ? 0 : random_awkward(random),
 		.enabled_ns = random_awkward(random),
-		.doubts =
-			ONE_IN(random, 4) ? (unsigned int)random_below(random, ALL_DOUBTS + 1) : 0,
+		.reasons = ONE_IN(random, 4) ?
+				   (unsigned int)random_below(random, UINT16_MAX) & ALL_REASONS :
+				   0,
 	};
 	const uint64_t running_ns[] = { 0, reading.enabled_ns, reading.enabled_ns / 100 * 47,
 					random_awkward(random) };
@@ -72,7 +74,7 @@ static void add_random_slices(struct scene *scene, struct random *random,
 			.pid = 1 + (int32_t)random_below(random, 3),
 			.comm = names[random_below(random, ARRAY_SIZE(names))],
 			.cgroup = cgroups[random_below(random, ARRAY_SIZE(cgroups))],
-			.fate = (enum account_fate)random_below(random, ACCOUNT_MOVED + 1),
+			.state = (enum account_state)random_below(random, ACCOUNT_MOVED + 1),
 			.cpu = (int)random_below(random, SCENE_CPUS),
 		};
 
@@ -81,7 +83,7 @@ static void add_random_slices(struct scene *scene, struct random *random,
 		for (size_t i = 0; i < scene->events.count; i++)
 			slice.readings[i] = next_reading(random);
 		slice.ns = slice.readings[0].enabled_ns;
-		slice.total_doubts = slice.readings[0].doubts;
+		slice.total_reasons = slice.readings[0].reasons;
 		scene_add(scene, &slice);
 	}
 }
@@ -144,7 +146,7 @@ static void check_measurement(const struct row *row, size_t index, const struct 
 		assert_true(raw->running_ns >= raw->enabled_ns);
 	}
 	if (!measurement->value && raw->enabled_ns)
-		assert_false(raw->doubts & DOUBT_COVERAGE_UNKNOWN);
+		assert_false(raw->reasons & REASON_COVERAGE_UNKNOWN);
 	if (!measurement->value && event->role == ROLE_CYCLES && !event->filter &&
 	    row->kind == ROW_THREAD)
 		assert_true(raw->running_ns < NS_PER_MS);

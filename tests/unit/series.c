@@ -46,7 +46,7 @@ struct deed {
 	uint32_t account;
 	const char *comm, *process, *cgroup;
 	uint64_t ns, gap_ns, faults;
-	enum account_fate fate;
+	enum account_state state;
 	bool is_kernel_thread;
 };
 
@@ -82,7 +82,7 @@ static struct thread_sample *act(struct fixture *fixture, struct deed deed)
 			      .tid = 100 + (int32_t)deed.account,
 			      .is_kernel_thread = deed.is_kernel_thread },
 		.account = deed.account,
-		.fate = deed.fate,
+		.state = deed.state,
 		.cgroup = deed.cgroup ? deed.cgroup : "/app",
 		.usage = { deed.ns, deed.ns > 0, readings },
 	};
@@ -159,7 +159,7 @@ static void new_series_is_first_served_as_zero_and_levels_still_add_up(void)
 	ACT(fixture, 0, "old", .ns = MS, .faults = 1);
 	settle(fixture);
 	ACT(fixture, 0, "old", .ns = MS, .faults = 10);
-	ACT(fixture, 1, "burst", .ns = MS, .faults = 500, .fate = ACCOUNT_EXITED);
+	ACT(fixture, 1, "burst", .ns = MS, .faults = 500, .state = ACCOUNT_EXITED);
 	tick(fixture, 1);
 	tick(fixture, 1);
 
@@ -180,7 +180,7 @@ static void digits_are_folded_in_threads_and_in_kernel_processes(void)
 	const struct metrics *page;
 
 	ACT(fixture, 0, "pool-2-thread-1", .ns = MS, .faults = 1);
-	ACT(fixture, 1, "pool-3-thread-7", .ns = MS, .faults = 2, .fate = ACCOUNT_EXITED);
+	ACT(fixture, 1, "pool-3-thread-7", .ns = MS, .faults = 2, .state = ACCOUNT_EXITED);
 	ACT(fixture, 2, "python3", "python3", .ns = MS);
 	ACT(fixture, 3, "kworker/7:1", "kworker/7:1", "/", .ns = MS, .is_kernel_thread = true);
 	ACT(fixture, 4, "pool-2-thread-2", .ns = MS, .faults = 4);
@@ -220,8 +220,8 @@ static void threads_gauge_follows_sleepers_renames_and_exits(void)
 	assert_int_equal(metrics_get(settle(fixture), THREADS, "worker")->units, 16);
 
 	ACT(fixture, 0, "renamed", .ns = MS, .faults = 3);
-	ACT(fixture, 1, "worker", .ns = MS, .faults = 5, .fate = ACCOUNT_EXITED);
-	ACT(fixture, 2, "worker", .fate = ACCOUNT_MOVED);
+	ACT(fixture, 1, "worker", .ns = MS, .faults = 5, .state = ACCOUNT_EXITED);
+	ACT(fixture, 2, "worker", .state = ACCOUNT_MOVED);
 	ACT(fixture, 20, "worker", .cgroup = "/elsewhere", .ns = MS);
 	page = settle(fixture);
 	assert_int_equal(metrics_get(page, THREADS, "worker")->units, 14);
@@ -278,7 +278,7 @@ static void series_does_not_expire_before_its_counts_are_served(void)
 {
 	struct fixture *fixture = START();
 
-	ACT(fixture, 0, "gone", .ns = MS, .faults = 5, .fate = ACCOUNT_EXITED);
+	ACT(fixture, 0, "gone", .ns = MS, .faults = 5, .state = ACCOUNT_EXITED);
 	tick(fixture, 1);
 	for (uint64_t expected = 0; expected <= 5; expected += 5) {
 		tick(fixture, 10 * EXPIRY_SECONDS);
@@ -294,7 +294,7 @@ static void flood(struct fixture *fixture, size_t first, size_t end)
 
 	for (size_t number = first; number < end; number++) {
 		ACT(fixture, number % MOST_THREADS, letters(name, number), name, .ns = 1000,
-		    .faults = 1, .fate = ACCOUNT_EXITED);
+		    .faults = 1, .state = ACCOUNT_EXITED);
 		if (fixture->count == MOST_THREADS)
 			tick(fixture, 1);
 	}

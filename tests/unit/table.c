@@ -171,7 +171,7 @@ static void a_row_for_each_thread_and_a_total(void)
 	struct scene *scene = scene_new(SOFTWARE_EVENTS);
 
 	add_thread(scene, "main", 2, 0);
-	add_thread(scene, "worker", 750, 1234567)->fate = ACCOUNT_EXITED;
+	add_thread(scene, "worker", 750, 1234567)->state = ACCOUNT_EXITED;
 	scene->snapshot.overhead =
 		(struct overhead){ 4200000, 9000000, 1500000, 1234, 56000, true };
 	assert_string_equal(
@@ -240,7 +240,7 @@ static void losses_and_what_is_left_out_are_told_once(void)
 	struct scene *scene = scene_new(SOFTWARE_EVENTS);
 	const char *text;
 
-	add_thread(scene, "worker", 10, 5)->usage.readings[FAULTS].doubts = DOUBT_MISSED_SWITCH;
+	add_thread(scene, "worker", 10, 5)->usage.readings[FAULTS].reasons = REASON_MISSED_SWITCH;
 	scene->snapshot.losses = (struct losses){ .missed_switches = 3, .failed_reads = 1 };
 	scene->context.event_note = "there is no PMU";
 	scene->context.uncounted_descendants = 2;
@@ -300,7 +300,7 @@ static void randomize(struct reading *reading, struct random *random)
 	if (!random_below(random, 8))
 		reading->count = reading->running_ns = 0;
 	if (!random_below(random, 8))
-		reading->doubts = 1U << random_below(random, 5);
+		reading->reasons = (unsigned int)REASON_CPU_OFFLINE << random_below(random, 5);
 }
 
 static struct scene *random_scene(size_t event_count, struct random *random)
@@ -323,7 +323,7 @@ static struct scene *random_scene(size_t event_count, struct random *random)
 
 		thread->identity.pid = thread->identity.tid += 4000000;
 		thread->identity.process.global_pid = (uint32_t)thread->identity.pid;
-		thread->fate = random_below(random, 2) ? ACCOUNT_EXITED : ACCOUNT_ALIVE;
+		thread->state = random_below(random, 2) ? ACCOUNT_EXITED : ACCOUNT_ALIVE;
 		thread->cgroup =
 			test_format("/some/long/path/to/a/cgroup/%s", thread->identity.comm);
 		for (size_t event = SWITCHES; event < event_count; event++)

@@ -64,7 +64,7 @@ static struct scene *busy_host(void)
 	scene_slice(scene, .serial = 12, .pid = 10, .comm = "pool-2-w7", .process_comm = "server",
 		    .cgroup = "/a/b", .cpu = 1, RAN(4));
 	scene_slice(scene, .serial = 20, .comm = "cron", .cgroup = "/ab", .cpu = 1,
-		    .fate = ACCOUNT_EXITED, .ends_process = true, RAN(8));
+		    .state = ACCOUNT_EXITED, .ends_process = true, RAN(8));
 	scene_slice(scene, .serial = 30, .comm = "sleeper", .cgroup = "/z");
 	scene_slice(scene, .owner = OWNER_IDLE, RAN(16));
 	scene_slice(scene, .owner = OWNER_IDLE, .cpu = 2, RAN(32));
@@ -169,7 +169,7 @@ static void sorting_puts_nulls_last_and_breaks_ties_by_time(void)
 static void thread_that_moves_has_one_row_under_its_last_name(void)
 {
 	const struct slice left = {
-		.serial = 1, .comm = "old", .cgroup = "/from", .fate = ACCOUNT_MOVED, RAN(1)
+		.serial = 1, .comm = "old", .cgroup = "/from", .state = ACCOUNT_MOVED, RAN(1)
 	};
 	const struct slice entered = { .serial = 1, .comm = "new", .cgroup = "/to", RAN(2) };
 
@@ -192,10 +192,10 @@ static void account_that_trails_its_threads_exit_is_the_same_thread(void)
 	struct accumulator *accumulator =
 		scene_accumulator(scene, &(struct view){ .kind = VIEW_PROCESS });
 
-	scene_slice(scene, .serial = 1, .comm = "new", .fate = ACCOUNT_EXITED, .ends_process = true,
-		    RAN(1));
+	scene_slice(scene, .serial = 1, .comm = "new", .state = ACCOUNT_EXITED,
+		    .ends_process = true, RAN(1));
 	scene_flush(scene, accumulator);
-	scene_slice(scene, .serial = 1, .comm = "old", .fate = ACCOUNT_MOVED, RAN(2));
+	scene_slice(scene, .serial = 1, .comm = "old", .state = ACCOUNT_MOVED, RAN(2));
 	scene_flush(scene, accumulator);
 	assert_rows(scene_take_report(accumulator), "new+=3/1 total=3/1");
 }
@@ -204,7 +204,7 @@ static void each_program_of_a_process_has_its_row(void)
 {
 	struct scene *scene = plain_scene();
 
-	scene_slice(scene, .serial = 1, .tid = 9, .comm = "sh", .fate = ACCOUNT_EXECED, RAN(1));
+	scene_slice(scene, .serial = 1, .tid = 9, .comm = "sh", .state = ACCOUNT_EXECED, RAN(1));
 	scene_slice(scene, .serial = 2, .tid = 9, .comm = "ls", .program = 1, RAN(2));
 	assert_rows(scene_report(scene), "ls=2 sh+=1 total=3/2");
 	assert_rows(scene_report(scene, .kind = VIEW_PROCESS), "ls=2/1 sh+=1/1 total=3/2");
@@ -215,15 +215,15 @@ static void process_is_named_by_its_leader_and_ended_by_its_last_thread(void)
 	struct scene *scene = plain_scene();
 
 	scene_slice(scene, .serial = 2, .pid = 1, .comm = "worker", .process_comm = "app",
-		    .fate = ACCOUNT_EXITED, RAN(1));
-	scene_slice(scene, .serial = 5, .comm = "asleep", .fate = ACCOUNT_EXITED,
+		    .state = ACCOUNT_EXITED, RAN(1));
+	scene_slice(scene, .serial = 5, .comm = "asleep", .state = ACCOUNT_EXITED,
 		    .ends_process = true);
 	assert_rows(scene_report(scene, .kind = VIEW_PROCESS), "app=1/1 total=1/1");
-	scene_slice(scene, .serial = 1, .comm = "renamed", .fate = ACCOUNT_EXITED);
+	scene_slice(scene, .serial = 1, .comm = "renamed", .state = ACCOUNT_EXITED);
 	assert_rows(scene_report(scene, .kind = VIEW_PROCESS), "renamed=1/1 total=1/1");
 	scene_slice(scene, .serial = 3, .pid = 1, .comm = "survivor", RAN(2));
 	assert_rows(scene_report(scene, .kind = VIEW_PROCESS), "renamed=3/2 total=3/2");
-	scene_slice(scene, .serial = 4, .pid = 1, .fate = ACCOUNT_EXITED, .ends_process = true);
+	scene_slice(scene, .serial = 4, .pid = 1, .state = ACCOUNT_EXITED, .ends_process = true);
 	assert_rows(scene_report(scene, .kind = VIEW_PROCESS), "renamed+=3/2 total=3/2");
 }
 
@@ -241,7 +241,7 @@ static void each_period_has_only_its_own_increments(void)
 
 	scene_slice(scene, .serial = 2, .comm = "second", RAN(2));
 	scene_flush(scene, accumulator);
-	scene_slice(scene, .serial = 2, .comm = "renamed", .fate = ACCOUNT_EXITED);
+	scene_slice(scene, .serial = 2, .comm = "renamed", .state = ACCOUNT_EXITED);
 	scene_flush(scene, accumulator);
 	report = scene_take_report(accumulator);
 	assert_rows(report, "renamed+=2 total=2/1");
@@ -258,7 +258,7 @@ static void sleepers_keep_their_rows_on_request_until_they_exit(void)
 
 	scene_slice(scene, .serial = 1, .comm = "asleep");
 	scene_slice(scene, .serial = 2, .comm = "awake", RAN(5));
-	scene_slice(scene, .serial = 3, .comm = "gone", .fate = ACCOUNT_EXITED, RAN(1));
+	scene_slice(scene, .serial = 3, .comm = "gone", .state = ACCOUNT_EXITED, RAN(1));
 	scene_flush(scene, accumulator);
 	assert_rows(scene_take_report(accumulator), "awake=5 gone+=1 asleep=0 total=6/2");
 	scene_flush(scene, accumulator);
@@ -353,7 +353,7 @@ static double growth_under_churn(enum view_kind kind, bool has_intervals)
 			before = allocated_bytes();
 		for (uint64_t i = 1; i <= BATCH; i++)
 			scene_slice(scene, .serial = batch * BATCH + i, .cgroup = "/a",
-				    .fate = ACCOUNT_EXITED, RAN(1));
+				    .state = ACCOUNT_EXITED, RAN(1));
 		scene_flush(scene, accumulator);
 		if (has_intervals)
 			report_free(accumulator_report(accumulator));

@@ -16,7 +16,7 @@ struct activity activity_read(const struct cpus *cpus)
 					     programs_recursion_misses(cpus->programs) };
 
 	cpu_list_for_each(cpu, &cpus->possible) {
-		const struct cpu_state *state = table_cpu(cpus->table, cpu);
+		const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
 		activity.switches += load(&state->switches);
 		activity.missed_switches += load(&state->missed_switches);

@@ -25,7 +25,7 @@ struct collector {
 	struct event_list *events;
 	struct counters *counters;
 	struct programs programs;
-	struct table table;
+	struct maps maps;
 	struct cpus cpus;
 	struct drain drain;
 
@@ -36,7 +36,7 @@ struct collector {
 	bool follows_command;
 	bool announces_sleepers;
 
-	struct ring_buffer *news;
+	struct ring_buffer *ringbuf;
 	bool wants_snapshot;
 
 	struct snapshot snapshot;
@@ -72,7 +72,7 @@ static enum scope scope_of(const struct target *target)
 {
 	if (target->kind == TARGET_HOST)
 		return SCOPE_HOST;
-	return target->kind == TARGET_CGROUPS ? SCOPE_CGROUPS : SCOPE_MARKED;
+	return target->kind == TARGET_CGROUPS ? SCOPE_CGROUPS : SCOPE_TASKS;
 }
 
 static struct settings choose_settings(const struct collector *collector,
@@ -142,24 +142,24 @@ static int load_programs(struct collector *collector, const struct collector_opt
 {
 	const struct settings settings = choose_settings(collector, options);
 	const struct programs_options choice = {
-		.with_census = options->target.kind == TARGET_TASKS,
-		.with_adoption = options->announce_sleepers,
+		.lists_tasks = options->target.kind == TARGET_TASKS,
+		.announces_sleepers = options->announce_sleepers,
 		.debug = options->debug,
 	};
 
-	table_plan(&collector->table, &settings, cpus_limit(&collector->cpus));
-	if (programs_load(&collector->programs, &collector->table, &choice, error))
+	maps_plan(&collector->maps, &settings, cpus_limit(&collector->cpus));
+	if (programs_load(&collector->programs, &collector->maps, &choice, error))
 		return -1;
 	for (size_t i = 0; i < collector->cgroup_targets.count; i++)
 		if (programs_add_target_cgroup(&collector->programs,
 					       collector->cgroup_targets.ids[i], error))
 			return -1;
-	collector->table.shared->paused = true;
-	table_arm_wakeup(&collector->table);
+	collector->maps.shared->paused = true;
+	maps_arm_wakeup(&collector->maps);
 	return cpus_prepare(&collector->cpus, error);
 }
 
-static int take_news(void *context, void *record, size_t size)
+static int on_ringbuf_record(void *context, void *record, size_t size)
 {
 	struct collector *collector = context;
 
@@ -170,18 +170,18 @@ static int take_news(void *context, void *record, size_t size)
 	return 0;
 }
 
-static void read_news(void *context)
+static void consume_ringbuf(void *context)
 {
 	const struct collector *collector = context;
 
-	ring_buffer__consume(collector->news);
+	ring_buffer__consume(collector->ringbuf);
 }
 
 static int listen_to_hooks(struct collector *collector, struct error *error)
 {
-	collector->news = ring_buffer__new(programs_news_fd(&collector->programs), take_news,
-					   collector, NULL);
-	return collector->news ? 0 : error_system(error, errno, "cannot open the ring buffer");
+	collector->ringbuf = ring_buffer__new(programs_ringbuf_fd(&collector->programs),
+					      on_ringbuf_record, collector, NULL);
+	return collector->ringbuf ? 0 : error_system(error, errno, "cannot open the ring buffer");
 }
 
 static int attach_hooks(struct collector *collector, const struct target *target,
@@ -189,7 +189,7 @@ static int attach_hooks(struct collector *collector, const struct target *target
 {
 	struct event_list *events = collector->events;
 
-	if (programs_attach(&collector->programs, &collector->table.settings, error))
+	if (programs_attach(&collector->programs, &collector->maps.settings, error))
 		return -1;
 	for (size_t i = 0; i < events->count; i++)
 		if (events->sources[i] == SOURCE_RUNQUEUE_WAIT &&
@@ -197,7 +197,7 @@ static int attach_hooks(struct collector *collector, const struct target *target
 			events->infos[i].support = SUPPORT_NONE;
 	if (target->kind != TARGET_TASKS)
 		return 0;
-	collector->task_targets.table = &collector->table;
+	collector->task_targets.maps = &collector->maps;
 	/* The ring is only ever consumed, never polled through libbpf, so its set can be shared. */
 	collector->task_targets.epoll_fd = collector_fd(collector);
 	if (task_targets_resolve(&collector->task_targets, target, &collector->programs, error))
@@ -215,8 +215,8 @@ struct collector *collector_open(const struct collector_options *options, struct
 	collector->follows_command = options->target.kind == TARGET_COMMAND;
 	collector->announces_sleepers = options->announce_sleepers;
 	collector->cpus =
-		(struct cpus){ .programs = &collector->programs, .table = &collector->table };
-	collector->drain = (struct drain){ .table = &collector->table, .events = events };
+		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
+	collector->drain = (struct drain){ .maps = &collector->maps, .events = events };
 	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
 
 	if (find_cgroups(collector, options, error) || open_counters(collector, options, error) ||
@@ -233,8 +233,8 @@ void collector_close(struct collector *collector)
 	if (!collector)
 		return;
 	task_targets_free(&collector->task_targets);
-	ring_buffer__free(collector->news);
-	table_close(&collector->table);
+	ring_buffer__free(collector->ringbuf);
+	maps_close(&collector->maps);
 	programs_close(&collector->programs);
 	if (collector->counters)
 		counters_close(collector->counters);
@@ -270,7 +270,7 @@ static int flush(struct collector *collector, uint64_t epoch, bool counting, str
 static int discard_leftovers(struct collector *collector, struct error *error)
 {
 	if (collector->follows_command)
-		table_clear_marks(&collector->table);
+		maps_clear_tid_flags(&collector->maps);
 	return collector_snapshot(collector, true, error) ? 0 : -1;
 }
 
@@ -280,7 +280,7 @@ int collector_start(struct collector *collector, bool paused, struct error *erro
 		return -1;
 	collector->has_started = true;
 	if (collector->announces_sleepers &&
-	    programs_adopt(&collector->programs, read_news, collector, error))
+	    programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error))
 		return -1;
 	collector->snapshot.time_ns = 0;
 	collector->snapshot.losses = (struct losses){ 0 };
@@ -298,7 +298,7 @@ int collector_set_paused(struct collector *collector, bool paused, struct error 
 
 void collector_await_exec(struct collector *collector, pid_t child)
 {
-	__atomic_store_n(&collector->table.shared->awaited_pid, child, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&collector->maps.shared->awaited_pid, child, __ATOMIC_SEQ_CST);
 }
 
 const struct snapshot *collector_snapshot(struct collector *collector, bool last,
@@ -316,21 +316,21 @@ const struct snapshot *collector_snapshot(struct collector *collector, bool last
 	 * This snapshot answers the wake-ups so far. One that comes from here on stands for the
 	 * next, since the hooks do not send it twice.
 	 */
-	read_news(collector);
+	consume_ringbuf(collector);
 	collector->wants_snapshot = false;
-	table_arm_wakeup(&collector->table);
+	maps_arm_wakeup(&collector->maps);
 	if (flush(collector, request.epoch + 1, collector->cpus.state.counting && !last, error) ||
-	    cpus_mend_counters(&collector->cpus, &request.unverified, error))
+	    cpus_reopen_counters(&collector->cpus, &request.unverified, error))
 		return NULL;
-	read_news(collector);
+	consume_ringbuf(collector);
 	if (collector->drain.cgroups)
-		cgroup_names_sweep(&collector->cgroup_names, &collector->table,
+		cgroup_names_sweep(&collector->cgroup_names, &collector->maps,
 				   &collector->programs);
 	activity_report(&collector->cpus, &collector->at_start, snapshot);
 	/* A child whose birth was skipped stays no target, and so do its descendants. */
 	request.hooks_skipped =
 		snapshot->losses.recursion_misses >
-		(collector->table.settings.scope == SCOPE_MARKED ? 0 : earlier_misses);
+		(collector->maps.settings.scope == SCOPE_TASKS ? 0 : earlier_misses);
 	drain_epoch(&collector->drain, &request, snapshot);
 
 	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
@@ -343,12 +343,12 @@ const struct snapshot *collector_snapshot(struct collector *collector, bool last
 
 int collector_fd(const struct collector *collector)
 {
-	return ring_buffer__epoll_fd(collector->news);
+	return ring_buffer__epoll_fd(collector->ringbuf);
 }
 
 bool collector_attend(struct collector *collector)
 {
-	read_news(collector);
+	consume_ringbuf(collector);
 	return !task_targets_gone(&collector->task_targets);
 }
 

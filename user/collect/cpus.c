@@ -69,40 +69,40 @@ uint32_t cpus_limit(const struct cpus *cpus)
 	return limit;
 }
 
-static enum manner choose_manner(const struct cpus *cpus, int cpu, uint32_t counter)
+static enum read_mode choose_read_mode(const struct cpus *cpus, int cpu, uint32_t counter)
 {
 	if (counters_fd(cpus->counters, cpu, counter) < 0)
 		return READ_NEVER;
-	if (!cpus->table->settings.has_read_value ||
+	if (!cpus->maps->settings.has_read_value ||
 	    counters_is_plain_software(cpus->counters, counter))
 		return READ_WITH_SLICE_TIMES;
 	if (counters_joins_previous(cpus->counters, cpu, counter))
 		return READ_WITH_PREVIOUS_TIMES;
-	return READ_WHOLE;
+	return READ_WITH_OWN_TIMES;
 }
 
 static int install_counters(struct cpus *cpus, int cpu, struct error *error)
 {
-	struct cpu_state *state = table_cpu(cpus->table, cpu);
+	struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
-	for (uint32_t counter = 0; counter < cpus->table->settings.counter_count; counter++) {
+	for (uint32_t counter = 0; counter < cpus->maps->settings.counter_count; counter++) {
 		if (programs_set_counter(cpus->programs, state->first_counter + counter,
 					 counters_fd(cpus->counters, cpu, counter), error))
 			return -1;
-		state->baselines[counter].manner = choose_manner(cpus, cpu, counter);
+		state->baselines[counter].read_mode = choose_read_mode(cpus, cpu, counter);
 	}
-	cpu_list_add(&cpus->equipped, cpu);
+	cpu_list_add(&cpus->with_counters, cpu);
 	return 0;
 }
 
 /* From here on, the hooks book the CPU's slices as gaps. */
 static void remove_counters(struct cpus *cpus, int cpu)
 {
-	const struct cpu_state *state = table_cpu(cpus->table, cpu);
+	const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
-	for (uint32_t counter = 0; counter < cpus->table->settings.counter_count; counter++)
+	for (uint32_t counter = 0; counter < cpus->maps->settings.counter_count; counter++)
 		programs_set_counter(cpus->programs, state->first_counter + counter, -1, NULL);
-	cpu_list_remove(&cpus->equipped, cpu);
+	cpu_list_remove(&cpus->with_counters, cpu);
 }
 
 int cpus_prepare(struct cpus *cpus, struct error *error)
@@ -110,12 +110,12 @@ int cpus_prepare(struct cpus *cpus, struct error *error)
 	/* A slot stamped with epoch 0 would look open. */
 	cpus->state.epoch = 1;
 	cpu_list_for_each(cpu, &cpus->possible) {
-		*table_cpu(cpus->table, cpu) = (struct cpu_state){
+		*maps_cpu(cpus->maps, cpu) = (struct cpu_state){
 			.epoch = cpus->state.epoch,
 			.payer = NO_ACCOUNT,
 			.previous_payer = NO_ACCOUNT,
-			.ledger = table_ledger(cpus->table, cpu),
-			.first_counter = (uint32_t)cpu * cpus->table->settings.counter_count,
+			.ledger = maps_ledger(cpus->maps, cpu),
+			.first_counter = (uint32_t)cpu * cpus->maps->settings.counter_count,
 		};
 	}
 	/* A CPU that has gone offline since it was chosen has no counters, nor are they absent. */
@@ -127,7 +127,7 @@ int cpus_prepare(struct cpus *cpus, struct error *error)
 
 static void impose_state(const struct cpus *cpus, int cpu, bool counting)
 {
-	struct cpu_state *state = table_cpu(cpus->table, cpu);
+	struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
 	__atomic_store_n(&state->epoch, cpus->state.epoch, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&state->counting, counting, __ATOMIC_SEQ_CST);
@@ -136,14 +136,14 @@ static void impose_state(const struct cpus *cpus, int cpu, bool counting)
 /* Its counters are dead for good, and the time until it returns is nobody's. */
 static void note_offline(struct cpus *cpus, int cpu)
 {
-	struct cpu_state *state = table_cpu(cpus->table, cpu);
+	struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
 	cpu_list_remove(&cpus->online, cpu);
 	state->task = 0;
 	state->payer = NO_ACCOUNT;
 	remove_counters(cpus, cpu);
 	/* The hooks wake the reader at a counter's first fault: let that be the CPU's return. */
-	for (uint32_t counter = 0; counter < cpus->table->settings.counter_count; counter++)
+	for (uint32_t counter = 0; counter < cpus->maps->settings.counter_count; counter++)
 		state->baselines[counter].fault = 0;
 }
 
@@ -175,7 +175,7 @@ static int flush_cpu(struct cpus *cpus, int cpu, struct error *error)
 		result = flush_patiently(cpus, cpu);
 	}
 	/* It may have come and gone since the last flush, and left counts in its ledger. */
-	if (table_cpu(cpus->table, cpu)->switches)
+	if (maps_cpu(cpus->maps, cpu)->switches)
 		cpu_list_add(&cpus->seen, cpu);
 	if (result == -ENXIO)
 		return 0;
@@ -195,7 +195,7 @@ static int flush_cpu(struct cpus *cpus, int cpu, struct error *error)
 int cpus_flush(struct cpus *cpus, uint64_t epoch, bool counting, struct error *error)
 {
 	cpus->state = (struct flush_arguments){ .epoch = epoch, .counting = counting };
-	__atomic_store_n(&cpus->table->shared->paused, !counting, __ATOMIC_RELAXED);
+	__atomic_store_n(&cpus->maps->shared->paused, !counting, __ATOMIC_RELAXED);
 	cpu_list_for_each(cpu, &cpus->possible) {
 		if (!cpu_list_has(&cpus->counted, cpu))
 			impose_state(cpus, cpu, false);
@@ -207,9 +207,9 @@ int cpus_flush(struct cpus *cpus, uint64_t epoch, bool counting, struct error *e
 
 static bool has_fault(const struct cpus *cpus, int cpu)
 {
-	const struct cpu_state *state = table_cpu(cpus->table, cpu);
+	const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
-	for (uint32_t counter = 0; counter < cpus->table->settings.counter_count; counter++)
+	for (uint32_t counter = 0; counter < cpus->maps->settings.counter_count; counter++)
 		if (__atomic_load_n(&state->baselines[counter].fault, __ATOMIC_RELAXED))
 			return true;
 	return false;
@@ -231,26 +231,26 @@ static int replace_counters(struct cpus *cpus, int cpu, struct error *error)
 	return 0;
 }
 
-int cpus_mend_counters(struct cpus *cpus, uint64_t *unverified, struct error *error)
+int cpus_reopen_counters(struct cpus *cpus, uint64_t *unverified, struct error *error)
 {
-	const bool hooks_see_gaps = cpus->table->settings.has_read_value;
+	const bool hooks_see_gaps = cpus->maps->settings.has_read_value;
 
 	*unverified = 0;
 	cpu_list_for_each(cpu, &cpus->online) {
-		const bool hotplugged = __atomic_exchange_n(
-			&table_cpu(cpus->table, cpu)->hotplugged, false, __ATOMIC_SEQ_CST);
-		const bool is_equipped = cpu_list_has(&cpus->equipped, cpu);
+		const bool hotplugged = __atomic_exchange_n(&maps_cpu(cpus->maps, cpu)->hotplugged,
+							    false, __ATOMIC_SEQ_CST);
+		const bool has_counters = cpu_list_has(&cpus->with_counters, cpu);
 		struct counters_health health;
 
-		if (!cpus->table->settings.counter_count)
+		if (!cpus->maps->settings.counter_count)
 			continue;
 		/* A check can interrupt the CPU, so do without where the hooks vouch for it. */
-		if (hooks_see_gaps && is_equipped && !hotplugged && !has_fault(cpus, cpu))
+		if (hooks_see_gaps && has_counters && !hotplugged && !has_fault(cpus, cpu))
 			continue;
 		health = counters_check(cpus->counters, cpu);
 		if (!hooks_see_gaps)
 			*unverified |= health.with_gap;
-		if ((!is_equipped || health.dead) && replace_counters(cpus, cpu, error))
+		if ((!has_counters || health.dead) && replace_counters(cpus, cpu, error))
 			return -1;
 	}
 	return 0;

@@ -9,19 +9,19 @@
 #include "base/cpu_list.h"
 #include "base/error.h"
 #include "collect/loading/programs.h"
-#include "collect/table.h"
+#include "collect/maps.h"
 #include "events/open/counters.h"
 
 struct cpus {
 	const struct programs *programs;
-	const struct table *table;
+	const struct maps *maps;
 	struct counters *counters;
 
 	struct cpu_list possible;
-	struct cpu_list counted;  /* may hold CPUs that are offline */
-	struct cpu_list online;   /* those of `counted` that answered the last flush */
-	struct cpu_list seen;     /* those of `counted` that have been online */
-	struct cpu_list equipped; /* those whose counters the hooks can read */
+	struct cpu_list counted;       /* may hold CPUs that are offline */
+	struct cpu_list online;        /* those of `counted` that answered the last flush */
+	struct cpu_list seen;          /* those of `counted` that have been online */
+	struct cpu_list with_counters; /* those whose counters the hooks can read */
 	struct flush_arguments state;
 };
 
@@ -42,6 +42,6 @@ int cpus_flush(struct cpus *cpus, uint64_t epoch, bool counting, struct error *e
  * reporting gaps. Sets a bit in `unverified` for each counter that may have had a gap which the
  * hooks could not see, which happens only without bpf_perf_event_read_value.
  */
-int cpus_mend_counters(struct cpus *cpus, uint64_t *unverified, struct error *error);
+int cpus_reopen_counters(struct cpus *cpus, uint64_t *unverified, struct error *error);
 
 #endif

@@ -6,32 +6,26 @@
 
 #include "base/memory.h"
 
-static unsigned int tally_doubts(const struct tally *tally)
-{
-	return (tally->flags & TALLY_MISSED_SWITCH ? DOUBT_MISSED_SWITCH : 0) |
-	       (tally->flags & TALLY_STARVED ? DOUBT_TABLE_FULL : 0);
-}
-
 static struct reading counter_reading(const struct drain *drain, const struct tally *tally,
 				      size_t event, uint64_t unverified)
 {
 	const int counter = counters_index(drain->counters, event);
-	const struct cell *cell;
+	const struct delta *delta;
 
 	if (counter < 0 && drain->events->infos[event].support == SUPPORT_NONE)
 		return (struct reading){ 0 };
 	if (counter < 0)
 		return (struct reading){ .enabled_ns = tally->on_cpu_ns,
 					 .slices_with_gap = tally->slices };
-	cell = &tally->cells[counter];
+	delta = &tally->deltas[counter];
 	return (struct reading){
-		.count = cell->count,
-		.enabled_ns = cell->enabled_ns,
-		.running_ns = cell->running_ns,
-		.slices_with_gap = cell->slices_with_gap,
-		.doubts = (cell->gap_causes & GAP_CPU_OFFLINE ? DOUBT_CPU_OFFLINE : 0) |
-			  (cell->gap_causes & GAP_READ_FAILED ? DOUBT_READ_FAILED : 0) |
-			  (tally->slices && unverified >> counter & 1 ? DOUBT_COVERAGE_UNKNOWN : 0),
+		.count = delta->count,
+		.enabled_ns = delta->enabled_ns,
+		.running_ns = delta->running_ns,
+		.slices_with_gap = delta->slices_with_gap,
+		.reasons =
+			delta->reasons |
+			(tally->slices && unverified >> counter & 1 ? REASON_COVERAGE_UNKNOWN : 0),
 	};
 }
 
@@ -39,7 +33,7 @@ static uint64_t scheduler_count(const struct drain *drain, const struct tally *t
 				enum event_source source)
 {
 	const struct sched_stats *stats =
-		(const struct sched_stats *)&tally->cells[drain->table->settings.counter_count];
+		(const struct sched_stats *)&tally->deltas[drain->maps->settings.counter_count];
 
 	switch (source) {
 	case SOURCE_SWITCHES:
@@ -84,7 +78,7 @@ static struct reading event_reading(const struct drain *drain, const struct tall
 static struct usage take_tally(struct drain *drain, const struct drain_request *request,
 			       uint32_t account, bool covers_whole_cpu)
 {
-	struct tally *tally = table_tally(drain->table, account, request->epoch);
+	struct tally *tally = maps_tally(drain->maps, account, request->epoch);
 	const struct usage usage = { .on_cpu_ns = tally->on_cpu_ns, .slices = tally->slices };
 	const struct event_list *events = drain->events;
 
@@ -98,9 +92,9 @@ static struct usage take_tally(struct drain *drain, const struct drain_request *
 					     events->sources[event] == SOURCE_ON_CPU_TIME);
 
 		*reading = event_reading(drain, tally, event, request->unverified);
-		reading->doubts |= is_sure ? 0 : tally_doubts(tally);
+		reading->reasons |= is_sure ? 0 : tally->reasons & ~TALLY_ANNOUNCED;
 	}
-	table_clear_tally(drain->table, tally);
+	maps_clear_tally(drain->maps, tally);
 	return usage;
 }
 
@@ -124,31 +118,31 @@ static struct thread_identity identify(const struct slot *slot)
 	};
 	struct comm comm, process_comm;
 
-	table_read_names(slot, &comm, &process_comm);
+	maps_read_names(slot, &comm, &process_comm);
 	copy_name(identity.comm, &comm);
 	copy_name(identity.process_comm, &process_comm);
 	return identity;
 }
 
-static enum account_fate closed_fate(const struct slot *slot)
+static enum account_state closed_state(const struct slot *slot)
 {
-	if (slot->fate == FATE_EXECED)
+	if (slot->state == SLOT_EXECED)
 		return ACCOUNT_EXECED;
-	return slot->fate == FATE_MOVED ? ACCOUNT_MOVED : ACCOUNT_EXITED;
+	return slot->state == SLOT_MOVED ? ACCOUNT_MOVED : ACCOUNT_EXITED;
 }
 
 static void add_thread(struct drain *drain, const struct drain_request *request, uint32_t index,
-		       enum account_fate fate, struct snapshot *snapshot)
+		       enum account_state state, struct snapshot *snapshot)
 {
-	const struct slot *slot = table_slot(drain->table, index);
+	const struct slot *slot = maps_slot(drain->maps, index);
 
 	drain->threads = xreserve(drain->threads, &drain->thread_capacity,
 				  snapshot->thread_count + 1, sizeof(*drain->threads));
 	drain->threads[snapshot->thread_count++] = (struct thread_sample){
 		.identity = identify(slot),
 		.account = index,
-		.fate = fate,
-		.ends_process = fate == ACCOUNT_EXITED && slot->ends_process,
+		.state = state,
+		.ends_process = state == ACCOUNT_EXITED && slot->ends_process,
 		.cgroup =
 			drain->cgroups ? cgroup_names_path(drain->cgroups, slot->cgroup_id) : NULL,
 		.usage = take_tally(drain, request, index, false),
@@ -158,43 +152,43 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 static void drain_slot(struct drain *drain, const struct drain_request *request, uint32_t index,
 		       struct snapshot *snapshot)
 {
-	struct table *table = drain->table;
-	const struct slot *slot = table_slot(table, index);
-	struct tally *tally = table_tally(table, index, request->epoch);
+	struct maps *maps = drain->maps;
+	const struct slot *slot = maps_slot(maps, index);
+	struct tally *tally = maps_tally(maps, index, request->epoch);
 	const uint64_t closed_epoch = __atomic_load_n(&slot->closed_epoch, __ATOMIC_SEQ_CST);
 	/* A thread that migrated during the flushes can have died with counts in the newer bank. */
 	const bool is_finished = closed_epoch && closed_epoch <= request->epoch &&
-				 tally_is_empty(table_tally(table, index, request->epoch + 1));
-	enum account_fate fate = ACCOUNT_ALIVE;
+				 tally_is_empty(maps_tally(maps, index, request->epoch + 1));
+	enum account_state state = ACCOUNT_ALIVE;
 
 	if (is_finished || (request->is_last && closed_epoch))
-		fate = closed_fate(slot);
+		state = closed_state(slot);
 	else if (request->is_last && slot->exiting)
-		fate = ACCOUNT_EXITED;
+		state = ACCOUNT_EXITED;
 
 	if (slot->serial && (is_finished || !tally_is_empty(tally)))
-		add_thread(drain, request, index, fate, snapshot);
+		add_thread(drain, request, index, state, snapshot);
 	else
-		table_clear_tally(table, tally);
+		maps_clear_tally(maps, tally);
 	if (is_finished)
-		table_free_slot(table, index);
+		maps_free_slot(maps, index);
 }
 
 static void drain_cpu(struct drain *drain, const struct drain_request *request, int cpu,
 		      struct snapshot *snapshot)
 {
-	const uint32_t ledger = table_ledger(drain->table, cpu);
+	const uint32_t ledger = maps_ledger(drain->maps, cpu);
 	struct cpu_sample *sample;
 
 	drain->cpus = xreserve(drain->cpus, &drain->cpu_capacity, snapshot->cpu_count + 1,
 			       sizeof(*drain->cpus));
 	sample = &drain->cpus[snapshot->cpu_count++];
 	if (request->hooks_skipped)
-		table_tally(drain->table, ledger + LEDGER_TOTAL, request->epoch)->flags |=
-			TALLY_MISSED_SWITCH;
+		maps_tally(drain->maps, ledger + LEDGER_TOTAL, request->epoch)->reasons |=
+			REASON_MISSED_SWITCH;
 	sample->cpu = cpu;
 	sample->total = take_tally(drain, request, ledger + LEDGER_TOTAL,
-				   drain->table->settings.scope == SCOPE_HOST);
+				   drain->maps->settings.scope == SCOPE_HOST);
 	sample->idle = take_tally(drain, request, ledger + LEDGER_IDLE, false);
 	sample->unattributed = take_tally(drain, request, ledger + LEDGER_UNATTRIBUTED, false);
 	snapshot->losses.unattributed_slices += sample->unattributed.slices;
@@ -223,13 +217,13 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	drain->reading_count = 0;
 	snapshot->thread_count = 0;
 	snapshot->cpu_count = 0;
-	for (uint32_t slot = 0; table_take_dirty(drain->table, request->epoch, &slot); slot++)
+	for (uint32_t slot = 0; maps_take_dirty(drain->maps, request->epoch, &slot); slot++)
 		drain_slot(drain, request, slot, snapshot);
 	cpu_list_for_each(cpu, request->cpus)
 		drain_cpu(drain, request, cpu, snapshot);
 	point_at_readings(drain, snapshot);
-	snapshot->slots_used = table_slots_used(drain->table);
-	snapshot->slots_total = drain->table->settings.slot_count;
+	snapshot->slots_used = maps_slots_used(drain->maps);
+	snapshot->slots_total = drain->maps->settings.slot_count;
 }
 
 void drain_free(struct drain *drain)

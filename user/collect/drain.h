@@ -9,13 +9,13 @@
 
 #include "base/cpu_list.h"
 #include "collect/labels/cgroup_names.h"
-#include "collect/table.h"
+#include "collect/maps.h"
 #include "events/event_list.h"
 #include "events/open/counters.h"
 #include "model/snapshot.h"
 
 struct drain {
-	struct table *table;
+	struct maps *maps;
 	const struct event_list *events;
 	const struct counters *counters;
 	struct cgroup_names *cgroups; /* NULL unless they are tracked */

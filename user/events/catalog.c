@@ -45,7 +45,7 @@ static bool is_wanted(const struct catalog *catalog, const struct event_name *na
 static int try_on(struct event_variant *variant, int cpu, unsigned int excluded)
 {
 	const struct event_encoding encoding = { .excluded = excluded | MODIFIER_GUEST };
-	const int fd = encoding_open(&encoding, variant, &(struct placement){ cpu, -1, 0 });
+	const int fd = encoding_open(&encoding, variant, &(struct open_args){ cpu, -1, 0 });
 
 	return fd < 0 ? -fd : close(fd);
 }

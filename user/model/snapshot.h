@@ -7,20 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/reason.h"
+
 #define THREAD_NAME_SIZE 16
 /* An id that bpfstat's PID namespace cannot see. */
 #define ID_HIDDEN (-1)
-
-/* Why a reading may be less than exact. Adding readings ORs these. */
-enum doubt {
-	/* Causes of a gap. A gap with neither comes from multiplexing. */
-	DOUBT_CPU_OFFLINE = 1 << 0,
-	DOUBT_READ_FAILED = 1 << 1,
-	/* These make a reading approximate. */
-	DOUBT_MISSED_SWITCH = 1 << 2,
-	DOUBT_TABLE_FULL = 1 << 3,
-	DOUBT_COVERAGE_UNKNOWN = 1 << 4,
-};
 
 /* What one event did while one row was on a CPU. */
 struct reading {
@@ -28,7 +19,7 @@ struct reading {
 	uint64_t enabled_ns;
 	uint64_t running_ns;
 	uint64_t slices_with_gap;
-	unsigned int doubts;
+	unsigned int reasons; /* a set of enum reason */
 };
 
 struct usage {
@@ -55,8 +46,8 @@ struct thread_identity {
 	bool is_kernel_thread;
 };
 
-/* An account holds what one serial earned in one cgroup. Any fate but ALIVE is its last word. */
-enum account_fate {
+/* An account holds what one serial earned in one cgroup. Any state but ALIVE closes it. */
+enum account_state {
 	ACCOUNT_ALIVE,
 	ACCOUNT_EXITED,
 	ACCOUNT_EXECED, /* the thread goes on under a new serial */
@@ -65,12 +56,12 @@ enum account_fate {
 
 /*
  * One account's increments. A snapshot can hold several accounts of one serial, in any order.
- * An account that did not run (no slices) appears only to announce itself, its fate or a doubt.
+ * An account that did not run (no slices) appears only to announce itself, its end or a reason.
  */
 struct thread_sample {
 	struct thread_identity identity;
-	uint32_t account; /* below the table's size; reused after the account's last word */
-	enum account_fate fate;
+	uint32_t account; /* below the table's size; reused once the account is closed */
+	enum account_state state;
 	bool ends_process;  /* by its exit */
 	const char *cgroup; /* path from the root, untrusted; NULL unless cgroups are tracked */
 	struct usage usage;

@@ -9,13 +9,13 @@
 
 void child_init(struct child *child, char *const *argv)
 {
-	*child = (struct child){ .argv = argv, .leash = -1, .status = -1 };
+	*child = (struct child){ .argv = argv, .hold_fd = -1, .status = -1 };
 	getrlimit(RLIMIT_NOFILE, &child->open_files);
 	getrlimit(RLIMIT_MEMLOCK, &child->locked_memory);
 }
 
 __attribute__((noreturn)) static void
-await_release_and_exec(const struct child *child, const struct signals *signals, int leash)
+await_release_and_exec(const struct child *child, const struct signals *signals, int hold_fd)
 {
 	char go;
 	int errnum;
@@ -25,12 +25,12 @@ await_release_and_exec(const struct child *child, const struct signals *signals,
 	setrlimit(RLIMIT_MEMLOCK, &child->locked_memory);
 	signals_restore(signals);
 
-	if (TEMP_FAILURE_RETRY(read(leash, &go, sizeof(go))) != sizeof(go))
+	if (TEMP_FAILURE_RETRY(read(hold_fd, &go, sizeof(go))) != sizeof(go))
 		_exit(STATUS_NEVER_RELEASED);
 	execvp(child->argv[0], child->argv);
 
 	errnum = errno;
-	send(leash, &errnum, sizeof(errnum), MSG_NOSIGNAL);
+	send(hold_fd, &errnum, sizeof(errnum), MSG_NOSIGNAL);
 	_exit(errnum == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
@@ -60,7 +60,7 @@ int child_hold(struct child *child, const struct signals *signals, struct error 
 	}
 	close(ends[1]);
 	child->pid = pid;
-	child->leash = ends[0];
+	child->hold_fd = ends[0];
 	return 0;
 }
 
@@ -75,10 +75,10 @@ static void reap(struct child *child, int flags)
 		WIFSIGNALED(status) ? STATUS_OF_SIGNAL(WTERMSIG(status)) : WEXITSTATUS(status);
 }
 
-static void drop_leash(struct child *child)
+static void close_hold_fd(struct child *child)
 {
-	close(child->leash);
-	child->leash = -1;
+	close(child->hold_fd);
+	child->hold_fd = -1;
 }
 
 static int explain_failed_exec(const char *program, int errnum, struct error *error)
@@ -104,9 +104,9 @@ int child_release(struct child *child, struct error *error)
 	int errnum;
 
 	/* The exec closes the other end. So does a death, which the caller then sees as an exit. */
-	send(child->leash, &go, sizeof(go), MSG_NOSIGNAL);
-	received = TEMP_FAILURE_RETRY(read(child->leash, &errnum, sizeof(errnum)));
-	drop_leash(child);
+	send(child->hold_fd, &go, sizeof(go), MSG_NOSIGNAL);
+	received = TEMP_FAILURE_RETRY(read(child->hold_fd, &errnum, sizeof(errnum)));
+	close_hold_fd(child);
 	if (received != sizeof(errnum))
 		return 0;
 	reap(child, 0);
@@ -115,9 +115,9 @@ int child_release(struct child *child, struct error *error)
 
 void child_abandon(struct child *child)
 {
-	if (child->leash < 0)
+	if (child->hold_fd < 0)
 		return;
-	drop_leash(child);
+	close_hold_fd(child);
 	reap(child, 0);
 	child->status = -1;
 }

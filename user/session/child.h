@@ -21,9 +21,9 @@ struct child {
 	struct rlimit open_files;
 	struct rlimit locked_memory;
 
-	pid_t pid;  /* 0 unless it is held or running */
-	int leash;  /* while it is held, a socket; if that closes, it exits without running */
-	int status; /* as a shell gives it, or -1 */
+	pid_t pid;   /* 0 unless it is held or running */
+	int hold_fd; /* while it is held, a socket; if that closes, it exits without running */
+	int status;  /* as a shell gives it, or -1 */
 };
 
 /* Call it before anything changes a limit. `argv` may be NULL if nothing is ever held. */

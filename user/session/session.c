@@ -22,13 +22,13 @@
 /* A time that is long past; 0 would turn the timer off. */
 #define AT_ONCE 1
 
-enum source {
+enum waited {
 	FROM_TIMER,
 	FROM_SIGNALS,
 	FROM_CONTROL,
 	FROM_COLLECTOR,
 	FROM_CLIENT,
-	SOURCE_COUNT,
+	WAITED_COUNT,
 };
 
 struct session {
@@ -105,10 +105,10 @@ const struct collector_facts *session_facts(const struct session *session)
  * Sleeps until the time, or until one of the first `count` sources is ready. The timer is absolute,
  * where poll's own timeout would start over after SIGSTOP; setting it also clears it.
  */
-static int wait_for(struct run *run, uint64_t time, struct pollfd ready[SOURCE_COUNT], nfds_t count)
+static int wait_for(struct run *run, uint64_t time, struct pollfd ready[WAITED_COUNT], nfds_t count)
 {
 	struct session *session = run->session;
-	const int fds[SOURCE_COUNT] = {
+	const int fds[WAITED_COUNT] = {
 		[FROM_TIMER] = session->timer,
 		[FROM_SIGNALS] = session->signals.fd,
 		[FROM_CONTROL] = session->control.commands,
@@ -119,7 +119,7 @@ static int wait_for(struct run *run, uint64_t time, struct pollfd ready[SOURCE_C
 		.it_value = { (time_t)(time / NS_PER_SECOND), (long)(time % NS_PER_SECOND) },
 	};
 
-	for (size_t i = 0; i < SOURCE_COUNT; i++)
+	for (size_t i = 0; i < WAITED_COUNT; i++)
 		ready[i] = (struct pollfd){ .fd = fds[i], .events = POLLIN };
 	if (time != session->timer_set_for &&
 	    timerfd_settime(session->timer, TFD_TIMER_ABSTIME, &setting, NULL))
@@ -207,18 +207,18 @@ static int attend_control(struct run *run)
 static int attend_signals(struct run *run)
 {
 	struct child *child = &run->session->child;
-	const struct signal_news news = signals_read(&run->session->signals);
+	const struct received_signals received = signals_read(&run->session->signals);
 
-	if (news.stop)
-		run->result->signal = news.stop;
+	if (received.stop)
+		run->result->signal = received.stop;
 	if (child->pid && !child_is_running(child))
 		return stop(run, SESSION_COMMAND_EXITED);
-	if (news.stop && !(child->pid && news.from_terminal))
+	if (received.stop && !(child->pid && received.from_terminal))
 		return stop(run, SESSION_SIGNALLED);
 	/* What Ctrl-C means is for the COMMAND to decide. It has had it, unless it left the job. */
-	if (news.stop && getpgid(child->pid) != getpgrp())
-		kill(child->pid, news.stop);
-	if (news.resized && run->client->resized)
+	if (received.stop && getpgid(child->pid) != getpgrp())
+		kill(child->pid, received.stop);
+	if (received.resized && run->client->resized)
 		return heed_client(run, run->client->resized(run->client->context, run->error));
 	return 0;
 }
@@ -246,8 +246,8 @@ static int wait_and_attend(struct run *run)
 	struct collector *collector = run->session->collector;
 	const uint64_t time =
 		collector_wants_snapshot(collector) ? AT_ONCE : schedule_next_time(&run->schedule);
-	struct pollfd ready[SOURCE_COUNT];
-	int step = wait_for(run, time, ready, SOURCE_COUNT);
+	struct pollfd ready[WAITED_COUNT];
+	int step = wait_for(run, time, ready, WAITED_COUNT);
 
 	if (!step && ready[FROM_CONTROL].revents)
 		step = attend_control(run);
@@ -304,18 +304,18 @@ static int end_command(struct run *run)
 {
 	struct session *session = run->session;
 	const uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_SECONDS * NS_PER_SECOND;
-	struct pollfd ready[SOURCE_COUNT];
+	struct pollfd ready[WAITED_COUNT];
 	enum control_command command;
 
 	kill(session->child.pid, ending_signal(run));
 	while (child_is_running(&session->child) && clock_ns(CLOCK_MONOTONIC) < deadline) {
-		struct signal_news news;
+		struct received_signals received;
 
 		if (wait_for(run, deadline, ready, FROM_CONTROL + 1))
 			return -1;
-		news = signals_read(&session->signals);
-		if (news.stop)
-			run->result->signal = news.stop;
+		received = signals_read(&session->signals);
+		if (received.stop)
+			run->result->signal = received.stop;
 		/* On its way out it may close a region, and must not wait for that answer. */
 		if (ready[FROM_CONTROL].revents)
 			control_receive(&session->control);

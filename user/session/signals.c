@@ -88,20 +88,21 @@ void signals_restore(const struct signals *signals)
 	sigprocmask(SIG_SETMASK, &signals->callers_mask, NULL);
 }
 
-struct signal_news signals_read(const struct signals *signals)
+struct received_signals signals_read(const struct signals *signals)
 {
-	struct signal_news news = { 0 };
+	struct received_signals received = { 0 };
 	struct signalfd_siginfo info;
 
 	while (read(signals->fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGWINCH) {
-			news.resized = true;
+			received.resized = true;
 		} else if (info.ssi_signo != SIGCHLD) {
-			news.stop = (int)info.ssi_signo;
-			news.from_terminal = news.stop == SIGINT && info.ssi_code == SI_KERNEL;
+			received.stop = (int)info.ssi_signo;
+			received.from_terminal =
+				received.stop == SIGINT && info.ssi_code == SI_KERNEL;
 		}
 	}
-	return news;
+	return received;
 }
 
 bool signals_stop_is_pending(void)

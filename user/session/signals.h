@@ -15,7 +15,7 @@ struct signals {
 	sigset_t callers_ignored;             /* among those that a session cares about */
 };
 
-struct signal_news {
+struct received_signals {
 	int stop;           /* the signal that asks bpfstat to stop, or 0 */
 	bool from_terminal; /* it went to the whole foreground process group */
 	bool resized;
@@ -29,7 +29,7 @@ void signals_close(struct signals *signals);
 void signals_restore(const struct signals *signals);
 
 /* Takes all that are pending, without blocking. SIGCHLD only makes the descriptor readable. */
-struct signal_news signals_read(const struct signals *signals);
+struct received_signals signals_read(const struct signals *signals);
 
 /* Whether a signal to stop waits to be read. */
 bool signals_stop_is_pending(void);

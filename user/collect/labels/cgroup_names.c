@@ -132,18 +132,18 @@ static void keep_with_ancestors(const struct cgroup_names *names, uint64_t id)
 		node->in_use = true;
 }
 
-void cgroup_names_sweep(struct cgroup_names *names, const struct table *table,
+void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps,
 			const struct programs *programs)
 {
-	const uint32_t slots = table_slots_touched(table);
+	const uint32_t slots = maps_slots_touched(maps);
 	const struct hashmap_entry *entry;
 
 	if (names->nodes.count < names->kept + SWEEP_GROWTH)
 		return;
 	keep_with_ancestors(names, names->mount->id);
 	for (uint32_t i = 0; i < slots; i++)
-		if (table_slot(table, i)->serial)
-			keep_with_ancestors(names, table_slot(table, i)->cgroup_id);
+		if (maps_slot(maps, i)->serial)
+			keep_with_ancestors(names, maps_slot(maps, i)->cgroup_id);
 
 	hashmap_for_each(entry, &names->nodes) {
 		struct cgroup_node *node = entry->value;

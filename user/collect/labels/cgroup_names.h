@@ -9,7 +9,7 @@
 #include "base/hashmap.h"
 #include "collect/labels/cgroup_mount.h"
 #include "collect/loading/programs.h"
-#include "collect/table.h"
+#include "collect/maps.h"
 
 struct cgroup_names {
 	const struct cgroup_mount *mount;
@@ -24,7 +24,7 @@ void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *
 const char *cgroup_names_path(struct cgroup_names *names, uint64_t id);
 
 /* Now and then forgets, here and in the hooks, the cgroups that no account is in. */
-void cgroup_names_sweep(struct cgroup_names *names, const struct table *table,
+void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps,
 			const struct programs *programs);
 void cgroup_names_free(struct cgroup_names *names);
 

@@ -53,10 +53,10 @@ static void size_map(struct programs *programs, struct bpf_map *map, uint32_t en
 	programs->map_bytes += entries * entry_bytes;
 }
 
-static void size_maps(struct programs *programs, const struct table *table)
+static void size_maps(struct programs *programs, const struct maps *maps)
 {
 	const struct collector_bpf *skeleton = programs->skeleton;
-	const struct settings *settings = &table->settings;
+	const struct settings *settings = &maps->settings;
 	const bool tracks_cgroups = settings->hierarchy != HIERARCHY_NONE;
 	const uint32_t known_cgroups = settings->scope == SCOPE_CGROUPS ?
 					       KNOWN_CGROUP_LIMIT_FOR_TARGETS :
@@ -68,8 +68,8 @@ static void size_maps(struct programs *programs, const struct table *table)
 	size_map(programs, skeleton->maps.target_cgroups,
 		 settings->scope == SCOPE_CGROUPS ? TARGET_CGROUP_LIMIT : 0, HASH_ENTRY_BYTES);
 	size_map(programs, skeleton->maps.counters,
-		 table->regions[REGION_CPUS].count * settings->counter_count, sizeof(void *));
-	size_map(programs, skeleton->maps.news,
+		 maps->arrays[ARRAY_CPUS].count * settings->counter_count, sizeof(void *));
+	size_map(programs, skeleton->maps.ringbuf,
 		 tracks_cgroups ? CGROUP_RING_SIZE : (uint32_t)getpagesize(), 1);
 }
 
@@ -77,14 +77,14 @@ static void choose_programs(const struct collector_bpf *skeleton, const struct s
 			    const struct programs_options *options)
 {
 	bpf_program__set_autoload(skeleton->progs.bpfstat_migrate, settings->wants_migrations);
-	bpf_program__set_autoload(skeleton->progs.bpfstat_census, options->with_census);
-	bpf_program__set_autoload(skeleton->progs.bpfstat_adopt, options->with_adoption);
-	bpf_program__set_autoattach(skeleton->progs.bpfstat_census, false);
-	bpf_program__set_autoattach(skeleton->progs.bpfstat_adopt, false);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_list, options->lists_tasks);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_sleepers, options->announces_sleepers);
+	bpf_program__set_autoattach(skeleton->progs.bpfstat_list, false);
+	bpf_program__set_autoattach(skeleton->progs.bpfstat_sleepers, false);
 }
 
 struct side_work {
-	struct table *table;
+	struct maps *maps;
 	struct heap_burst burst;
 };
 
@@ -93,7 +93,7 @@ static void *do_side_work(void *context)
 	const struct side_work *work = context;
 
 	heap_burst_populate(&work->burst);
-	table_create(work->table);
+	maps_create(work->maps);
 	return NULL;
 }
 
@@ -106,9 +106,9 @@ static size_t heap_needed_for_btf(void)
 }
 
 /* Reading the BTF and getting fresh pages take milliseconds each, so do both at once. */
-static void create_table_and_read_btf(const struct collector_bpf *skeleton, struct table *table)
+static void create_table_and_read_btf(const struct collector_bpf *skeleton, struct maps *maps)
 {
-	struct side_work work = { table, heap_burst_begin(heap_needed_for_btf()) };
+	struct side_work work = { maps, heap_burst_begin(heap_needed_for_btf()) };
 	pthread_t thread;
 	const bool has_thread = !pthread_create(&thread, NULL, do_side_work, &work);
 
@@ -117,31 +117,31 @@ static void create_table_and_read_btf(const struct collector_bpf *skeleton, stru
 	if (has_thread)
 		pthread_join(thread, NULL);
 	else
-		table_create(table);
+		maps_create(maps);
 }
 
-static int share_table(struct programs *programs, struct table *table, struct error *error)
+static int share_table(struct programs *programs, struct maps *maps, struct error *error)
 {
 	const struct collector_bpf *skeleton = programs->skeleton;
-	struct bpf_map *const maps[REGION_COUNT] = {
-		[REGION_CPUS] = skeleton->maps.cpus,
-		[REGION_SLOTS] = skeleton->maps.slots,
-		[REGION_TALLIES] = skeleton->maps.tallies,
-		[REGION_DIRTY] = skeleton->maps.dirty,
-		[REGION_MARKS] = skeleton->maps.marks,
-		[REGION_SCHED_MEMORIES] = skeleton->maps.sched_memories,
+	struct bpf_map *const declared[ARRAY_COUNT] = {
+		[ARRAY_CPUS] = skeleton->maps.cpus,
+		[ARRAY_SLOTS] = skeleton->maps.slots,
+		[ARRAY_TALLIES] = skeleton->maps.tallies,
+		[ARRAY_DIRTY] = skeleton->maps.dirty,
+		[ARRAY_TID_FLAGS] = skeleton->maps.tid_flags,
+		[ARRAY_SCHED_MEMORIES] = skeleton->maps.sched_memories,
 	};
 
-	create_table_and_read_btf(skeleton, table);
-	for (size_t i = 0; i < REGION_COUNT; i++) {
-		struct region *region = &table->regions[i];
+	create_table_and_read_btf(skeleton, maps);
+	for (size_t i = 0; i < ARRAY_COUNT; i++) {
+		struct mapped_array *array = &maps->arrays[i];
 		const int status =
-			region->fd < 0 ? region->fd : bpf_map__reuse_fd(maps[i], region->fd);
+			array->fd < 0 ? array->fd : bpf_map__reuse_fd(declared[i], array->fd);
 
 		if (status)
 			return probe_explain(-status, "load", error);
-		region_close_fd(region);
-		programs->map_bytes += region_size(region);
+		array_close_fd(array);
+		programs->map_bytes += array_size(array);
 	}
 	return 0;
 }
@@ -189,28 +189,28 @@ static void close_maps_on_exec(const struct bpf_object *object)
 		fcntl(bpf_map__fd(map), F_SETFD, FD_CLOEXEC);
 }
 
-int programs_load(struct programs *programs, struct table *table,
+int programs_load(struct programs *programs, struct maps *maps,
 		  const struct programs_options *options, struct error *error)
 {
 	int status;
 
 	debug_sink = options->debug;
 	libbpf_set_print(relay_libbpf_log);
-	status = open_skeleton(programs, can_be_lean(&table->settings));
+	status = open_skeleton(programs, can_be_lean(&maps->settings));
 	if (status)
 		return probe_explain(-status, "open", error);
 	if (check_descriptors(programs->skeleton->skeleton, error))
 		return -1;
-	programs->skeleton->rodata->settings = table->settings;
-	if (share_table(programs, table, error))
+	programs->skeleton->rodata->settings = maps->settings;
+	if (share_table(programs, maps, error))
 		return -1;
-	size_maps(programs, table);
-	choose_programs(programs->skeleton, &table->settings, options);
+	size_maps(programs, maps);
+	choose_programs(programs->skeleton, &maps->settings, options);
 	status = collector_bpf__load(programs->skeleton);
 	heap_burst_end();
 	if (status)
 		return probe_explain(-status, "load", error);
 	close_maps_on_exec(programs->skeleton->obj);
-	table->shared = &programs->skeleton->bss->shared;
+	maps->shared = &programs->skeleton->bss->shared;
 	return 0;
 }

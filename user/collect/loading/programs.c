@@ -12,8 +12,8 @@
 #include "collect/loading/probe.h"
 #include "collector.skel.h"
 
-#define CENSUS_BATCH 1024
-#define ADOPTION_BATCH 64
+#define TASK_LIST_BATCH 1024
+#define SLEEPER_BATCH 64
 
 static bool attach_cut(const struct programs *programs, const char *tracepoint,
 		       struct bpf_link **link)
@@ -91,9 +91,9 @@ void programs_forget_cgroup(const struct programs *programs, uint64_t id)
 	bpf_map_delete_elem(bpf_map__fd(programs->skeleton->maps.known_cgroups), &id);
 }
 
-int programs_news_fd(const struct programs *programs)
+int programs_ringbuf_fd(const struct programs *programs)
 {
-	return bpf_map__fd(programs->skeleton->maps.news);
+	return bpf_map__fd(programs->skeleton->maps.ringbuf);
 }
 
 /* A descriptor from which to read the iterator's output, or -1 with errno set. */
@@ -131,11 +131,11 @@ static int close_iterator(int fd, ssize_t last_read, struct error *error)
 	return last_read < 0 ? -1 : 0;
 }
 
-int programs_census(const struct programs *programs, struct task_record **records, size_t *count,
-		    struct error *error)
+int programs_list_tasks(const struct programs *programs, struct task_record **records,
+			size_t *count, struct error *error)
 {
-	const size_t batch = CENSUS_BATCH * sizeof(**records);
-	const int fd = open_iterator(programs->skeleton->progs.bpfstat_census);
+	const size_t batch = TASK_LIST_BATCH * sizeof(**records);
+	const int fd = open_iterator(programs->skeleton->progs.bpfstat_list);
 	size_t size = 0, capacity = 0;
 	ssize_t got = fd < 0 ? -1 : 1;
 
@@ -149,16 +149,16 @@ int programs_census(const struct programs *programs, struct task_record **record
 	return close_iterator(fd, got, error);
 }
 
-int programs_adopt(const struct programs *programs, void (*pause)(void *context), void *context,
-		   struct error *error)
+int programs_announce_sleepers(const struct programs *programs, void (*pause)(void *context),
+			       void *context, struct error *error)
 {
-	const int fd = open_iterator(programs->skeleton->progs.bpfstat_adopt);
-	uint32_t adopted[ADOPTION_BATCH];
+	const int fd = open_iterator(programs->skeleton->progs.bpfstat_sleepers);
+	uint32_t announced[SLEEPER_BATCH];
 	ssize_t got = fd < 0 ? -1 : 1;
 
 	while (got > 0) {
 		pause(context);
-		got = read_iterator(fd, adopted, sizeof(adopted));
+		got = read_iterator(fd, announced, sizeof(announced));
 	}
 	return close_iterator(fd, got, error);
 }

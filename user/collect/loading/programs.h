@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "collect/table.h"
+#include "collect/maps.h"
 
 #define TARGET_CGROUP_LIMIT 4096
 
@@ -24,13 +24,13 @@ struct programs {
 };
 
 struct programs_options {
-	bool with_census;
-	bool with_adoption;
+	bool lists_tasks;
+	bool announces_sleepers;
 	void (*debug)(const char *message);
 };
 
 /* Creates a planned table, and loads for it. Close the programs whatever the result. */
-int programs_load(struct programs *programs, struct table *table,
+int programs_load(struct programs *programs, struct maps *maps,
 		  const struct programs_options *options, struct error *error);
 int programs_attach(struct programs *programs, const struct settings *settings,
 		    struct error *error);
@@ -46,14 +46,14 @@ int programs_set_counter(const struct programs *programs, uint32_t index, int fd
 int programs_add_target_cgroup(const struct programs *programs, uint64_t id, struct error *error);
 /* The hooks will announce the cgroup again if they meet it. */
 void programs_forget_cgroup(const struct programs *programs, uint64_t id);
-int programs_news_fd(const struct programs *programs);
+int programs_ringbuf_fd(const struct programs *programs);
 
 /* Every task of the caller's PID namespace, in order of tid, for the caller to free. */
-int programs_census(const struct programs *programs, struct task_record **records, size_t *count,
-		    struct error *error);
+int programs_list_tasks(const struct programs *programs, struct task_record **records,
+			size_t *count, struct error *error);
 /* Gives every target an account. Calls `pause` between batches. */
-int programs_adopt(const struct programs *programs, void (*pause)(void *context), void *context,
-		   struct error *error);
+int programs_announce_sleepers(const struct programs *programs, void (*pause)(void *context),
+			       void *context, struct error *error);
 
 uint64_t programs_recursion_misses(const struct programs *programs);
 

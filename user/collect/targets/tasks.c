@@ -8,41 +8,42 @@
 #include "base/hashmap.h"
 #include "base/memory.h"
 
-/* A descendant can fork between the census and its mark; the next census finds the child. */
+/* A descendant can fork between the listing and its flag; the next listing finds the child. */
 #define TREE_ROUNDS 4
 
-struct census {
+struct task_list {
 	struct task_record *records;
 	size_t count;
 	struct hashmap leaders; /* by global pid */
 };
 
-static int census_take(struct census *census, const struct programs *programs, struct error *error)
+static int task_list_take(struct task_list *tasks, const struct programs *programs,
+			  struct error *error)
 {
-	*census = (struct census){ 0 };
-	if (programs_census(programs, &census->records, &census->count, error))
+	*tasks = (struct task_list){ 0 };
+	if (programs_list_tasks(programs, &tasks->records, &tasks->count, error))
 		return -1;
-	for (size_t i = 0; i < census->count; i++) {
-		struct task_record *record = &census->records[i];
+	for (size_t i = 0; i < tasks->count; i++) {
+		struct task_record *record = &tasks->records[i];
 
 		if (record->global_tid == record->global_pid)
-			hashmap_put(&census->leaders, &record->global_pid,
+			hashmap_put(&tasks->leaders, &record->global_pid,
 				    sizeof(record->global_pid), record);
 	}
 	return 0;
 }
 
-static void census_free(struct census *census)
+static void task_list_free(struct task_list *tasks)
 {
-	hashmap_clear(&census->leaders, NULL);
-	free(census->records);
+	hashmap_clear(&tasks->leaders, NULL);
+	free(tasks->records);
 }
 
-static const struct task_record *census_find(const struct census *census, pid_t tid)
+static const struct task_record *task_list_find(const struct task_list *tasks, pid_t tid)
 {
-	for (size_t i = 0; i < census->count; i++)
-		if (census->records[i].tid == tid)
-			return &census->records[i];
+	for (size_t i = 0; i < tasks->count; i++)
+		if (tasks->records[i].tid == tid)
+			return &tasks->records[i];
 	return NULL;
 }
 
@@ -62,94 +63,96 @@ static int explain_absence(pid_t id, bool is_process, struct error *error)
 		is_process ? "" : "L");
 }
 
-static int mark_named(struct task_targets *targets, const struct census *census, const pid_t *ids,
-		      size_t count, enum mark mark, struct error *error)
+static int flag_named(struct task_targets *targets, const struct task_list *tasks, const pid_t *ids,
+		      size_t count, enum tid_flag flag, struct error *error)
 {
-	const bool is_process = mark == MARK_PROCESS;
+	const bool is_process = flag == TID_TARGET_PROCESS;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct task_record *record = census_find(census, ids[i]);
+		const struct task_record *record = task_list_find(tasks, ids[i]);
 		struct named_task *named = &targets->named[targets->named_count];
 
 		if (!record)
 			return explain_absence(ids[i], is_process, error);
 		named->id = is_process ? record->pid : record->tid;
 		named->global_id = is_process ? record->global_pid : record->global_tid;
-		named->mark = mark;
+		named->flag = flag;
 		named->is_leader = record->tid == record->pid;
-		table_mark(targets->table, named->global_id, mark);
+		maps_set_tid_flag(targets->maps, named->global_id, flag);
 		targets->named_count++;
 	}
 	return 0;
 }
 
 /* bpfstat itself, and what it starts, is not counted as a descendant of the shell that ran it. */
-static bool descends_from_target(const struct task_targets *targets, const struct census *census,
+static bool descends_from_target(const struct task_targets *targets, const struct task_list *tasks,
 				 const struct task_record *record, pid_t self)
 {
-	for (size_t depth = 0; record && record->pid != self && depth < census->count; depth++) {
-		if (table_has_mark(targets->table, record->global_pid, MARK_PROCESS))
+	for (size_t depth = 0; record && record->pid != self && depth < tasks->count; depth++) {
+		if (maps_has_tid_flag(targets->maps, record->global_pid, TID_TARGET_PROCESS))
 			return true;
-		record = hashmap_get(&census->leaders, &record->global_ppid,
+		record = hashmap_get(&tasks->leaders, &record->global_ppid,
 				     sizeof(record->global_ppid));
 	}
 	return false;
 }
 
 /* Counts the descendants that are not targets yet, and makes them targets if `include`. */
-static size_t find_descendants(const struct task_targets *targets, const struct census *census,
+static size_t find_descendants(const struct task_targets *targets, const struct task_list *tasks,
 			       bool include)
 {
 	const struct hashmap_entry *entry;
 	const pid_t self = getpid();
 	size_t count = 0;
 
-	hashmap_for_each(entry, &census->leaders) {
+	hashmap_for_each(entry, &tasks->leaders) {
 		const struct task_record *leader = entry->value;
 
-		if (table_has_mark(targets->table, leader->global_pid,
-				   MARK_PROCESS | MARK_THREAD) ||
-		    !descends_from_target(targets, census, leader, self))
+		if (maps_has_tid_flag(targets->maps, leader->global_pid,
+				      TID_TARGET_PROCESS | TID_TARGET) ||
+		    !descends_from_target(targets, tasks, leader, self))
 			continue;
 		count++;
 		if (include)
-			table_mark(targets->table, leader->global_pid, MARK_PROCESS);
+			maps_set_tid_flag(targets->maps, leader->global_pid, TID_TARGET_PROCESS);
 	}
 	return count;
 }
 
 /* Without inheritance the hooks do not match by process, as that would take in new threads. */
-static void mark_present_threads(const struct task_targets *targets, const struct census *census)
+static void flag_present_threads(const struct task_targets *targets, const struct task_list *tasks)
 {
-	for (size_t i = 0; i < census->count; i++)
-		if (table_has_mark(targets->table, census->records[i].global_pid, MARK_PROCESS))
-			table_mark(targets->table, census->records[i].global_tid, MARK_THREAD);
+	for (size_t i = 0; i < tasks->count; i++)
+		if (maps_has_tid_flag(targets->maps, tasks->records[i].global_pid,
+				      TID_TARGET_PROCESS))
+			maps_set_tid_flag(targets->maps, tasks->records[i].global_tid, TID_TARGET);
 }
 
-static int mark_tree(const struct task_targets *targets, struct census *census,
+static int flag_tree(const struct task_targets *targets, struct task_list *tasks,
 		     const struct programs *programs, struct error *error)
 {
-	for (int round = 0; find_descendants(targets, census, true) && round < TREE_ROUNDS;
+	for (int round = 0; find_descendants(targets, tasks, true) && round < TREE_ROUNDS;
 	     round++) {
-		census_free(census);
-		if (census_take(census, programs, error))
+		task_list_free(tasks);
+		if (task_list_take(tasks, programs, error))
 			return -1;
 	}
 	return 0;
 }
 
-static int mark_all(struct task_targets *targets, const struct target *target,
-		    struct census *census, const struct programs *programs, struct error *error)
+static int flag_all(struct task_targets *targets, const struct target *target,
+		    struct task_list *tasks, const struct programs *programs, struct error *error)
 {
-	if (mark_named(targets, census, target->pids, target->pid_count, MARK_PROCESS, error) ||
-	    mark_named(targets, census, target->tids, target->tid_count, MARK_THREAD, error))
+	if (flag_named(targets, tasks, target->pids, target->pid_count, TID_TARGET_PROCESS,
+		       error) ||
+	    flag_named(targets, tasks, target->tids, target->tid_count, TID_TARGET, error))
 		return -1;
 	if (!target->with_descendants)
-		targets->uncounted_descendants = find_descendants(targets, census, false);
-	else if (mark_tree(targets, census, programs, error))
+		targets->uncounted_descendants = find_descendants(targets, tasks, false);
+	else if (flag_tree(targets, tasks, programs, error))
 		return -1;
 	if (target->no_inherit)
-		mark_present_threads(targets, census);
+		flag_present_threads(targets, tasks);
 	return 0;
 }
 
@@ -159,20 +162,20 @@ static bool start_watch(struct task_targets *targets)
 	const enum watched_kind as_thread = named->is_leader ? WATCHED_LEADER : WATCHED_THREAD;
 
 	return exit_watch_start(&targets->watch, named->id,
-				named->mark == MARK_PROCESS ? WATCHED_PROCESS : as_thread,
+				named->flag == TID_TARGET_PROCESS ? WATCHED_PROCESS : as_thread,
 				targets->epoll_fd);
 }
 
 int task_targets_resolve(struct task_targets *targets, const struct target *target,
 			 const struct programs *programs, struct error *error)
 {
-	struct census census;
-	int status = census_take(&census, programs, error);
+	struct task_list tasks;
+	int status = task_list_take(&tasks, programs, error);
 
 	targets->named = xcalloc(target->pid_count + target->tid_count, sizeof(*targets->named));
 	if (!status)
-		status = mark_all(targets, target, &census, programs, error);
-	census_free(&census);
+		status = flag_all(targets, target, &tasks, programs, error);
+	task_list_free(&tasks);
 	if (!status && targets->named_count && !start_watch(targets))
 		return error_system(error, errno, "cannot watch for the targets' exit");
 	return status;
@@ -182,8 +185,8 @@ static bool watched_is_gone(const struct task_targets *targets)
 {
 	const struct named_task *named = &targets->named[targets->watched];
 
-	/* The birth of another task with this id clears the mark. */
-	return !table_has_mark(targets->table, named->global_id, named->mark) ||
+	/* The birth of another task with this id clears the flag. */
+	return !maps_has_tid_flag(targets->maps, named->global_id, named->flag) ||
 	       exit_watch_is_over(&targets->watch);
 }
 

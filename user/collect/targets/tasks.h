@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Marks the processes and threads that were named as targets, and notices when all are gone. */
+/* Flags the processes and threads that were named as targets, and notices when all are gone. */
 #ifndef BPFSTAT_COLLECT_TARGETS_TASKS_H
 #define BPFSTAT_COLLECT_TARGETS_TASKS_H
 
@@ -10,19 +10,19 @@
 
 #include "base/error.h"
 #include "collect/loading/programs.h"
-#include "collect/table.h"
+#include "collect/maps.h"
 #include "collect/targets/exit_watch.h"
 #include "collect/targets/target.h"
 
 struct named_task {
 	pid_t id;
 	uint32_t global_id;
-	enum mark mark;
+	enum tid_flag flag;
 	bool is_leader;
 };
 
 struct task_targets {
-	const struct table *table;
+	const struct maps *maps;
 	int epoll_fd;
 
 	/* Only the first that lives is watched, so any number of them cost the same. */

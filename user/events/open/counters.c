@@ -78,7 +78,7 @@ static int open_counter(const struct event_encoding *encoding, struct event_vari
 			int cpu, int leader)
 {
 	return encoding_open(encoding, variant,
-			     &(struct placement){ .cpu = cpu, .leader = leader });
+			     &(struct open_args){ .cpu = cpu, .leader = leader });
 }
 
 static void close_counter(struct counter *counter)

@@ -72,16 +72,16 @@ bool variant_is_software(const struct event_variant *variant)
 
 struct perf_event_attr encoding_attr(const struct event_encoding *encoding,
 				     const struct event_variant *variant,
-				     const struct placement *placement)
+				     const struct open_args *open_args)
 {
-	const bool leads = placement->leader < 0;
+	const bool leads = open_args->leader < 0;
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = variant->code.type,
 		.config = variant->code.config[0],
 		.config1 = variant->code.config[1],
 		.config2 = variant->code.config[2],
-		.sample_period = placement->period,
+		.sample_period = open_args->period,
 		.read_format = PERF_READING_FORMAT,
 		.disabled = leads,
 		/* Means nothing on a CPU, but without it arm64 sizes a group up without its leader.
@@ -103,10 +103,10 @@ struct perf_event_attr encoding_attr(const struct event_encoding *encoding,
 }
 
 static int open_as_is(const struct event_encoding *encoding, const struct event_variant *variant,
-		      const struct placement *placement)
+		      const struct open_args *open_args)
 {
-	struct perf_event_attr attr = encoding_attr(encoding, variant, placement);
-	const int result = perf_open(&attr, placement->cpu, placement->leader);
+	struct perf_event_attr attr = encoding_attr(encoding, variant, open_args);
+	const int result = perf_open(&attr, open_args->cpu, open_args->leader);
 
 	if (log_is_verbose() && !variant->has_opened) {
 		char excluded[MODIFIERS_TEXT_SIZE];
@@ -117,7 +117,7 @@ static int open_as_is(const struct event_encoding *encoding, const struct event_
 			"perf_event_open type=%u config=%#llx config1=%#llx config2=%#llx exclude=%s pinned=%d cpu=%d: %s",
 			attr.type, (unsigned long long)attr.config,
 			(unsigned long long)attr.config1, (unsigned long long)attr.config2,
-			excluded, (int)attr.pinned, placement->cpu,
+			excluded, (int)attr.pinned, open_args->cpu,
 			result < 0 ? strerror(-result) : "opened");
 	}
 	return result;
@@ -136,9 +136,9 @@ static unsigned int possible_quirks(const struct event_encoding *encoding,
 }
 
 int encoding_open(const struct event_encoding *encoding, struct event_variant *variant,
-		  const struct placement *placement)
+		  const struct open_args *open_args)
 {
-	const int first_result = open_as_is(encoding, variant, placement);
+	const int first_result = open_as_is(encoding, variant, open_args);
 	unsigned int possible;
 
 	if (first_result >= 0 || variant->has_opened) {
@@ -153,7 +153,7 @@ int encoding_open(const struct event_encoding *encoding, struct event_variant *v
 		if (quirks & ~possible)
 			continue;
 		attempt.quirks = quirks;
-		result = open_as_is(encoding, &attempt, placement);
+		result = open_as_is(encoding, &attempt, open_args);
 		attempt.has_opened = true;
 		if (result >= 0)
 			*variant = attempt;

@@ -48,7 +48,7 @@ bool variant_is_on_core(const struct event_variant *variant);
 /* The kernel counts it itself, so it never waits for a hardware counter. */
 bool variant_is_software(const struct event_variant *variant);
 
-struct placement {
+struct open_args {
 	int cpu;         /* -1 for the calling thread on any CPU */
 	int leader;      /* -1 to lead a group, which stays off until perf_enable() */
 	uint64_t period; /* 0 to count */
@@ -56,10 +56,10 @@ struct placement {
 
 struct perf_event_attr encoding_attr(const struct event_encoding *encoding,
 				     const struct event_variant *variant,
-				     const struct placement *placement);
+				     const struct open_args *open_args);
 
 /* Returns as perf_open() does. The first success settles the quirks. */
 int encoding_open(const struct event_encoding *encoding, struct event_variant *variant,
-		  const struct placement *placement);
+		  const struct open_args *open_args);
 
 #endif

@@ -69,12 +69,12 @@ static void trial_choose(struct trial *trial, struct event_code code)
 
 static int open_as_allowed(struct trial *trial, int leader, uint64_t period)
 {
-	const struct placement placement = { trial->is_unprivileged ? -1 : trial->cpu, leader,
+	const struct open_args open_args = { trial->is_unprivileged ? -1 : trial->cpu, leader,
 					     period };
 
 	if (trial->is_unprivileged)
 		trial->encoding.excluded |= MODIFIER_KERNEL;
-	return encoding_open(&trial->encoding, &trial->encoding.variants[0], &placement);
+	return encoding_open(&trial->encoding, &trial->encoding.variants[0], &open_args);
 }
 
 /* On the CPU if possible: the machine's first event on a thread waits for an RCU grace period. */

@@ -155,7 +155,7 @@ static int parse_event(struct parser *parser, struct event_specs *specs, int gro
 	return 0;
 }
 
-/* The kernel pins a group by its first member, and all members share its fate. */
+/* The kernel pins a group by its first member, and all members share its state. */
 static int spread_modifiers(struct event_spec *members, size_t count, unsigned int modifiers,
 			    struct error *error)
 {

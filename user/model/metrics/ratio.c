@@ -92,10 +92,10 @@ static enum ratio_state divide(uint64_t numerator, uint64_t denominator, bool is
 	return is_estimate ? RATIO_ESTIMATE : RATIO_MEASURED;
 }
 
-static bool time_is_in_doubt(const struct row *row, const struct event_set *events)
+static bool time_is_approximate(const struct row *row, const struct event_set *events)
 {
 	for (size_t i = 0; i < events->count; i++) {
-		if (row->measurements[i].raw.doubts & (DOUBT_MISSED_SWITCH | DOUBT_TABLE_FULL))
+		if (row->measurements[i].raw.reasons & (REASON_MISSED_SWITCH | REASON_TABLE_FULL))
 			return true;
 	}
 	return false;
@@ -104,12 +104,12 @@ static bool time_is_in_doubt(const struct row *row, const struct event_set *even
 static enum ratio_state compute_cpus_used(const struct row *row, const struct event_set *events,
 					  uint64_t counted_ns, double *value)
 {
-	const bool is_in_doubt = time_is_in_doubt(row, events);
+	const bool is_approximate = time_is_approximate(row, events);
 
 	/* A thread whose only slice was lost did run, for a time that nobody knows. */
-	if (is_in_doubt && !row->on_cpu_ns)
+	if (is_approximate && !row->on_cpu_ns)
 		return RATIO_UNDEFINED;
-	return divide(row->on_cpu_ns, counted_ns, is_in_doubt, value);
+	return divide(row->on_cpu_ns, counted_ns, is_approximate, value);
 }
 
 enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,

@@ -24,22 +24,14 @@ const char *status_name(enum status status)
 
 const char *reason_name(enum reason reason)
 {
-	static const char *const names[REASON_COUNT] = {
-		[REASON_NONE] = "",
-		[REASON_MULTIPLEXED] = "multiplexed",
-		[REASON_CPU_OFFLINE] = "cpu-offline",
-		[REASON_READ_FAILED] = "read-failed",
-		[REASON_MISSED_SWITCH] = "missed-switch",
-		[REASON_TABLE_FULL] = "table-full",
-		[REASON_COVERAGE_UNKNOWN] = "coverage-unknown",
-		[REASON_GROUP_TOO_LARGE] = "group-too-large",
-		[REASON_CANNOT_OPEN] = "cannot-open",
-		[REASON_PMU_STUCK] = "pmu-stuck",
-		[REASON_ZERO_COUNT] = "zero-count",
-		[REASON_GROUP_SUSPECT] = "group-suspect",
+	/* In the order of their bits. */
+	static const char *const names[] = {
+		"",           "multiplexed",      "cpu-offline",     "read-failed", "missed-switch",
+		"table-full", "coverage-unknown", "group-too-large", "cannot-open", "pmu-stuck",
+		"zero-count", "group-suspect",
 	};
 
-	return names[reason];
+	return names[__builtin_ffs((int)reason)];
 }
 
 static uint64_t scale_saturating(uint64_t count, uint64_t whole, uint64_t part)
@@ -55,7 +47,7 @@ void reading_add(struct reading *sum, const struct reading *reading)
 	sum->enabled_ns = add_saturating(sum->enabled_ns, reading->enabled_ns);
 	sum->running_ns = add_saturating(sum->running_ns, reading->running_ns);
 	sum->slices_with_gap = add_saturating(sum->slices_with_gap, reading->slices_with_gap);
-	sum->doubts |= reading->doubts;
+	sum->reasons |= reading->reasons;
 }
 
 void reading_subtract(struct reading *rest, const struct reading *part)
@@ -141,11 +133,11 @@ static void set_value(struct measurement *measurement, enum status status, enum 
 	measurement->has_value = true;
 }
 
-static enum reason cause_of_gap(const struct reading *raw)
+static enum reason reason_for_gap(const struct reading *raw)
 {
-	if (raw->doubts & DOUBT_CPU_OFFLINE)
+	if (raw->reasons & REASON_CPU_OFFLINE)
 		return REASON_CPU_OFFLINE;
-	return raw->doubts & DOUBT_READ_FAILED ? REASON_READ_FAILED : REASON_MULTIPLEXED;
+	return raw->reasons & REASON_READ_FAILED ? REASON_READ_FAILED : REASON_MULTIPLEXED;
 }
 
 static bool is_impossible_zero(const struct reading *raw, const struct measurement *idle,
@@ -163,7 +155,7 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 {
 	const struct reading *raw = &measurement->raw;
 	const bool coverage_unknown =
-		(raw->doubts & DOUBT_COVERAGE_UNKNOWN) && (raw->enabled_ns || raw->count);
+		(raw->reasons & REASON_COVERAGE_UNKNOWN) && (raw->enabled_ns || raw->count);
 
 	if (event->support == SUPPORT_NONE)
 		set_null(measurement, STATUS_NOT_SUPPORTED, REASON_CANNOT_OPEN);
@@ -171,22 +163,22 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 		set_null(measurement, STATUS_NOT_COUNTED, REASON_GROUP_TOO_LARGE);
 	else if (event->support == SUPPORT_PMU_STUCK)
 		set_null(measurement, STATUS_SUSPECT, REASON_PMU_STUCK);
-	else if ((raw->doubts & DOUBT_MISSED_SWITCH) && !raw->enabled_ns) /* its slice was lost */
+	else if ((raw->reasons & REASON_MISSED_SWITCH) && !raw->enabled_ns) /* its slice was lost */
 		set_null(measurement, STATUS_NOT_COUNTED, REASON_MISSED_SWITCH);
 	else if (raw->enabled_ns && !raw->running_ns)
-		set_null(measurement, STATUS_NOT_COUNTED, cause_of_gap(raw));
+		set_null(measurement, STATUS_NOT_COUNTED, reason_for_gap(raw));
 	else if (coverage_unknown && !raw->count) /* it may never have had a counter */
 		set_null(measurement, STATUS_APPROXIMATE, REASON_COVERAGE_UNKNOWN);
 	else if (is_impossible_zero(raw, idle, event))
 		set_null(measurement, STATUS_SUSPECT, REASON_ZERO_COUNT);
 	else if (coverage_unknown)
 		set_value(measurement, STATUS_APPROXIMATE, REASON_COVERAGE_UNKNOWN);
-	else if (raw->doubts & DOUBT_TABLE_FULL)
+	else if (raw->reasons & REASON_TABLE_FULL)
 		set_value(measurement, STATUS_APPROXIMATE, REASON_TABLE_FULL);
-	else if (raw->doubts & DOUBT_MISSED_SWITCH)
+	else if (raw->reasons & REASON_MISSED_SWITCH)
 		set_value(measurement, STATUS_APPROXIMATE, REASON_MISSED_SWITCH);
 	else if (reading_has_gap(raw))
-		set_value(measurement, STATUS_SCALED, cause_of_gap(raw));
+		set_value(measurement, STATUS_SCALED, reason_for_gap(raw));
 	else
 		set_value(measurement, STATUS_EXACT, REASON_NONE);
 }

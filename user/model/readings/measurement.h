@@ -20,22 +20,6 @@ enum status {
 };
 #define STATUS_COUNT (STATUS_SUSPECT + 1)
 
-enum reason {
-	REASON_NONE,
-	REASON_MULTIPLEXED,
-	REASON_CPU_OFFLINE,
-	REASON_READ_FAILED,
-	REASON_MISSED_SWITCH,
-	REASON_TABLE_FULL,
-	REASON_COVERAGE_UNKNOWN,
-	REASON_GROUP_TOO_LARGE,
-	REASON_CANNOT_OPEN,
-	REASON_PMU_STUCK,     /* the PMU did not count a busy loop */
-	REASON_ZERO_COUNT,    /* no cycles or instructions in a millisecond of running */
-	REASON_GROUP_SUSPECT, /* another event of the group has such a zero */
-};
-#define REASON_COUNT (REASON_GROUP_SUSPECT + 1)
-
 /* The events of a run. */
 struct event_set {
 	const struct event_info *infos;
@@ -70,7 +54,7 @@ static inline uint64_t subtract_saturating(uint64_t left, uint64_t right)
 }
 
 void reading_add(struct reading *sum, const struct reading *reading);
-/* Stops at zero. The doubts stay. */
+/* Stops at zero. The reasons stay. */
 void reading_subtract(struct reading *rest, const struct reading *part);
 bool reading_has_gap(const struct reading *reading);
 /* Running over enabled, from 0 to 1. It is 1 only without a gap, also if nothing ran. */

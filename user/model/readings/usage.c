@@ -37,7 +37,7 @@ bool usage_shows_a_run(const struct usage *usage, size_t event_count)
 	if (!usage_is_empty(usage, event_count))
 		return true;
 	for (size_t i = 0; i < event_count; i++) {
-		if (usage->readings[i].doubts & DOUBT_MISSED_SWITCH)
+		if (usage->readings[i].reasons & REASON_MISSED_SWITCH)
 			return true;
 	}
 	return false;

@@ -11,7 +11,7 @@
 void usage_add(struct usage *sum, const struct usage *usage, size_t event_count);
 /* Stops at zero. */
 void usage_subtract(struct usage *rest, const struct usage *part, size_t event_count);
-/* Whether every figure is zero, whatever the doubts. */
+/* Whether every figure is zero, whatever the reasons. */
 bool usage_is_empty(const struct usage *usage, size_t event_count);
 /* Also true of a thread that only a missed switch tells of: its counts are in another row. */
 bool usage_shows_a_run(const struct usage *usage, size_t event_count);

@@ -67,7 +67,7 @@ static bool is_worth_a_tally(const struct accumulator *accumulator,
 {
 	return usage_shows_a_run(&sample->usage, accumulator->events.count) ||
 	       accumulator->view.with_sleepers ||
-	       (accumulator->view.kind == VIEW_PROCESS && sample->fate != ACCOUNT_ALIVE);
+	       (accumulator->view.kind == VIEW_PROCESS && sample->state != ACCOUNT_ALIVE);
 }
 
 static void add_thread(struct accumulator *accumulator, const struct thread_sample *sample)

@@ -254,7 +254,7 @@ void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, b
 			      event_count);
 }
 
-/* The members give the total its estimates only. Its figures and doubts are the kernel's own. */
+/* The members give the total its estimates only. Its figures and reasons are the kernel's own. */
 static void settle_total(struct row *total, const struct row *cpu_totals, size_t event_count)
 {
 	total->on_cpu_ns = cpu_totals->on_cpu_ns;

@@ -45,13 +45,13 @@ void thread_tally_add(struct thread_tally *thread, const struct thread_sample *s
 	usage_add(&share->usage, &sample->usage, event_count);
 
 	/* Accounts come in any order, and one that the thread has left knows an older name. */
-	if (sample->fate != ACCOUNT_MOVED)
+	if (sample->state != ACCOUNT_MOVED)
 		thread->current_in = snapshot_number;
 	else if (thread->current_in == snapshot_number || thread->exited)
 		return;
 	thread->identity = sample->identity;
-	thread->exited |= sample->fate == ACCOUNT_EXITED || sample->fate == ACCOUNT_EXECED;
-	thread->ends_process |= sample->ends_process || sample->fate == ACCOUNT_EXECED;
+	thread->exited |= sample->state == ACCOUNT_EXITED || sample->state == ACCOUNT_EXECED;
+	thread->ends_process |= sample->ends_process || sample->state == ACCOUNT_EXECED;
 	set_cgroup(share, sample->cgroup);
 }
 

@@ -241,11 +241,11 @@ static void add_thread(struct series *series, const struct thread_sample *sample
 	if (usage_shows_a_run(&sample->usage, series->events.count)) {
 		admit(series, member, series->options.room);
 		charge_thread(series, member, &sample->usage);
-	} else if (sample->fate == ACCOUNT_ALIVE) {
+	} else if (sample->state == ACCOUNT_ALIVE) {
 		/* Sleepers leave half of the room to threads that run. */
 		admit(series, member, series->options.room / 2);
 	}
-	if (sample->fate != ACCOUNT_ALIVE)
+	if (sample->state != ACCOUNT_ALIVE)
 		leave_rows(series, member);
 }
 

@@ -71,7 +71,7 @@ size_t series_level_expire(struct series_level *level, uint64_t since_ns)
 	for (size_t i = 0; i < count; i++) {
 		struct series_row *row = level->shown[i];
 
-		if (row->kind != SERIES_ROW_THREADS || row->values->has_news ||
+		if (row->kind != SERIES_ROW_THREADS || row->values->has_unserved ||
 		    row->values->last_run_ns > since_ns) {
 			level->shown[level->shown_count++] = row;
 			continue;

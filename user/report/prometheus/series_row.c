@@ -42,7 +42,7 @@ void series_values_free(struct series_values *values)
 void series_values_add(struct series_values *values, const struct usage *usage, size_t event_count,
 		       bool hold)
 {
-	struct series_ledger *ledger = hold ? &values->held : &values->served;
+	struct series_sums *ledger = hold ? &values->held : &values->served;
 
 	if (!ledger->interval)
 		ledger->interval = xcalloc(event_count, sizeof(struct measurement));
@@ -51,8 +51,7 @@ void series_values_add(struct series_values *values, const struct usage *usage, 
 		measurement_add_reading(&ledger->interval[i], &usage->readings[i]);
 }
 
-static bool settle_ledger(struct series_ledger *ledger, const struct event_set *events,
-			  bool is_idle)
+static bool settle_sums(struct series_sums *ledger, const struct event_set *events, bool is_idle)
 {
 	struct measurement *interval = ledger->interval;
 
@@ -79,18 +78,18 @@ static bool settle_ledger(struct series_ledger *ledger, const struct event_set *
 bool series_values_settle(struct series_values *values, const struct event_set *events,
 			  bool is_idle)
 {
-	const bool ran_openly = settle_ledger(&values->served, events, is_idle);
-	const bool ran_held = settle_ledger(&values->held, events, is_idle);
+	const bool ran_openly = settle_sums(&values->served, events, is_idle);
+	const bool ran_held = settle_sums(&values->held, events, is_idle);
 
 	values->has_held |= ran_held;
-	values->has_news |= ran_openly || ran_held;
+	values->has_unserved |= ran_openly || ran_held;
 	return ran_openly || ran_held;
 }
 
 bool series_values_release(struct series_values *values, size_t event_count)
 {
 	values->is_new = false;
-	values->has_news = values->has_held;
+	values->has_unserved = values->has_held;
 	if (!values->has_held)
 		return false;
 

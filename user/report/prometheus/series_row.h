@@ -29,7 +29,7 @@ struct event_totals {
 	series_total running_ns;
 };
 
-struct series_ledger {
+struct series_sums {
 	series_total on_cpu_ns;
 	struct event_totals *events;
 
@@ -40,11 +40,11 @@ struct series_ledger {
 
 /* What a row has while it is on the page. */
 struct series_values {
-	struct series_ledger served;
-	struct series_ledger held; /* joins `served` after the next page */
+	struct series_sums served;
+	struct series_sums held; /* joins `served` after the next page */
 	bool has_held;
-	bool is_new;   /* no page has had it yet */
-	bool has_news; /* it has counts that no page has had yet */
+	bool is_new;       /* no page has had it yet */
+	bool has_unserved; /* it has counts that no page has had yet */
 	uint64_t last_run_ns;
 
 	size_t threads;       /* alive at the end of the last interval */

@@ -139,7 +139,7 @@ static bool is_approximate(const struct row *row, int event)
 	return event != RATIO_NO_EVENT && row->measurements[event].status == STATUS_APPROXIMATE;
 }
 
-/* Time on a CPU is never scaled, so only a doubt can make a share of one inexact. */
+/* Time on a CPU is never scaled, so a share of one is either exact or approximate. */
 static const char *estimate_mark(const struct ratio *ratio, const struct row *row)
 {
 	if (ratio->kind == RATIO_CPUS_USED || is_approximate(row, ratio->numerator) ||
@@ -165,7 +165,7 @@ static char *ratio_text(const struct report *report, const struct row *row,
 static bool has_coverage(const struct measurement *measurement)
 {
 	return measurement->raw.enabled_ns && measurement->status != STATUS_NOT_SUPPORTED &&
-	       !(measurement->raw.doubts & DOUBT_COVERAGE_UNKNOWN);
+	       !(measurement->raw.reasons & REASON_COVERAGE_UNKNOWN);
 }
 
 /* 1 if no event is known to have a gap. */
@@ -182,7 +182,7 @@ static double lowest_coverage(const struct report *report, const struct row *row
 static char *lowest_coverage_text(const struct report *report, const struct row *row)
 {
 	for (size_t event = 0; event < report->events.count; event++)
-		if (row->measurements[event].raw.doubts & DOUBT_COVERAGE_UNKNOWN)
+		if (row->measurements[event].raw.reasons & REASON_COVERAGE_UNKNOWN)
 			return xstrdup(MARK_NULL);
 	return xstrdup(quantity_coverage(lowest_coverage(report, row)).text);
 }

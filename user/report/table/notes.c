@@ -15,34 +15,32 @@
 #define NAMED_EVENTS_LIMIT 6
 #define INDENT 2
 
-static const char *const causes[REASON_COUNT] = {
-	[REASON_NONE] = "the cause is unknown",
-	[REASON_MULTIPLEXED] = "events took turns on too few counters",
-	[REASON_CPU_OFFLINE] = "a CPU had no counters for a while after it came online",
-	[REASON_READ_FAILED] = "a counter could not be read",
-	[REASON_MISSED_SWITCH] =
-		"the kernel did not report a switch, so a slice may be in the wrong row",
-	[REASON_TABLE_FULL] = "the thread table was full, so some slices are in (unattributed)",
-	[REASON_COVERAGE_UNKNOWN] =
-		"events took turns on the counters, and this kernel does not tell BPF when",
-	[REASON_GROUP_TOO_LARGE] = "the group needs more counters than there are",
-	[REASON_CANNOT_OPEN] = "this machine has no such counter",
-	[REASON_PMU_STUCK] = "the PMU did not count a busy loop",
-	[REASON_ZERO_COUNT] = "the counter stood still while a thread ran, which cannot be true",
-	[REASON_GROUP_SUSPECT] = "another event of the same group stood still while a thread ran",
-};
-
-static const char *const cures[REASON_COUNT] = {
-	[REASON_MULTIPLEXED] =
-		"Count fewer events, put those that you compare in a {group}, or free the NMI watchdog's counter (sysctl kernel.nmi_watchdog=0).",
-	[REASON_READ_FAILED] =
-		"A pinned event may have lost its counter; bpfstat doctor shows how many are free.",
-	[REASON_TABLE_FULL] = "Raise --max-threads.",
-	[REASON_COVERAGE_UNKNOWN] = "Count fewer events.",
-	[REASON_GROUP_TOO_LARGE] = "Split it into smaller groups.",
-	[REASON_CANNOT_OPEN] = "bpfstat list shows the events that it has.",
-	[REASON_PMU_STUCK] = "bpfstat doctor says more.",
-	[REASON_ZERO_COUNT] = "bpfstat doctor checks the PMU.",
+static const struct explanation {
+	enum reason reason;
+	const char *cause;
+	const char *cure; /* may be NULL */
+} explanations[] = {
+	{ REASON_MULTIPLEXED, "events took turns on too few counters",
+	  "Count fewer events, put those that you compare in a {group}, or free the NMI watchdog's counter (sysctl kernel.nmi_watchdog=0)." },
+	{ REASON_CPU_OFFLINE, "a CPU had no counters for a while after it came online", NULL },
+	{ REASON_READ_FAILED, "a counter could not be read",
+	  "A pinned event may have lost its counter; bpfstat doctor shows how many are free." },
+	{ REASON_MISSED_SWITCH,
+	  "the kernel did not report a switch, so a slice may be in the wrong row", NULL },
+	{ REASON_TABLE_FULL, "the thread table was full, so some slices are in (unattributed)",
+	  NULL },
+	{ REASON_COVERAGE_UNKNOWN,
+	  "events took turns on the counters, and this kernel does not tell BPF when",
+	  "Count fewer events." },
+	{ REASON_GROUP_TOO_LARGE, "the group needs more counters than there are",
+	  "Split it into smaller groups." },
+	{ REASON_CANNOT_OPEN, "this machine has no such counter",
+	  "bpfstat list shows the events that it has." },
+	{ REASON_PMU_STUCK, "the PMU did not count a busy loop", "bpfstat doctor says more." },
+	{ REASON_ZERO_COUNT, "the counter stood still while a thread ran, which cannot be true",
+	  "bpfstat doctor checks the PMU." },
+	{ REASON_GROUP_SUSPECT, "another event of the same group stood still while a thread ran",
+	  NULL },
 };
 
 static const struct {
@@ -96,7 +94,7 @@ void notes_free(struct notes *notes)
 
 /* Which statuses, for which reasons, one event has in any row. */
 struct findings {
-	bool seen[STATUS_COUNT][REASON_COUNT];
+	unsigned int reasons[STATUS_COUNT];
 };
 
 static struct findings *survey(const struct report *report)
@@ -110,8 +108,7 @@ static struct findings *survey(const struct report *report)
 			const struct measurement *measurement = &row->measurements[event];
 
 			if (row_has_event(row, &report->events.infos[event]))
-				findings[event].seen[measurement->status][measurement->reason] =
-					true;
+				findings[event].reasons[measurement->status] |= measurement->reason;
 		}
 	}
 	return findings;
@@ -119,14 +116,15 @@ static struct findings *survey(const struct report *report)
 
 /* False if no event has that status for that reason. */
 static bool explain_status(struct notes *notes, const struct report *report,
-			   const struct findings *findings, enum status status, enum reason reason)
+			   const struct findings *findings, enum status status,
+			   const struct explanation *why)
 {
 	bool is_bare = status == STATUS_SCALED && report->view.no_scale;
 	struct note *note;
 	size_t count = 0, named = 0;
 
 	for (size_t event = 0; event < report->events.count; event++)
-		count += findings[event].seen[status][reason];
+		count += !!(findings[event].reasons[status] & why->reason);
 	if (!count)
 		return false;
 	note = notes_add(notes, statuses[status].mark, "%s",
@@ -134,14 +132,14 @@ static bool explain_status(struct notes *notes, const struct report *report,
 	/* A value carries its own mark, but every null looks the same. */
 	if (!strcmp(note->mark, MARK_NULL)) {
 		for (size_t event = 0; named < count && named < NAMED_EVENTS_LIMIT; event++)
-			if (findings[event].seen[status][reason])
+			if (findings[event].reasons[status] & why->reason)
 				note_extend(note, "%s%s", named++ ? ", " : " (",
 					    report->events.infos[event].key);
 		if (named < count)
 			note_extend(note, " and %zu more", count - named);
 		note_extend(note, ")");
 	}
-	note_extend(note, ": %s.", causes[reason]);
+	note_extend(note, ": %s.", why->cause);
 	return true;
 }
 
@@ -149,13 +147,16 @@ static void explain_statuses(struct notes *notes, const struct report *report)
 {
 	struct findings *findings = survey(report);
 
-	for (int reason = 0; reason < REASON_COUNT; reason++) {
+	for (size_t i = 0; i < ARRAY_SIZE(explanations); i++) {
+		const struct explanation *why = &explanations[i];
 		bool explained = false;
 
 		for (int status = STATUS_EXACT + 1; status < STATUS_COUNT; status++)
-			explained |= explain_status(notes, report, findings, status, reason);
-		if (explained && cures[reason])
-			note_extend(&notes->items[notes->count - 1], " %s", cures[reason]);
+			explained |= explain_status(notes, report, findings, status, why);
+		if (explained && why->cure)
+			note_extend(&notes->items[notes->count - 1], " %s", why->cure);
+		if (explained && why->reason == REASON_TABLE_FULL)
+			note_extend(&notes->items[notes->count - 1], " Raise --max-threads.");
 	}
 	free(findings);
 }

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: MIT
+#include "collect/maps.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <bpf/bpf.h>
+
+/* A writer that is preempted in mid-name must not hold up the reader. */
+#define NAME_READ_ATTEMPTS 1000
+
+static uint32_t whole_lines(size_t size)
+{
+	return (uint32_t)((size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE);
+}
+
+static struct mapped_array plan(const char *name, uint32_t count, uint32_t stride)
+{
+	return (struct mapped_array){
+		.name = name, .count = count, .stride = stride, .fd = -EBADF
+	};
+}
+
+void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count)
+{
+	const size_t cpu_size =
+		sizeof(struct cpu_state) + settings->counter_count * sizeof(struct baseline);
+	const size_t tally_size = sizeof(struct tally) +
+				  settings->counter_count * sizeof(struct delta) +
+				  (settings->wants_sched_stats ? sizeof(struct sched_stats) : 0);
+	const uint32_t accounts = settings->slot_count + cpu_count * LEDGER_COUNT;
+	const uint32_t memories = settings->wants_sched_stats ? accounts : 1;
+	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
+
+	*maps = (struct maps){
+		.settings = *settings,
+		.arrays = {
+			[ARRAY_CPUS] = plan("cpus", cpu_count, whole_lines(cpu_size)),
+			[ARRAY_SLOTS] = plan("slots", settings->slot_count, sizeof(struct slot)),
+			[ARRAY_TALLIES] = plan("tallies", 2 * accounts, whole_lines(tally_size)),
+			[ARRAY_DIRTY] = plan("dirty", 2 * dirty_lines, sizeof(struct dirty_line)),
+			[ARRAY_TID_FLAGS] = plan("tid_flags", TID_FLAG_WORDS, sizeof(__u64)),
+			[ARRAY_SCHED_MEMORIES] = plan("sched_memories", memories, sizeof(struct sched_memory)),
+		},
+	};
+	maps->arrays[ARRAY_TID_FLAGS].hooks_only = settings->scope != SCOPE_TASKS;
+	maps->arrays[ARRAY_SCHED_MEMORIES].hooks_only = true;
+}
+
+size_t array_size(const struct mapped_array *array)
+{
+	return (size_t)array->count * array->stride;
+}
+
+static void *array_at(const struct mapped_array *array, uint32_t index)
+{
+	return array->base + (size_t)index * array->stride;
+}
+
+void array_close_fd(struct mapped_array *array)
+{
+	if (array->fd >= 0)
+		close(array->fd);
+	array->fd = -EBADF;
+}
+
+static void array_create(struct mapped_array *array)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
+	void *base;
+
+	array->fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, array->name, sizeof(__u32), array->stride,
+				   array->count, &options);
+	if (array->fd < 0 || array->hooks_only)
+		return;
+	base = mmap(NULL, array_size(array), PROT_READ | PROT_WRITE, MAP_SHARED, array->fd, 0);
+	if (base == MAP_FAILED) {
+		const int errnum = errno;
+
+		close(array->fd);
+		array->fd = -errnum;
+		return;
+	}
+	array->base = base;
+	/* A child has no use for it, and copying its page tables would slow the fork. */
+	madvise(base, array_size(array), MADV_DONTFORK);
+}
+
+void maps_create(struct maps *maps)
+{
+	for (size_t i = 0; i < ARRAY_COUNT; i++)
+		array_create(&maps->arrays[i]);
+}
+
+void maps_close(struct maps *maps)
+{
+	for (size_t i = 0; i < ARRAY_COUNT && maps->arrays[i].name; i++) {
+		struct mapped_array *array = &maps->arrays[i];
+
+		array_close_fd(array);
+		if (array->base)
+			munmap(array->base, array_size(array));
+	}
+}
+
+struct cpu_state *maps_cpu(const struct maps *maps, int cpu)
+{
+	return array_at(&maps->arrays[ARRAY_CPUS], (uint32_t)cpu);
+}
+
+uint32_t maps_ledger(const struct maps *maps, int cpu)
+{
+	return maps->settings.slot_count + (uint32_t)cpu * LEDGER_COUNT;
+}
+
+struct slot *maps_slot(const struct maps *maps, uint32_t slot)
+{
+	return array_at(&maps->arrays[ARRAY_SLOTS], slot);
+}
+
+uint32_t maps_slots_touched(const struct maps *maps)
+{
+	const uint32_t touched = __atomic_load_n(&maps->shared->slots_touched, __ATOMIC_RELAXED);
+
+	return touched < maps->settings.slot_count ? touched : maps->settings.slot_count;
+}
+
+uint32_t maps_slots_used(const struct maps *maps)
+{
+	const uint64_t used =
+		__atomic_load_n(&maps->shared->slots_taken, __ATOMIC_RELAXED) - maps->slots_freed;
+
+	return used < maps->settings.slot_count ? (uint32_t)used : maps->settings.slot_count;
+}
+
+struct tally *maps_tally(const struct maps *maps, uint32_t account, uint64_t epoch)
+{
+	return array_at(&maps->arrays[ARRAY_TALLIES], bank_index(account, epoch));
+}
+
+void maps_clear_tally(const struct maps *maps, struct tally *tally)
+{
+	memset(tally, 0, maps->arrays[ARRAY_TALLIES].stride);
+}
+
+bool tally_is_empty(const struct tally *tally)
+{
+	return !__atomic_load_n(&tally->slices, __ATOMIC_RELAXED) &&
+	       !__atomic_load_n(&tally->reasons, __ATOMIC_RELAXED);
+}
+
+bool maps_take_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot)
+{
+	const uint32_t end = maps_slots_touched(maps);
+
+	for (uint32_t at = *slot; at < end; at = whole_lines(at + 1)) {
+		struct dirty_line *line =
+			array_at(&maps->arrays[ARRAY_DIRTY], bank_index(at / CACHE_LINE, epoch));
+		const uint32_t offset = at % CACHE_LINE;
+		__u8 *found = memchr(&line->slots[offset], 1, CACHE_LINE - offset);
+
+		if (found) {
+			/* Before the slot is read: a CPU that is never flushed may close it now. */
+			__atomic_store_n(found, 0, __ATOMIC_SEQ_CST);
+			*slot = at - offset + (uint32_t)(found - line->slots);
+			return true;
+		}
+	}
+	return false;
+}
+
+void maps_read_names(const struct slot *slot, struct comm *comm, struct comm *process_comm)
+{
+	for (int attempt = 0; attempt < NAME_READ_ATTEMPTS; attempt++) {
+		const uint32_t before = __atomic_load_n(&slot->name_sequence, __ATOMIC_ACQUIRE);
+
+		*comm = slot->comm;
+		*process_comm = slot->process_comm;
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if (before % 2 == 0 &&
+		    before == __atomic_load_n(&slot->name_sequence, __ATOMIC_RELAXED))
+			return;
+	}
+}
+
+void maps_free_slot(struct maps *maps, uint32_t slot)
+{
+	struct slot *freed = maps_slot(maps, slot);
+	__u64 top = __atomic_load_n(&maps->shared->free_top, __ATOMIC_RELAXED), new_top;
+
+	freed->serial = 0;
+	freed->closed_epoch = 0;
+	do {
+		freed->next_free = (uint32_t)top;
+		new_top = ((top >> 32) + 1) << 32 | (slot + 1);
+	} while (!__atomic_compare_exchange_n(&maps->shared->free_top, &top, new_top, true,
+					      __ATOMIC_RELEASE, __ATOMIC_RELAXED));
+	maps->slots_freed++;
+}
+
+void maps_arm_wakeup(const struct maps *maps)
+{
+	const uint32_t size = maps->settings.slot_count;
+	const uint32_t quarter = (size - maps_slots_used(maps)) / 4;
+	/* A table that is full of live threads must not have the reader woken for every death. */
+	const uint32_t least = size / 64 + 1;
+
+	__atomic_store_n(&maps->shared->closes_until_wakeup,
+			 (int32_t)(quarter > least ? quarter : least), __ATOMIC_RELAXED);
+}
+
+static __u64 *flag_word(const struct maps *maps, uint32_t global_tid)
+{
+	return array_at(&maps->arrays[ARRAY_TID_FLAGS],
+			global_tid / TIDS_PER_WORD % TID_FLAG_WORDS);
+}
+
+void maps_set_tid_flag(const struct maps *maps, uint32_t global_tid, enum tid_flag flag)
+{
+	__atomic_fetch_or(flag_word(maps, global_tid), (__u64)flag << tid_shift(global_tid),
+			  __ATOMIC_SEQ_CST);
+}
+
+bool maps_has_tid_flag(const struct maps *maps, uint32_t global_tid, enum tid_flag flag)
+{
+	const __u64 word = __atomic_load_n(flag_word(maps, global_tid), __ATOMIC_RELAXED);
+
+	return word >> tid_shift(global_tid) & flag;
+}
+
+void maps_clear_tid_flags(const struct maps *maps)
+{
+	memset(maps->arrays[ARRAY_TID_FLAGS].base, 0, array_size(&maps->arrays[ARRAY_TID_FLAGS]));
+}

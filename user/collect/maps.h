@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* The reader's side of the memory that it shares with the hooks. */
+#ifndef BPFSTAT_COLLECT_MAPS_H
+#define BPFSTAT_COLLECT_MAPS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "bpf/abi.h"
+
+enum array_name {
+	ARRAY_CPUS,
+	ARRAY_SLOTS,
+	ARRAY_TALLIES,
+	ARRAY_DIRTY,
+	ARRAY_TID_FLAGS,
+	ARRAY_SCHED_MEMORIES,
+	ARRAY_COUNT,
+};
+
+/* One BPF array, and where it is mapped. */
+struct mapped_array {
+	const char *name;
+	uint32_t count;
+	uint32_t stride;
+	bool hooks_only; /* the reader need not map it */
+	int fd;          /* or a negative errno */
+	char *base;
+};
+
+struct maps {
+	struct settings settings;
+	struct shared *shared; /* set by whoever loads the programs */
+	struct mapped_array arrays[ARRAY_COUNT];
+	uint64_t slots_freed;
+};
+
+void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count);
+/* Creates and maps the arrays; each array's `fd` tells how that went. Safe on any thread. */
+void maps_create(struct maps *maps);
+/* For a table that is zeroed, planned or created. */
+void maps_close(struct maps *maps);
+
+size_t array_size(const struct mapped_array *array);
+void array_close_fd(struct mapped_array *array);
+
+struct cpu_state *maps_cpu(const struct maps *maps, int cpu);
+/* The first of the CPU's accounts. */
+uint32_t maps_ledger(const struct maps *maps, int cpu);
+struct slot *maps_slot(const struct maps *maps, uint32_t slot);
+uint32_t maps_slots_touched(const struct maps *maps);
+uint32_t maps_slots_used(const struct maps *maps);
+
+/* The bank of `epoch`, which is the reader's to read and clear once every CPU has left it. */
+struct tally *maps_tally(const struct maps *maps, uint32_t account, uint64_t epoch);
+void maps_clear_tally(const struct maps *maps, struct tally *tally);
+bool tally_is_empty(const struct tally *tally);
+
+/* Finds the first slot from `*slot` on that changed in `epoch`, and forgets that it did. */
+bool maps_take_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot);
+
+/* Copies both names as they were at one instant. */
+void maps_read_names(const struct slot *slot, struct comm *comm, struct comm *process_comm);
+
+/* For a closed slot whose banks are both empty. */
+void maps_free_slot(struct maps *maps, uint32_t slot);
+/* Has the hooks wake the reader when closed accounts take up a quarter of what is free now. */
+void maps_arm_wakeup(const struct maps *maps);
+
+void maps_set_tid_flag(const struct maps *maps, uint32_t global_tid, enum tid_flag flag);
+bool maps_has_tid_flag(const struct maps *maps, uint32_t global_tid, enum tid_flag flag);
+void maps_clear_tid_flags(const struct maps *maps);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* Why a reading is less than exact. The hooks include this too, so it needs no other header. */
+#ifndef BPFSTAT_MODEL_REASON_H
+#define BPFSTAT_MODEL_REASON_H
+
+/* A reading gathers any number of these, and its status names the one that matters most. */
+enum reason {
+	REASON_NONE = 0,
+	/* For a gap. */
+	REASON_MULTIPLEXED = 1 << 0, /* any gap that has no other reason */
+	REASON_CPU_OFFLINE = 1 << 1,
+	REASON_READ_FAILED = 1 << 2,
+	/* For an approximate count. */
+	REASON_MISSED_SWITCH = 1 << 3,
+	REASON_TABLE_FULL = 1 << 4,
+	REASON_COVERAGE_UNKNOWN = 1 << 5,
+	/* For no value at all. */
+	REASON_GROUP_TOO_LARGE = 1 << 6,
+	REASON_CANNOT_OPEN = 1 << 7,
+	REASON_PMU_STUCK = 1 << 8,      /* the PMU did not count a busy loop */
+	REASON_ZERO_COUNT = 1 << 9,     /* no cycles or instructions in a millisecond of running */
+	REASON_GROUP_SUSPECT = 1 << 10, /* another event of the group has such a zero */
+};
+
+#endif
