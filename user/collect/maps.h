@@ -37,7 +37,7 @@ struct maps {
 };
 
 void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count);
-/* Creates and maps the arrays; each array's `fd` tells how that went. Safe on any thread. */
+/* Creates and maps the arrays; each array's `fd` tells how that went.  */
 void maps_create(struct maps *maps);
 /* For a table that is zeroed, planned or created. */
 void maps_close(struct maps *maps);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -13,7 +12,6 @@
 #include <bpf/libbpf.h>
 
 #include "base/descriptors.h"
-#include "base/heap.h"
 #include "base/memory.h"
 #include "collect/loading/probe.h"
 #include "collector.skel.h"
@@ -83,44 +81,7 @@ static void choose_programs(const struct collector_bpf *skeleton, const struct s
 	bpf_program__set_autoattach(skeleton->progs.bpfstat_sleepers, false);
 }
 
-struct side_work {
-	struct maps *maps;
-	struct heap_burst burst;
-};
-
-static void *do_side_work(void *context)
-{
-	const struct side_work *work = context;
-
-	heap_burst_populate(&work->burst);
-	maps_create(work->maps);
-	return NULL;
-}
-
-/* Unless it can map the kernel's BTF, libbpf reads it into one buffer and copies it to another. */
-static size_t heap_needed_for_btf(void)
-{
-	struct stat btf;
-
-	return stat(KERNEL_BTF, &btf) ? 0 : 2 * (size_t)btf.st_size;
-}
-
-/* Reading the BTF and getting fresh pages take milliseconds each, so do both at once. */
-static void create_table_and_read_btf(const struct collector_bpf *skeleton, struct maps *maps)
-{
-	struct side_work work = { maps, heap_burst_begin(heap_needed_for_btf()) };
-	pthread_t thread;
-	const bool has_thread = !pthread_create(&thread, NULL, do_side_work, &work);
-
-	/* It changes nothing, but has libbpf read the BTF now. The load reports any failure. */
-	bpf_program__set_attach_target(skeleton->progs.bpfstat_switch, 0, "sched_switch");
-	if (has_thread)
-		pthread_join(thread, NULL);
-	else
-		maps_create(maps);
-}
-
-static int share_table(struct programs *programs, struct maps *maps, struct error *error)
+static int share_maps(struct programs *programs, struct maps *maps, struct error *error)
 {
 	const struct collector_bpf *skeleton = programs->skeleton;
 	struct bpf_map *const declared[ARRAY_COUNT] = {
@@ -132,7 +93,7 @@ static int share_table(struct programs *programs, struct maps *maps, struct erro
 		[ARRAY_SCHED_MEMORIES] = skeleton->maps.sched_memories,
 	};
 
-	create_table_and_read_btf(skeleton, maps);
+	maps_create(maps);
 	for (size_t i = 0; i < ARRAY_COUNT; i++) {
 		struct mapped_array *array = &maps->arrays[i];
 		const int status =
@@ -202,12 +163,12 @@ int programs_load(struct programs *programs, struct maps *maps,
 	if (check_descriptors(programs->skeleton->skeleton, error))
 		return -1;
 	programs->skeleton->rodata->settings = maps->settings;
-	if (share_table(programs, maps, error))
+	if (share_maps(programs, maps, error))
 		return -1;
 	size_maps(programs, maps);
 	choose_programs(programs->skeleton, &maps->settings, options);
 	status = collector_bpf__load(programs->skeleton);
-	heap_burst_end();
+
 	if (status)
 		return probe_explain(-status, "load", error);
 	close_maps_on_exec(programs->skeleton->obj);
