@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Picks a command. */
+#include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "commands/commands.h"
+#include "commands/policy.h"
 
 static const struct command {
 	const char *name;
@@ -42,7 +44,7 @@ static int refuse_left_out(const char *name)
 {
 	struct error error;
 
-	error_set(&error, "this build has no '%s' command", name);
+	error_set(&error, ENOSYS, "this build has no '%s' command", name);
 	error_hint(&error,
 		   "build bpfstat with its defaults; to count a program of that name, use --");
 	return command_fail(&error);
@@ -51,6 +53,8 @@ static int refuse_left_out(const char *name)
 int main(int argc, char **argv)
 {
 	reserve_standard_descriptors();
+	policy_install();
+	policy_raise_open_files();
 	/* For the width of names. Numbers never follow the locale. */
 	setlocale(LC_CTYPE, "");
 

@@ -124,5 +124,6 @@ int cpu_list_read(struct cpu_list *list, const char *name, struct error *error)
 	/* Some kernels print a mask that was never allocated. */
 	parsed = cpu_list_parse(list, strstr(text, "(null)") ? "" : text);
 	free(text);
-	return parsed ? 0 : error_set(error, CPU_DIRECTORY "/%s is not a list of CPUs", name);
+	return parsed ? 0 :
+			error_set(error, EINVAL, CPU_DIRECTORY "/%s is not a list of CPUs", name);
 }

@@ -8,17 +8,6 @@
 
 #include "base/memory.h"
 
-bool descriptors_allow(rlim_t needed)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= needed ||
-	    limit.rlim_cur == limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 size_t descriptors_lacking(size_t wanted)
 {
 	int *fds = xcalloc(wanted, sizeof(*fds));

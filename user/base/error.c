@@ -7,20 +7,23 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/owner.h"
+
 PRINTF_LIKE(3, 0)
-static void set_cause(struct error *error, bool is_usage, const char *format, va_list values)
+static void set_cause(struct error *error, int errnum, const char *format, va_list values)
 {
-	error->is_usage = is_usage;
+	error->errnum = errnum;
+	error->is_usage = false;
 	error->hint[0] = '\0';
 	vsnprintf(error->cause, sizeof(error->cause), format, values);
 }
 
-int error_set(struct error *error, const char *format, ...)
+int error_set(struct error *error, int errnum, const char *format, ...)
 {
 	va_list values;
 
 	va_start(values, format);
-	set_cause(error, false, format, values);
+	set_cause(error, errnum, format, values);
 	va_end(values);
 	return -1;
 }
@@ -30,8 +33,9 @@ int error_usage(struct error *error, const char *format, ...)
 	va_list values;
 
 	va_start(values, format);
-	set_cause(error, true, format, values);
+	set_cause(error, EINVAL, format, values);
 	va_end(values);
+	error->is_usage = true;
 	return -1;
 }
 
@@ -52,7 +56,7 @@ int error_system(struct error *error, int errnum, const char *format, ...)
 	size_t used;
 
 	va_start(values, format);
-	set_cause(error, false, format, values);
+	set_cause(error, errnum, format, values);
 	va_end(values);
 	used = strlen(error->cause);
 	snprintf(error->cause + used, sizeof(error->cause) - used, ": %s", strerror(errnum));
@@ -63,6 +67,7 @@ int error_system(struct error *error, int errnum, const char *format, ...)
 			"the hard limit on open files is %llu; raise it (ulimit -Hn) or count fewer events",
 			(unsigned long long)limit.rlim_max);
 	else if (errnum == ENOMEM)
-		error_hint(error, "raise the memory limit, or lower --max-threads");
+		error_hint(error, "raise the memory limit, or lower %s",
+			   setting_name(SETTING_MAX_THREADS));
 	return -1;
 }

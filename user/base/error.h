@@ -10,13 +10,14 @@
 #define ERROR_TEXT_SIZE 512
 
 struct error {
+	int errnum;    /* what a program can test; EINVAL for a usage error */
 	bool is_usage; /* the user's mistake (exit status 2), not a failure of bpfstat */
 	char cause[ERROR_TEXT_SIZE];
 	char hint[ERROR_TEXT_SIZE];
 };
 
 /* Each returns -1, so that a caller can return it. Setting a cause clears the hint. */
-int error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+int error_set(struct error *error, int errnum, const char *format, ...) PRINTF_LIKE(3, 4);
 int error_usage(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 int error_hint(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 

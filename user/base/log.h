@@ -1,21 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* Diagnostics, all on standard error. Control characters in them are escaped. */
+/* Diagnostics, which go to the process's owner. */
 #ifndef BPFSTAT_BASE_LOG_H
 #define BPFSTAT_BASE_LOG_H
 
-#include <stdbool.h>
-
-#include "base/error.h"
 #include "base/macros.h"
+#include "base/owner.h"
 
-void log_set_verbose(bool verbose);
-bool log_is_verbose(void);
+#define LOG_LINE_SIZE 1024
 
-/* "bpfstat: CAUSE", then "hint: CURE" if there is one. */
-void log_error(const struct error *error);
-void log_warning(const char *format, ...) PRINTF_LIKE(1, 2);
-void log_notice(const char *format, ...) PRINTF_LIKE(1, 2);
-/* Only with -v. */
-void log_verbose(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Does not allocate. */
+void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#define log_warning(...) log_line(LOG_LEVEL_WARNING, __VA_ARGS__)
+#define log_notice(...) log_line(LOG_LEVEL_NOTICE, __VA_ARGS__)
+#define log_verbose(...) log_line(LOG_LEVEL_VERBOSE, __VA_ARGS__)
 
 #endif

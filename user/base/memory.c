@@ -1,32 +1,22 @@
 // SPDX-License-Identifier: MIT
 #include "base/memory.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
+#include "base/owner.h"
 
 #define SMALLEST_CAPACITY 8
 
-static int exit_status = EXIT_FAILURE;
-
-void memory_set_exit_status(int status)
-{
-	exit_status = status;
-}
-
 void *memory_check(void *allocated)
 {
-	struct error error;
-
 	if (allocated)
 		return allocated;
-	error_system(&error, ENOMEM, "out of memory");
-	log_error(&error);
-	exit(exit_status);
+	if (owner.out_of_memory)
+		owner.out_of_memory();
+	abort();
 }
 
 void *xcalloc(size_t count, size_t size)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Allocation that does not fail: without memory, the program says so and exits. */
+/* Allocation that does not fail: without memory, the process's owner takes over. */
 #ifndef BPFSTAT_BASE_MEMORY_H
 #define BPFSTAT_BASE_MEMORY_H
 
@@ -7,10 +7,7 @@
 
 #include "base/macros.h"
 
-/* The exit status when memory runs out; 1 until set. */
-void memory_set_exit_status(int status);
-
-/* Exits if `allocated` is NULL. For what other allocators return. */
+/* Does not return if `allocated` is NULL. For what other allocators return. */
 void *memory_check(void *allocated) __attribute__((returns_nonnull));
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -6,6 +6,9 @@
 #include <string.h>
 
 #include <bpf/libbpf.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -36,6 +39,7 @@ struct collector {
 	bool follows_command;
 	bool announces_sleepers;
 
+	int epoll_fd; /* the ring buffer, and the watch on the targets */
 	struct ring_buffer *ringbuf;
 	bool wants_snapshot;
 
@@ -144,7 +148,7 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	const struct programs_options choice = {
 		.lists_tasks = options->target.kind == TARGET_TASKS,
 		.announces_sleepers = options->announce_sleepers,
-		.debug = options->debug,
+
 	};
 
 	maps_plan(&collector->maps, &settings, cpus_limit(&collector->cpus));
@@ -179,9 +183,15 @@ static void consume_ringbuf(void *context)
 
 static int listen_to_hooks(struct collector *collector, struct error *error)
 {
-	collector->ringbuf = ring_buffer__new(programs_ringbuf_fd(&collector->programs),
-					      on_ringbuf_record, collector, NULL);
-	return collector->ringbuf ? 0 : error_system(error, errno, "cannot open the ring buffer");
+	const int fd = programs_ringbuf_fd(&collector->programs);
+	struct epoll_event readable = { .events = EPOLLIN };
+
+	collector->ringbuf = ring_buffer__new(fd, on_ringbuf_record, collector, NULL);
+	if (collector->ringbuf)
+		collector->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (collector->epoll_fd < 0 || epoll_ctl(collector->epoll_fd, EPOLL_CTL_ADD, fd, &readable))
+		return error_system(error, errno, "cannot open the ring buffer");
+	return 0;
 }
 
 static int attach_hooks(struct collector *collector, const struct target *target,
@@ -198,8 +208,7 @@ static int attach_hooks(struct collector *collector, const struct target *target
 	if (target->kind != TARGET_TASKS)
 		return 0;
 	collector->task_targets.maps = &collector->maps;
-	/* The ring is only ever consumed, never polled through libbpf, so its set can be shared. */
-	collector->task_targets.epoll_fd = collector_fd(collector);
+	collector->task_targets.epoll_fd = collector->epoll_fd;
 	if (task_targets_resolve(&collector->task_targets, target, &collector->programs, error))
 		return -1;
 	collector->facts.uncounted_descendants = collector->task_targets.uncounted_descendants;
@@ -210,8 +219,11 @@ struct collector *collector_open(const struct collector_options *options, struct
 				 struct error *error)
 {
 	struct collector *collector = xcalloc(1, sizeof(*collector));
+	struct rlimit locked_memory;
+	bool failed;
 
 	collector->events = events;
+	collector->epoll_fd = -1;
 	collector->follows_command = options->target.kind == TARGET_COMMAND;
 	collector->announces_sleepers = options->announce_sleepers;
 	collector->cpus =
@@ -219,13 +231,17 @@ struct collector *collector_open(const struct collector_options *options, struct
 	collector->drain = (struct drain){ .maps = &collector->maps, .events = events };
 	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
 
-	if (find_cgroups(collector, options, error) || open_counters(collector, options, error) ||
-	    load_programs(collector, options, error) || listen_to_hooks(collector, error) ||
-	    attach_hooks(collector, &options->target, error)) {
-		collector_close(collector);
-		return NULL;
-	}
-	return collector;
+	/* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */
+	getrlimit(RLIMIT_MEMLOCK, &locked_memory);
+	failed = find_cgroups(collector, options, error) ||
+		 open_counters(collector, options, error) ||
+		 load_programs(collector, options, error) || listen_to_hooks(collector, error) ||
+		 attach_hooks(collector, &options->target, error);
+	setrlimit(RLIMIT_MEMLOCK, &locked_memory);
+	if (!failed)
+		return collector;
+	collector_close(collector);
+	return NULL;
 }
 
 void collector_close(struct collector *collector)
@@ -233,6 +249,8 @@ void collector_close(struct collector *collector)
 	if (!collector)
 		return;
 	task_targets_free(&collector->task_targets);
+	if (collector->epoll_fd >= 0)
+		close(collector->epoll_fd);
 	ring_buffer__free(collector->ringbuf);
 	maps_close(&collector->maps);
 	programs_close(&collector->programs);
@@ -343,7 +361,7 @@ const struct snapshot *collector_snapshot(struct collector *collector, bool last
 
 int collector_fd(const struct collector *collector)
 {
-	return ring_buffer__epoll_fd(collector->ringbuf);
+	return collector->epoll_fd;
 }
 
 bool collector_attend(struct collector *collector)

@@ -30,8 +30,6 @@ struct collector_options {
 	bool tell_process_ends;   /* else only an exec is known to end a process */
 	bool spare_isolated_cpus; /* unless the target names them */
 	bool without_read_value;  /* behave as on a kernel that refuses that helper */
-	/* Receives libbpf's messages, verifier logs included; may be NULL. */
-	void (*debug)(const char *message);
 };
 
 /* What opening found out. The strings are the collector's. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/owner.h"
 
 /* A hook holds a CPU for microseconds, unless it is preempted by something of high priority. */
 #define BUSY_PATIENCE_NS (30 * NS_PER_SECOND)
@@ -29,7 +30,7 @@ static int refuse_cpu(int cpu, const char *fault, const struct cpu_list *online,
 {
 	char *text = cpu_list_format(online);
 
-	error_usage(error, "-C: CPU %d %s", cpu, fault);
+	error_usage(error, "%s: CPU %d %s", setting_name(SETTING_CPUS), cpu, fault);
 	error_hint(error, "the online CPUs are %s", text);
 	free(text);
 	return -1;
@@ -182,10 +183,11 @@ static int flush_cpu(struct cpus *cpus, int cpu, struct error *error)
 	if (result < 0)
 		return error_system(error, -result, "cannot flush the counts of CPU %d", cpu);
 	if (result == FLUSH_BUSY) {
-		error_set(error,
+		error_set(error, EBUSY,
 			  "cannot flush the counts of CPU %d: a hook there is kept from running",
 			  cpu);
-		return error_hint(error, "a real-time thread hogs that CPU; leave it out with -C");
+		return error_hint(error, "a real-time thread hogs that CPU; leave it out with %s",
+				  setting_name(SETTING_CPUS));
 	}
 	cpu_list_add(&cpus->online, cpu);
 	cpu_list_add(&cpus->seen, cpu);

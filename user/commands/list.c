@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* bpfstat list: the events that can be counted here. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -99,7 +100,7 @@ int command_list(int argc, char **argv)
 	print_limits(&limits);
 	if (listing.kind)
 		return command_finish(EXIT_SUCCESS);
-	error_set(&error, "no event that can be counted here matches '%s'", operands[0]);
+	error_set(&error, ENOENT, "no event that can be counted here matches '%s'", operands[0]);
 	error_hint(&error,
 		   "`bpfstat list` shows them all, and `bpfstat doctor` says what is missing");
 	return command_fail(&error);

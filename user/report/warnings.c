@@ -89,8 +89,8 @@ static void log_notes(const struct format_context *context)
 	if (context->event_note && *context->event_note)
 		log_notice("%s", context->event_note);
 	if (context->uncounted_descendants)
-		log_notice("existing descendants that are not counted: %zu; --tree counts them",
-			   context->uncounted_descendants);
+		log_notice("existing descendants that are not counted: %zu; %s counts them",
+			   context->uncounted_descendants, setting_name(SETTING_DESCENDANTS));
 }
 
 void warnings_log(const struct event_warning *warnings, const struct format *format,
@@ -105,6 +105,7 @@ void warnings_log(const struct event_warning *warnings, const struct format *for
 		log_losses(&outcome->losses);
 	if (!(format->tells & TELLS_FULL_TABLE) && outcome->losses.unattributed_slices)
 		log_warning("the table of %" PRIu32 " threads was full, so %" PRIu64
-			    " slices are unattributed; raise --max-threads",
-			    outcome->slots_total, outcome->losses.unattributed_slices);
+			    " slices are unattributed; raise %s",
+			    outcome->slots_total, outcome->losses.unattributed_slices,
+			    setting_name(SETTING_MAX_THREADS));
 }

@@ -2,16 +2,15 @@
 #include "session/child.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-void child_init(struct child *child, char *const *argv)
+void child_init(struct child *child, char *const *argv, const struct rlimit *open_files)
 {
-	*child = (struct child){ .argv = argv, .hold_fd = -1, .status = -1 };
-	getrlimit(RLIMIT_NOFILE, &child->open_files);
-	getrlimit(RLIMIT_MEMLOCK, &child->locked_memory);
+	*child = (struct child){
+		.argv = argv, .open_files = open_files, .hold_fd = -1, .status = -1
+	};
 }
 
 __attribute__((noreturn)) static void
@@ -21,8 +20,8 @@ await_release_and_exec(const struct child *child, const struct signals *signals,
 	int errnum;
 
 	/* All that can be done now is, so that little of it is counted with -a. */
-	setrlimit(RLIMIT_NOFILE, &child->open_files);
-	setrlimit(RLIMIT_MEMLOCK, &child->locked_memory);
+	if (child->open_files)
+		setrlimit(RLIMIT_NOFILE, child->open_files);
 	signals_restore(signals);
 
 	if (TEMP_FAILURE_RETRY(read(hold_fd, &go, sizeof(go))) != sizeof(go))
@@ -81,22 +80,6 @@ static void close_hold_fd(struct child *child)
 	child->hold_fd = -1;
 }
 
-static int explain_failed_exec(const char *program, int errnum, struct error *error)
-{
-	error_system(error, errnum, "cannot run '%s'", program);
-	if (errnum == EACCES)
-		return error_hint(error, "it must be an executable file (chmod +x)");
-	if (errnum != ENOENT)
-		return -1;
-	if (*program && !program[strspn(program, "0123456789,")])
-		return error_hint(error, "to count a running process, use -p %s", program);
-	if (strchr(program, '/') && !access(program, F_OK))
-		return error_hint(error, "the file exists, so its interpreter is missing");
-	return error_hint(
-		error,
-		"check the name, or give its path (sudo changes PATH); see 'bpfstat --help'");
-}
-
 int child_release(struct child *child, struct error *error)
 {
 	const char go = 0;
@@ -110,7 +93,7 @@ int child_release(struct child *child, struct error *error)
 	if (received != sizeof(errnum))
 		return 0;
 	reap(child, 0);
-	return explain_failed_exec(child->argv[0], errnum, error);
+	return error_system(error, errnum, "cannot run '%s'", child->argv[0]);
 }
 
 void child_abandon(struct child *child)

@@ -17,17 +17,14 @@
 
 struct child {
 	char *const *argv;
-	/* The caller's, since the session raises one and libbpf the other. */
-	struct rlimit open_files;
-	struct rlimit locked_memory;
-
-	pid_t pid;   /* 0 unless it is held or running */
+	const struct rlimit *open_files; /* NULL to inherit ours */
+	pid_t pid;                       /* 0 unless it is held or running */
 	int hold_fd; /* while it is held, a socket; if that closes, it exits without running */
 	int status;  /* as a shell gives it, or -1 */
 };
 
-/* Call it before anything changes a limit. `argv` may be NULL if nothing is ever held. */
-void child_init(struct child *child, char *const *argv);
+/* `argv` may be NULL if nothing is ever held. */
+void child_init(struct child *child, char *const *argv, const struct rlimit *open_files);
 
 int child_hold(struct child *child, const struct signals *signals, struct error *error);
 /* Returns once the exec is done. If that failed, the child is gone and `status` says how. */

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/descriptors.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "session/child.h"
@@ -73,9 +72,7 @@ struct session *session_open(const struct session_options *options, struct event
 
 	session->options = options;
 	session->timer = session->control.commands = session->control.acks = -1;
-	child_init(&session->child, options->command);
-	/* Counters take descriptors by the CPU. A COMMAND gets the old limit back. */
-	descriptors_allow(RLIM_INFINITY);
+	child_init(&session->child, options->command, options->command_open_files);
 	if (signals_open(&session->signals, error) || open_parts(session, events, error)) {
 		session_close(session);
 		return NULL;
@@ -333,7 +330,8 @@ static int finish(struct run *run)
 	const int step = take_snapshot(run, SNAPSHOT_ENDS_RUN);
 
 	if (run->is_delayed)
-		log_warning("the run ended before its delay (-D) did, so nothing was counted");
+		log_warning("the run ended before its delay (%s) did, so nothing was counted",
+			    setting_name(SETTING_DELAY));
 	if (run->session->child.pid && end_command(run))
 		return -1;
 	return step < 0 ? -1 : 0;

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "collect/collector.h"
@@ -14,10 +15,11 @@
 /* Zero leaves each of these out. */
 struct session_options {
 	struct collector_options collector;
-	char *const *command;    /* its argv; the run lasts as long as it does */
-	uint64_t interval_ns;    /* without it, the whole run is one interval */
-	uint64_t interval_count; /* ends the run after so many intervals */
-	uint64_t duration_ns;    /* ends the run after so long, not counting the delay */
+	char *const *command;                    /* its argv; the run lasts as long as it does */
+	const struct rlimit *command_open_files; /* in place of the limit that it would inherit */
+	uint64_t interval_ns;                    /* without it, the whole run is one interval */
+	uint64_t interval_count;                 /* ends the run after so many intervals */
+	uint64_t duration_ns; /* ends the run after so long, not counting the delay */
 	bool start_paused;
 	uint64_t delay_ns;   /* starts paused; time begins when this is over */
 	const char *control; /* "fifo:CTL[,ACK]" or "fd:CTL[,ACK]" */

@@ -131,7 +131,7 @@ int cgroup_mount_find(struct cgroup_mount *mount, struct error *error)
 	fclose(table);
 	if (mount->hierarchy != HIERARCHY_NONE)
 		return 0;
-	error_set(error, "cannot tell cgroups apart: %s",
+	error_set(error, ENODEV, "cannot tell cgroups apart: %s",
 		  has_v1 ? "only cgroup v1 is mounted, without its perf_event controller" :
 			   "neither cgroup v2 nor cgroup v1 is mounted");
 	return error_hint(error, "mount cgroup v2 (mount -t cgroup2 none DIR), or v1's perf_event");

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,21 +27,6 @@
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 /* The object's BTF, and what a feature probe holds at once. */
 #define LOADING_DESCRIPTORS 3
-
-/* libbpf has one log for the whole process, and its callback takes no context. */
-static void (*debug_sink)(const char *message);
-
-PRINTF_LIKE(2, 0)
-static int relay_libbpf_log(enum libbpf_print_level level, const char *format, va_list values)
-{
-	char *message;
-
-	if (!debug_sink || level == LIBBPF_DEBUG || vasprintf(&message, format, values) < 0)
-		return 0;
-	debug_sink(message);
-	free(message);
-	return 0;
-}
 
 static void size_map(struct programs *programs, struct bpf_map *map, uint32_t entries,
 		     size_t entry_bytes)
@@ -153,11 +137,8 @@ static void close_maps_on_exec(const struct bpf_object *object)
 int programs_load(struct programs *programs, struct maps *maps,
 		  const struct programs_options *options, struct error *error)
 {
-	int status;
+	int status = open_skeleton(programs, can_be_lean(&maps->settings));
 
-	debug_sink = options->debug;
-	libbpf_set_print(relay_libbpf_log);
-	status = open_skeleton(programs, can_be_lean(&maps->settings));
 	if (status)
 		return probe_explain(-status, "open", error);
 	if (check_descriptors(programs->skeleton->skeleton, error))

@@ -9,6 +9,7 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
+#include "base/owner.h"
 #include "base/privilege.h"
 
 #define INSTRUCTION(operation, destination, source, constant) \
@@ -51,20 +52,21 @@ static int explain_denial(struct error *error)
 	const bool has_perfmon = is_admin || has_capability(CAP_PERFMON);
 
 	if (!has_bpf || !has_perfmon) {
-		error_set(error, "no permission to load BPF programs: this process lacks %s%s%s",
+		error_set(error, EPERM,
+			  "no permission to load BPF programs: this process lacks %s%s%s",
 			  has_bpf ? "" : "CAP_BPF", has_bpf || has_perfmon ? "" : " and ",
 			  has_perfmon ? "" : "CAP_PERFMON");
 		return error_hint(error, "run with sudo, or grant CAP_BPF and CAP_PERFMON");
 	}
 	if (is_in_user_namespace()) {
 		error_set(
-			error,
+			error, EPERM,
 			"no permission to load BPF programs: capabilities in a user namespace do not count");
 		return error_hint(
 			error,
 			"run with sudo on the host, or in a container without a user namespace");
 	}
-	error_set(error,
+	error_set(error, EPERM,
 		  "no permission to load BPF programs, although this process has the capabilities");
 	return error_hint(
 		error, "a seccomp filter or a security module denies bpf(2); allow it for bpfstat");
@@ -123,7 +125,7 @@ int probe_lockdown(struct error *error)
 	/* The first answers without privilege; the second, without securityfs. */
 	if (!is_locked_down() && !is_denied_kernel_memory())
 		return 0;
-	error_set(error,
+	error_set(error, EPERM,
 		  "kernel lockdown is in confidentiality mode, so BPF may not read kernel memory");
 	return error_hint(error, "boot with lockdown=integrity, which allows it");
 }
@@ -157,7 +159,7 @@ int probe_read_value(struct error *error)
 	if (errnum != EINVAL)
 		return error_system(error, errnum, "cannot try bpf_perf_event_read_value");
 	error_set(
-		error,
+		error, EOPNOTSUPP,
 		"this kernel refuses bpf_perf_event_read_value, so multiplexed counts cannot be scaled");
 	return error_hint(error,
 			  "update the kernel, or count no more events than there are counters");
@@ -170,5 +172,6 @@ int probe_explain(int errnum, const char *step, struct error *error)
 	if (probe_privileges(error) || probe_lockdown(error) || probe_btf(error))
 		return -1;
 	error_system(error, errnum, "cannot %s the BPF programs", step);
-	return error_hint(error, "'bpfstat doctor' checks this kernel, and -v shows its own words");
+	return error_hint(error, "'bpfstat doctor' checks this kernel, and %s shows its own words",
+			  setting_name(SETTING_VERBOSE));
 }

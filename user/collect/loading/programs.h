@@ -26,7 +26,6 @@ struct programs {
 struct programs_options {
 	bool lists_tasks;
 	bool announces_sleepers;
-	void (*debug)(const char *message);
 };
 
 /* Creates a planned table, and loads for it. Close the programs whatever the result. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "collect/targets/cgroups.h"
 
+#include <errno.h>
 #include <fts.h>
 #include <regex.h>
 #include <stdbool.h>
@@ -112,7 +113,7 @@ int cgroup_targets_resolve(struct cgroup_targets *targets, const struct target *
 		if (add_name(targets, mount, name) ||
 		    (target->cgroup_patterns && add_matches(targets, mount, name)))
 			continue;
-		error_set(error, "no cgroup '%s' in the %s hierarchy at %s", name,
+		error_set(error, ENOENT, "no cgroup '%s' in the %s hierarchy at %s", name,
 			  is_v2 ? "cgroup v2" : "cgroup v1 perf_event", mount->point);
 		if (mount->is_foreign)
 			return error_hint(error,

@@ -52,11 +52,12 @@ static int explain_absence(pid_t id, bool is_process, struct error *error)
 	const char *kind = is_process ? "process" : "thread";
 
 	if (!task_is_gone(id)) {
-		error_set(error, "%s %d exists, but this kernel does not show it to BPF", kind, id);
+		error_set(error, EACCES, "%s %d exists, but this kernel does not show it to BPF",
+			  kind, id);
 		return error_hint(error,
 				  "whoever runs this host has hidden it; choose another target");
 	}
-	error_set(error, "no such %s: %d", kind, id);
+	error_set(error, ESRCH, "no such %s: %d", kind, id);
 	return error_hint(
 		error,
 		"it has exited, or is in another PID namespace; 'ps -e%s' lists the ids here",

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* bpfstat doctor: what works on this machine, what does not, and what would cure it. */
-#include "commands/doctor/doctor.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "commands/commands.h"
+#include "commands/doctor/pmus.h"
+#include "commands/doctor/system.h"
 #include "commands/options/options.h"
 
 #define STATUS_COLUMNS 8

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Whether each PMU truly counts, and what the CPU's own has to offer. */
+#include "commands/doctor/pmus.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "commands/doctor/doctor.h"
 #include "events/pmu/event.h"
 
 #define VIRTUAL_PMU_CURE "in a virtual machine, pass the PMU through (QEMU: -cpu host,pmu=on)"
@@ -18,12 +18,12 @@ static void describe_untried(struct finding *finding, bool is_denied)
 {
 	finding->status = FINDING_UNKNOWN;
 	if (is_denied) {
-		error_set(&finding->text, "this user may not try it");
+		finding_describe(finding, "this user may not try it");
 		error_hint(&finding->text, "run with sudo");
 		return;
 	}
-	error_set(&finding->text,
-		  "no counter was free, or none of its CPUs is open to this process");
+	finding_describe(finding,
+			 "no counter was free, or none of its CPUs is open to this process");
 	error_hint(&finding->text, "end other profilers, and run without taskset or a cpuset");
 }
 
@@ -32,11 +32,11 @@ static void describe_stuck(struct finding *finding, const struct pmu_check *chec
 	const bool is_cycles = check->cycles.verdict == VERDICT_STUCK;
 
 	finding->status = FINDING_WARNING;
-	error_set(&finding->text,
-		  "claims to run, but counted %" PRIu64
-		  " %s in a loop of %d rounds; such readings are reported as suspect",
-		  is_cycles ? check->cycles.count : check->instructions.count,
-		  is_cycles ? "cycles" : "instructions", BUSY_LOOP_ROUNDS);
+	finding_describe(finding,
+			 "claims to run, but counted %" PRIu64
+			 " %s in a loop of %d rounds; such readings are reported as suspect",
+			 is_cycles ? check->cycles.count : check->instructions.count,
+			 is_cycles ? "cycles" : "instructions", BUSY_LOOP_ROUNDS);
 	error_hint(&finding->text, VIRTUAL_PMU_CURE);
 }
 
@@ -48,15 +48,15 @@ static void describe_core(struct finding *finding, const struct pmu_check *check
 	if (has_verdict(check, VERDICT_STUCK)) {
 		describe_stuck(finding, check);
 	} else if (has_cycles || has_instructions) {
-		error_set(&finding->text, "counts %s%s%s", has_cycles ? "cycles" : "",
-			  has_cycles && has_instructions ? " and " : "",
-			  has_instructions ? "instructions" : "");
+		finding_describe(finding, "counts %s%s%s", has_cycles ? "cycles" : "",
+				 has_cycles && has_instructions ? " and " : "",
+				 has_instructions ? "instructions" : "");
 	} else if (has_verdict(check, VERDICT_DENIED) || has_verdict(check, VERDICT_UNTESTED)) {
 		describe_untried(finding, has_verdict(check, VERDICT_DENIED));
 	} else {
 		finding->status = FINDING_WARNING;
-		error_set(
-			&finding->text, "%s",
+		finding_describe(
+			finding, "%s",
 			finding->pmu ?
 				"opens neither cycles nor instructions" :
 				"this machine has no PMU, so no cycles, instructions or cache events");
@@ -72,8 +72,8 @@ static void report_free_counters(struct doctor *doctor, const char *pmu,
 
 	finding.capacity.counters = capacity->counters;
 	finding.capacity.free_counters = capacity->free_counters;
-	error_set(&finding.text, "%d of %d counters are free; more events take turns",
-		  capacity->free_counters, capacity->counters);
+	finding_describe(&finding, "%d of %d counters are free; more events take turns",
+			 capacity->free_counters, capacity->counters);
 	if (capacity->free_counters < capacity->counters) {
 		file_read_long(&watchdog, "/proc/sys/kernel/nmi_watchdog");
 		finding.status = FINDING_WARNING;
@@ -93,10 +93,11 @@ static void report_period(struct doctor *doctor, const char *pmu, uint64_t perio
 
 	finding.capacity.smallest_period = period;
 	if (period)
-		error_set(&finding.text,
-			  "accepts sampling periods from %" PRIu64 "; counting needs none", period);
+		finding_describe(&finding,
+				 "accepts sampling periods from %" PRIu64 "; counting needs none",
+				 period);
 	else
-		error_set(&finding.text, "accepts no sampling period; counting needs none");
+		finding_describe(&finding, "accepts no sampling period; counting needs none");
 	doctor_report(doctor, &finding);
 }
 
@@ -137,7 +138,7 @@ static void describe_other(struct finding *finding, const struct pmus *pmus, con
 		free(event.canonical);
 		result = pmu_check_event(pmus, pmu, event.code);
 		if (result.count) {
-			error_set(&finding->text, "counts %s", term.name);
+			finding_describe(finding, "counts %s", term.name);
 			return;
 		}
 		is_denied |= result.verdict == VERDICT_DENIED;
@@ -147,7 +148,7 @@ static void describe_other(struct finding *finding, const struct pmus *pmus, con
 		return;
 	}
 	finding->status = FINDING_UNKNOWN;
-	error_set(&finding->text, "none of its events moved in a busy loop, which may be true");
+	finding_describe(finding, "none of its events moved in a busy loop, which may be true");
 	error_hint(&finding->text, "count one on a workload that is known to cause it");
 }
 
@@ -168,9 +169,10 @@ static void report_shared(struct doctor *doctor, const struct pmu *first, size_t
 {
 	struct finding finding = { .check = "shared-pmus" };
 
-	error_set(&finding.text,
-		  "%zu, such as %s, count for a socket or device; bpfstat leaves them to perf",
-		  count, first->name);
+	finding_describe(
+		&finding,
+		"%zu, such as %s, count for a socket or device; bpfstat leaves them to perf", count,
+		first->name);
 	doctor_report(doctor, &finding);
 }
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* What bpfstat needs of the kernel and of its own privileges. */
+#include "commands/doctor/system.h"
+
+#include <errno.h>
 #include <unistd.h>
 
 #include "collect/collector.h"
 #include "collect/loading/probe.h"
-#include "commands/doctor/doctor.h"
 #include "events/open/counters.h"
 #include "events/pmu/tracefs.h"
 #include "events/pmu/vendor.h"
@@ -35,7 +36,7 @@ static int open_counters(struct event_list *events, struct error *error)
 	counters_close(counters);
 	if (count)
 		return 0;
-	error_set(error, "the kernel refuses even software events");
+	error_set(error, EOPNOTSUPP, "the kernel refuses even software events");
 	return error_hint(error, "run bpfstat outside the sandbox that stands in for the kernel");
 }
 
@@ -89,7 +90,7 @@ static int probe_vendor_names(struct error *error)
 
 	if (!obstacle)
 		return 0;
-	error_set(error, "vendors' event names are unknown: %s", obstacle);
+	error_set(error, ELIBACC, "vendors' event names are unknown: %s", obstacle);
 	return error_hint(
 		error, "install libpfm4 and a bpfstat built with it, or give such events as rNNN");
 }
@@ -123,12 +124,12 @@ void doctor_examine_system(struct doctor *doctor)
 
 		if (check->loads_bpf && doctor->has_failure) {
 			finding.status = FINDING_UNKNOWN;
-			error_set(&finding.text, "not tried");
+			finding_describe(&finding, "not tried");
 			error_hint(&finding.text, "cure what failed above, then ask again");
 		} else if (check->probe(&finding.text)) {
 			finding.status = check->otherwise;
 		} else {
-			error_set(&finding.text, "%s", check->when_well);
+			finding_describe(&finding, "%s", check->when_well);
 		}
 		doctor_report(doctor, &finding);
 	}

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/memory.h"
+#include "commands/policy.h"
 
 #define FIELD(name) offsetof(struct counting_options, name)
 #define ID_COUNT_LIMIT 65536
@@ -286,17 +286,6 @@ static int refuse_conflicts(const struct counting_options *options, struct error
 	return 0;
 }
 
-/* A message of libbpf's can be a whole verifier log. */
-static void log_debug_lines(const char *message)
-{
-	while (*message) {
-		const size_t length = strcspn(message, "\n");
-
-		log_verbose("%.*s", (int)length, message);
-		message += length + (message[length] == '\n');
-	}
-}
-
 /* Events are looked up in sysfs and tracefs, where they seem missing if no folder will open. */
 static int explain_unparsed_events(struct error *error)
 {
@@ -328,8 +317,8 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 	target->cgroups = (const char *const *)options->cgroups.texts;
 	target->cgroup_count = options->cgroups.count;
 
-	log_set_verbose(options->verbose);
-	collector->debug = options->verbose ? log_debug_lines : NULL;
+	policy_set_verbose(options->verbose);
+	options->session.command_open_files = policy_callers_open_files();
 	collector->max_threads = (uint32_t)options->max_threads;
 	collector->without_read_value = no_read_value && !strcmp(no_read_value, "1");
 

@@ -18,13 +18,13 @@ static int check_text(const char *bytes, size_t size, const char *what, const ch
 		      struct error *error)
 {
 	if (size > FILE_LIMIT) {
-		error_set(error, "the %s '%s' is larger than %d KiB", what, path,
+		error_set(error, EFBIG, "the %s '%s' is larger than %d KiB", what, path,
 			  FILE_LIMIT / 1024);
 		return error_hint(error, "check that it is the right file");
 	}
 	/* Cut at its first zero, a token in UTF-16 would be one character long. */
 	if (memchr(bytes, '\0', size)) {
-		error_set(error, "the %s '%s' is binary or UTF-16", what, path);
+		error_set(error, EILSEQ, "the %s '%s' is binary or UTF-16", what, path);
 		return error_hint(error, "save it as plain text, in ASCII or UTF-8");
 	}
 	return 0;
@@ -78,7 +78,7 @@ static int read_token(struct credentials *credentials, struct error *error)
 	fault = token_fault(credentials->token);
 	if (!fault)
 		return 0;
-	error_set(error, "the token file '%s' %s", credentials->token_path, fault);
+	error_set(error, EINVAL, "the token file '%s' %s", credentials->token_path, fault);
 	return error_hint(
 		error,
 		"it must hold the token alone, of up to %d characters; openssl rand -hex 32 makes one",
@@ -93,7 +93,7 @@ static int read_pem(char **pem, const char *what, const char *path, const char *
 		return -1;
 	if (strstr(*pem, marker))
 		return 0;
-	error_set(error, "'%s' holds no %s in PEM format", path, what);
+	error_set(error, EINVAL, "'%s' holds no %s in PEM format", path, what);
 	return error_hint(error, "--tls-cert takes the certificate, and --tls-key its private key");
 }
 

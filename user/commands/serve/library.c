@@ -2,6 +2,7 @@
 #include "commands/serve/library.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ static const struct {
 
 static int explain(struct error *error)
 {
-	error_set(error, "cannot load the HTTP server: %s", dlerror());
+	error_set(error, ELIBACC, "cannot load the HTTP server: %s", dlerror());
 	return error_hint(error,
 			  "install libmicrohttpd (on Debian, libmicrohttpd12), or use --textfile");
 }

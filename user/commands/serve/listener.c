@@ -156,8 +156,8 @@ int listener_open(struct listener *listener, const struct listen_address *addres
 	snprintf(port, sizeof(port), "%u", address->port);
 	failure = getaddrinfo(is_everywhere ? NULL : address->host, port, &wanted, &candidates);
 	if (failure) {
-		error_set(error, "cannot find the address of '%s': %s", address->host,
-			  gai_strerror(failure));
+		error_set(error, EADDRNOTAVAIL, "cannot find the address of '%s': %s",
+			  address->host, gai_strerror(failure));
 		return error_hint(error, "give --listen an address, such as 127.0.0.1:%s", port);
 	}
 	failure = listen_on_first(listener, candidates, is_everywhere ? AF_INET6 : AF_INET);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/descriptors.h"
@@ -277,8 +278,8 @@ static int explain_start(const struct server *server, struct error *error)
 	const struct credentials *credentials = server->credentials;
 
 	if (!credentials->key)
-		return error_set(error, "cannot start the HTTP server: %s", server->complaint);
-	error_set(error, "cannot serve TLS with the certificate '%s' and the key '%s': %s",
+		return error_set(error, EIO, "cannot start the HTTP server: %s", server->complaint);
+	error_set(error, EINVAL, "cannot serve TLS with the certificate '%s' and the key '%s': %s",
 		  credentials->certificate_path, credentials->key_path, server->complaint);
 	return error_hint(error, "the key must be that certificate's, and have no passphrase");
 }
@@ -293,7 +294,7 @@ static int check_descriptors(struct error *error)
 		return 0;
 	if (errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit))
 		return error_system(error, errno, "cannot start the HTTP server");
-	error_set(error, "no room for %d connections: the hard limit on open files is %llu",
+	error_set(error, EMFILE, "no room for %d connections: the hard limit on open files is %llu",
 		  CLIENT_LIMIT, (unsigned long long)limit.rlim_max);
 	return error_hint(error, "raise it to %llu (ulimit -Hn, or LimitNOFILE= in a service)",
 			  (unsigned long long)limit.rlim_max + lacking);

@@ -56,7 +56,7 @@ int output_check(const struct output_options *options, struct error *error)
 
 	if (names_file(options) || is_writable(fd))
 		return 0;
-	error_set(error, "%sdescriptor %d is not open for writing",
+	error_set(error, EBADF, "%sdescriptor %d is not open for writing",
 		  names_descriptor(options) ? "--log-fd: " : "cannot write the report: ", fd);
 	return error_hint(error, "%sname a file with -o",
 			  fd > STDERR_FILENO ? "sudo closes descriptors above 2; " : "");
@@ -197,7 +197,8 @@ int output_explain_failure(const struct report_output *output, struct error *err
 {
 	if (!output->gave_up)
 		return explain(output->options, output->write_errno, error);
-	error_set(error, "the report is incomplete: asked to stop while its reader took nothing");
+	error_set(error, ETIMEDOUT,
+		  "the report is incomplete: asked to stop while its reader took nothing");
 	return error_hint(error, "read it as it comes, or name a file with -o");
 }
 

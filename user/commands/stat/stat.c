@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* bpfstat stat: counts a target, once or in intervals, and reports. */
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/log.h"
-#include "base/memory.h"
 #include "commands/commands.h"
+#include "commands/policy.h"
 #include "commands/stat/output.h"
 #include "commands/stat/reporter.h"
 #include "commands/stat/settings.h"
@@ -89,7 +92,7 @@ static int run(struct stat_command *stat, int argc, char **argv)
 {
 	if (stat_settings_parse(&stat->settings, argc, argv, &stat->error))
 		return -1;
-	memory_set_exit_status(failure_status(stat));
+	policy_set_failure_status(failure_status(stat));
 	/* The output before the session: opening a FIFO waits, and signals must still end that. */
 	if (stat_settings_resolve(&stat->settings, &stat->error) ||
 	    output_open(&stat->output, &stat->settings.output, &stat->error))
@@ -97,13 +100,31 @@ static int run(struct stat_command *stat, int argc, char **argv)
 	return run_session(stat);
 }
 
-static int fail(const struct stat_command *stat)
+static void hint_at_program(const char *program, struct error *error)
+{
+	if (error->errnum == EACCES)
+		error_hint(error, "it must be an executable file (chmod +x)");
+	if (error->errnum != ENOENT)
+		return;
+	if (*program && !program[strspn(program, "0123456789,")])
+		error_hint(error, "to count a running process, use -p %s", program);
+	else if (strchr(program, '/') && !access(program, F_OK))
+		error_hint(error, "the file exists, so its interpreter is missing");
+	else
+		error_hint(
+			error,
+			"check the name, or give its path (sudo changes PATH); see 'bpfstat --help'");
+}
+
+static int fail(struct stat_command *stat)
 {
 	const struct session_result *run = &stat->last_run;
 
 	/* A message to the stalled reader would only wait again. */
 	if (stat->output.gave_up && stat->output.is_stderr)
 		return failure_status(stat);
+	if (run->end == SESSION_COMMAND_NOT_RUN)
+		hint_at_program(stat->settings.counting.session.command[0], &stat->error);
 	if (command_fail(&stat->error) == EXIT_USAGE)
 		return EXIT_USAGE;
 	if (run->running_command)

@@ -120,7 +120,7 @@ static int refuse_terminal_type(struct error *error)
 {
 	const char *type = getenv("TERM");
 
-	error_set(error, "top cannot draw on a terminal of type '%s'", type ? type : "");
+	error_set(error, ENOTTY, "top cannot draw on a terminal of type '%s'", type ? type : "");
 	return error_hint(error, "set TERM, for example to xterm, or use bpfstat -a -I 1000");
 }
 
@@ -130,7 +130,7 @@ int terminal_check(struct error *error)
 	int found;
 
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
-		error_set(error, "top needs a terminal for its input and output");
+		error_set(error, ENOTTY, "top needs a terminal for its input and output");
 		return error_hint(error,
 				  "for a pipe or a file, use bpfstat -a -I 1000; over ssh, add -t");
 	}

@@ -7,7 +7,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/descriptors.h"
 #include "base/memory.h"
 #include "events/open/denial.h"
 #include "events/open/encoding.h"
@@ -111,7 +110,7 @@ static enum opening explain(const struct counters *counters, size_t event, int c
 
 	if (errnum == EMFILE && !getrlimit(RLIMIT_NOFILE, &limit)) {
 		error_set(
-			error,
+			error, EMFILE,
 			"the counters need %zu descriptors (%zu on each of %zu CPUs), and the hard limit on open files is %llu",
 			per_cpu * counters->cpu_count, per_cpu, counters->cpu_count,
 			(unsigned long long)limit.rlim_max);
@@ -282,14 +281,13 @@ static int open_cpus(struct counters *counters, const struct cpu_list *cpus, str
 	return 0;
 }
 
-static int highest_fd(const struct counters *counters, const struct cpu_list *cpus, size_t event)
+static bool is_open_anywhere(const struct counters *counters, const struct cpu_list *cpus,
+			     size_t event)
 {
-	int highest = -1;
-
 	cpu_list_for_each(cpu, cpus)
-		if (counters->cpus[cpu] && counters->cpus[cpu]->by_event[event].fd > highest)
-			highest = counters->cpus[cpu]->by_event[event].fd;
-	return highest;
+		if (counters->cpus[cpu] && counters->cpus[cpu]->by_event[event].fd >= 0)
+			return true;
+	return false;
 }
 
 static void drop_event(struct counters *counters, const struct cpu_list *cpus, size_t event)
@@ -313,14 +311,9 @@ static void settle(struct counters *counters, const struct cpu_list *cpus)
 {
 	struct event_list *events = counters->events;
 
-	for (size_t i = 0; i < events->count; i++) {
-		const int fd = highest_fd(counters, cpus, i);
-
-		if (fd >= 0)
-			descriptors_allow((rlim_t)fd + SPARE_DESCRIPTORS);
-		else if (wants_counter(events, i))
+	for (size_t i = 0; i < events->count; i++)
+		if (wants_counter(events, i) && !is_open_anywhere(counters, cpus, i))
 			events->infos[i].support = SUPPORT_NONE;
-	}
 	support_write_note(events);
 	for (size_t i = events->count; i-- > 0;)
 		if (support_leaves_out(events, i))
@@ -457,9 +450,9 @@ int counters_reopen(struct counters *counters, int cpu, struct error *error)
 	case OPENED:
 		return 0;
 	case OPENING_CPU_OFFLINE:
-		return error_set(error, "cannot count on CPU %d: it is offline", cpu);
+		return error_set(error, ENODEV, "cannot count on CPU %d: it is offline", cpu);
 	case OPENING_GROUP_TOO_LARGE:
-		error_set(error, "the group of '%s' is too large for CPU %d",
+		error_set(error, ENOSPC, "the group of '%s' is too large for CPU %d",
 			  counters->events->infos[leader].key, cpu);
 		return error_hint(error, "split the group");
 	default:

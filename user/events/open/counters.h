@@ -14,10 +14,9 @@
 struct counters;
 
 /*
- * Opens and enables the events of SOURCE_COUNTER on `cpus`. Sets each event's
- * `support`, and takes default events that do not count here off the list, which must outlive
- * the counters. Raises the soft limit on descriptors if it has to. A CPU that has gone offline
- * stays closed. NULL on failure.
+ * Opens and enables the events of SOURCE_COUNTER on `cpus`. Sets each event's `support`, and takes
+ * default events that do not count here off the list, which must outlive the counters. A CPU that
+ * has gone offline stays closed. NULL on failure.
  */
 struct counters *counters_open(struct event_list *events, const struct cpu_list *cpus,
 			       struct error *error);

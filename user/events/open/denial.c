@@ -41,7 +41,7 @@ static int hint_at_permission(struct error *error, int errnum)
 int denial_explain(struct error *error, int errnum, const char *subject)
 {
 	if (errno_is_denial(errnum)) {
-		error_set(error, "cannot count %s: permission denied", subject);
+		error_set(error, errnum, "cannot count %s: permission denied", subject);
 		return hint_at_permission(error, errnum);
 	}
 	error_system(error, errnum, "cannot count %s", subject);

@@ -108,7 +108,7 @@ static int open_as_is(const struct event_encoding *encoding, const struct event_
 	struct perf_event_attr attr = encoding_attr(encoding, variant, open_args);
 	const int result = perf_open(&attr, open_args->cpu, open_args->leader);
 
-	if (log_is_verbose() && !variant->has_opened) {
+	if (!variant->has_opened) {
 		char excluded[MODIFIERS_TEXT_SIZE];
 
 		modifiers_format(excluded, (encoding->excluded & ~(unsigned int)MODIFIER_GUEST) |

@@ -6,22 +6,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/descriptors.h"
-
-static int open_once(struct perf_event_attr *attr, int cpu, int leader)
+int perf_open(struct perf_event_attr *attr, int cpu, int leader)
 {
 	const long fd = syscall(SYS_perf_event_open, attr, cpu < 0 ? 0 : -1, cpu, leader,
 				PERF_FLAG_FD_CLOEXEC);
 
 	return fd < 0 ? -errno : (int)fd;
-}
-
-int perf_open(struct perf_event_attr *attr, int cpu, int leader)
-{
-	const int fd = open_once(attr, cpu, leader);
-
-	return fd == -EMFILE && descriptors_allow(RLIM_INFINITY) ? open_once(attr, cpu, leader) :
-								   fd;
 }
 
 void perf_close(int *fd)

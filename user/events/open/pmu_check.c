@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "events/open/pmu_check.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 /* A round takes several instructions, and no CPU finishes this many rounds in a cycle. */
 #define FEWEST_PLAUSIBLE (BUSY_LOOP_ROUNDS / 16)
 #define MOST_COUNTERS 64
+#define TRIAL_STACK_BYTES (256 * 1024)
 #define LARGEST_PERIOD (UINT64_C(1) << 20)
 /* Long enough for the kernel to rotate past the unpinned events of others. */
 #define PATIENCE_NS (50 * NS_PER_MS)
@@ -20,40 +22,48 @@ struct affinity {
 	cpu_set_t sets[CPU_LIST_LIMIT / CPU_SETSIZE];
 };
 
-/* One event, and the CPU that the caller has been moved to in order to try it. */
+/* One event, and the CPU on which it is tried. */
 struct trial {
 	const struct pmus *pmus;
 	const struct pmu *pmu;
-	struct affinity allowed;
 	int cpu;
 	bool is_unprivileged;
 	struct event_encoding encoding;
+	struct event_code code;
+	void *result;
 };
 
-static bool can_try_on(const struct trial *trial, int cpu)
+static bool can_try_on(const struct affinity *allowed, const struct pmu *pmu, int cpu)
 {
-	return cpu >= 0 && CPU_ISSET_S((size_t)cpu, sizeof(trial->allowed), trial->allowed.sets) &&
-	       pmu_covers(trial->pmu, cpu);
+	return cpu >= 0 && CPU_ISSET_S((size_t)cpu, sizeof(*allowed), allowed->sets) &&
+	       pmu_covers(pmu, cpu);
 }
 
-static bool trial_begin(struct trial *trial, const struct pmus *pmus, const struct pmu *pmu)
+/*
+ * On a thread of its own, since the caller could not be given its affinity back: the kernel tells
+ * only the part that is online. Without a CPU or a thread, the result stays as it is.
+ */
+static void run_trial(struct trial trial, void *(*work)(void *trial))
 {
-	struct affinity only = { 0 };
+	struct affinity allowed, only = { 0 };
+	pthread_attr_t attributes;
+	pthread_t thread;
 
-	*trial = (struct trial){ .pmus = pmus, .pmu = pmu, .cpu = sched_getcpu() };
-	if (sched_getaffinity(0, sizeof(trial->allowed), trial->allowed.sets))
-		return false;
-	for (int cpu = 0; cpu < CPU_LIST_LIMIT && !can_try_on(trial, trial->cpu); cpu++)
-		trial->cpu = cpu;
-	if (!can_try_on(trial, trial->cpu))
-		return false;
-	CPU_SET_S((size_t)trial->cpu, sizeof(only), only.sets);
-	return !sched_setaffinity(0, sizeof(only), only.sets);
-}
-
-static void trial_end(const struct trial *trial)
-{
-	sched_setaffinity(0, sizeof(trial->allowed), trial->allowed.sets);
+	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
+		return;
+	trial.cpu = sched_getcpu();
+	for (int cpu = 0; cpu < CPU_LIST_LIMIT && !can_try_on(&allowed, trial.pmu, trial.cpu);
+	     cpu++)
+		trial.cpu = cpu;
+	if (!can_try_on(&allowed, trial.pmu, trial.cpu))
+		return;
+	CPU_SET_S((size_t)trial.cpu, sizeof(only), only.sets);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, TRIAL_STACK_BYTES);
+	if (!pthread_attr_setaffinity_np(&attributes, sizeof(only), only.sets) &&
+	    !pthread_create(&thread, &attributes, work, &trial))
+		pthread_join(thread, NULL);
+	pthread_attr_destroy(&attributes);
 }
 
 static struct event_code hardware_event(uint64_t config)
@@ -96,12 +106,12 @@ static void busy_loop(void)
 		;
 }
 
-static struct loop_result count_loop(struct trial *trial, struct event_code code)
+static struct loop_result count_loop(struct trial *trial)
 {
 	struct perf_reading reading = { 0 };
 	int fd;
 
-	trial_choose(trial, code);
+	trial_choose(trial, trial->code);
 	fd = trial_open(trial, -1, 0);
 	if (errno_is_denial(-fd))
 		return (struct loop_result){ .verdict = VERDICT_DENIED };
@@ -121,30 +131,29 @@ static struct loop_result count_loop(struct trial *trial, struct event_code code
 	return (struct loop_result){ VERDICT_STUCK, reading.count };
 }
 
-struct pmu_check pmu_check_counting(const struct pmus *pmus, const struct pmu *pmu)
+static void *check_event(void *context)
 {
-	struct pmu_check check = { 0 };
-	struct trial trial;
+	struct trial *trial = context;
 
-	if (!trial_begin(&trial, pmus, pmu))
-		return check;
-	check.cycles = count_loop(&trial, hardware_event(PERF_COUNT_HW_CPU_CYCLES));
-	check.instructions = count_loop(&trial, hardware_event(PERF_COUNT_HW_INSTRUCTIONS));
-	trial_end(&trial);
-	return check;
+	*(struct loop_result *)trial->result = count_loop(trial);
+	return NULL;
 }
 
 struct loop_result pmu_check_event(const struct pmus *pmus, const struct pmu *pmu,
 				   struct event_code code)
 {
 	struct loop_result result = { 0 };
-	struct trial trial;
 
-	if (!trial_begin(&trial, pmus, pmu))
-		return result;
-	result = count_loop(&trial, code);
-	trial_end(&trial);
+	run_trial((struct trial){ pmus, pmu, .code = code, .result = &result }, check_event);
 	return result;
+}
+
+struct pmu_check pmu_check_counting(const struct pmus *pmus, const struct pmu *pmu)
+{
+	return (struct pmu_check){
+		pmu_check_event(pmus, pmu, hardware_event(PERF_COUNT_HW_CPU_CYCLES)),
+		pmu_check_event(pmus, pmu, hardware_event(PERF_COUNT_HW_INSTRUCTIONS)),
+	};
 }
 
 bool pmu_check_is_stuck(const struct pmu_check *check, enum event_role role)
@@ -212,30 +221,36 @@ static uint64_t find_smallest_period(struct trial *trial)
 	return taken;
 }
 
-struct pmu_capacity pmu_check_capacity(const struct pmus *pmus, const struct pmu *pmu)
+static void *check_capacity(void *context)
 {
 	/* First what has no counter of its own, so that only the general ones are counted. */
 	static const uint64_t events[] = { PERF_COUNT_HW_BRANCH_MISSES, PERF_COUNT_HW_INSTRUCTIONS,
 					   PERF_COUNT_HW_CPU_CYCLES };
-	struct pmu_capacity capacity = { 0 };
-	struct trial trial;
+	struct trial *trial = context;
+	struct pmu_capacity *capacity = trial->result;
 
-	if (!trial_begin(&trial, pmus, pmu))
-		return capacity;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		uint64_t period;
 
-		trial_choose(&trial, hardware_event(events[i]));
-		if (!capacity.counters) {
-			capacity.counters = try_group(&trial, MOST_COUNTERS, false);
-			for (int size = capacity.counters; size && !capacity.free_counters; size--)
-				capacity.free_counters = try_group(&trial, size, true);
+		trial_choose(trial, hardware_event(events[i]));
+		if (!capacity->counters) {
+			capacity->counters = try_group(trial, MOST_COUNTERS, false);
+			for (int size = capacity->counters; size && !capacity->free_counters;
+			     size--)
+				capacity->free_counters = try_group(trial, size, true);
 		}
 		/* A limit may hold for one event only. The largest suits them all. */
-		period = find_smallest_period(&trial);
-		if (period > capacity.smallest_period)
-			capacity.smallest_period = period;
+		period = find_smallest_period(trial);
+		if (period > capacity->smallest_period)
+			capacity->smallest_period = period;
 	}
-	trial_end(&trial);
-	return capacity;
+	return NULL;
+}
+
+struct pmu_capacity pmu_check_capacity(const struct pmus *pmus, const struct pmu *pmu)
+{
+	struct pmu_capacity result = { 0 };
+
+	run_trial((struct trial){ pmus, pmu, .result = &result }, check_capacity);
+	return result;
 }

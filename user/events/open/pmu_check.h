@@ -31,8 +31,8 @@ struct pmu_check {
 };
 
 /*
- * Each of these moves the calling thread to a CPU of the PMU and back; one that it may not run on
- * is never used. `pmu` is NULL where sysfs names no core PMU.
+ * Each of these runs a thread on a CPU of the PMU; one that the caller may not run on is never
+ * used. `pmu` is NULL where sysfs names no core PMU.
  */
 
 /* Counts a busy loop of BUSY_LOOP_ROUNDS. */

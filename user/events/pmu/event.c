@@ -67,8 +67,8 @@ static int find_format(const struct encoder *encoder, const struct term *term,
 	free(text);
 	if (parsed)
 		return 0;
-	error_set(encoder->error, "cannot use the format in %s/format/%s", encoder->pmu->path,
-		  name);
+	error_set(encoder->error, EINVAL, "cannot use the format in %s/format/%s",
+		  encoder->pmu->path, name);
 	return error_hint(encoder->error, "give the bits with config=, config1= or config2=");
 }
 
@@ -115,8 +115,8 @@ static int read_unit_and_scale(const struct encoder *encoder)
 	free(scale);
 	if (is_valid)
 		return 0;
-	error_set(encoder->error, "%s/events/%s.scale holds no usable number", encoder->pmu->path,
-		  encoder->name);
+	error_set(encoder->error, EINVAL, "%s/events/%s.scale holds no usable number",
+		  encoder->pmu->path, encoder->name);
 	return error_hint(encoder->error, "give the event by its terms, which are in %s/events/%s",
 			  encoder->pmu->path, encoder->name);
 }
@@ -242,7 +242,7 @@ int pmu_event_encode(struct pmu_event *event, const struct pmu *pmu, const struc
 	if (pmu_is_shared(pmu))
 		return pmu_refuse_shared(pmu, error);
 	if (!pmu_read_type(pmu, &event->code.type)) {
-		error_set(error, "cannot read a PMU's number from %s/type", pmu->path);
+		error_set(error, EINVAL, "cannot read a PMU's number from %s/type", pmu->path);
 		return error_hint(error, "check that this is the kernel's own sysfs, and readable");
 	}
 	encoder.formats = pmu_formats(pmu);

@@ -56,23 +56,23 @@ static int open_detached(void)
 static int explain(int open_errnum, int mount_errnum, struct error *error)
 {
 	if (is_locked_down()) {
-		error_set(error, "cannot look up tracepoints: the kernel is locked down");
+		error_set(error, EPERM, "cannot look up tracepoints: the kernel is locked down");
 		return error_hint(error, "boot with lockdown=integrity or without lockdown");
 	}
 	if (open_errnum == EACCES) {
-		error_set(error,
+		error_set(error, EACCES,
 			  "cannot look up tracepoints in " MOUNT_POINT ": permission denied");
 		return error_hint(error, "run with sudo, or with CAP_DAC_READ_SEARCH");
 	}
 	if (mount_errnum == EPERM || mount_errnum == EACCES) {
 		error_set(
-			error,
+			error, EPERM,
 			"cannot look up tracepoints: tracefs is not mounted, and mounting it needs CAP_SYS_ADMIN");
 		return error_hint(
 			error, "run with sudo, or mount it: mount -t tracefs nodev " MOUNT_POINT);
 	}
 	if (mount_errnum == ENODEV || mount_errnum == ENOENT) {
-		error_set(error, "this kernel offers no tracepoints");
+		error_set(error, ENODEV, "this kernel offers no tracepoints");
 		return error_hint(
 			error, "they need CONFIG_EVENT_TRACING, and no lockdown=confidentiality");
 	}

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/owner.h"
 #include "base/text.h"
 #include "report/table/cell.h"
 #include "report/table/heading.h"
@@ -156,7 +157,8 @@ static void explain_statuses(struct notes *notes, const struct report *report)
 		if (explained && why->cure)
 			note_extend(&notes->items[notes->count - 1], " %s", why->cure);
 		if (explained && why->reason == REASON_TABLE_FULL)
-			note_extend(&notes->items[notes->count - 1], " Raise --max-threads.");
+			note_extend(&notes->items[notes->count - 1], " Raise %s.",
+				    setting_name(SETTING_MAX_THREADS));
 	}
 	free(findings);
 }
@@ -225,8 +227,9 @@ void notes_explain(struct notes *notes, const struct report *report)
 	if (report->unattributed && report->losses.unattributed_slices)
 		notes_add(
 			notes, "",
-			"(unattributed) is threads that found all %s slots of the thread table taken. Raise --max-threads.",
-			quantity_exact(report->slots_total).text);
+			"(unattributed) is threads that found all %s slots of the thread table taken. Raise %s.",
+			quantity_exact(report->slots_total).text,
+			setting_name(SETTING_MAX_THREADS));
 }
 
 void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounted_descendants)
@@ -234,10 +237,10 @@ void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounte
 	if (event_note && *event_note)
 		notes_add(notes, "", "Note: %s.", event_note);
 	if (uncounted_descendants)
-		notes_add(notes, "",
-			  "Not counted: %s %s that existed before. Add --tree to count %s.",
+		notes_add(notes, "", "Not counted: %s %s that existed before. Add %s to count %s.",
 			  quantity_exact(uncounted_descendants).text,
 			  uncounted_descendants == 1 ? "descendant" : "descendants",
+			  setting_name(SETTING_DESCENDANTS),
 			  uncounted_descendants == 1 ? "it" : "them");
 }
 

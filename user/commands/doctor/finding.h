@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The examinations of `bpfstat doctor`. They print nothing: each hands in its findings. */
-#ifndef BPFSTAT_COMMANDS_DOCTOR_DOCTOR_H
-#define BPFSTAT_COMMANDS_DOCTOR_DOCTOR_H
+/* What an examination of `bpfstat doctor` hands in. It prints nothing itself. */
+#ifndef BPFSTAT_COMMANDS_DOCTOR_FINDING_H
+#define BPFSTAT_COMMANDS_DOCTOR_FINDING_H
 
 #include <stdbool.h>
 
@@ -23,6 +23,8 @@ struct finding {
 	struct pmu_capacity capacity;
 };
 
+#define finding_describe(finding, ...) error_set(&(finding)->text, 0, __VA_ARGS__)
+
 struct doctor {
 	void (*report)(const struct finding *finding);
 	bool has_failure;
@@ -33,9 +35,5 @@ static inline void doctor_report(struct doctor *doctor, const struct finding *fi
 	doctor->has_failure |= finding->status == FINDING_FAILED;
 	doctor->report(finding);
 }
-
-/* Privileges, the kernel, and a trial run. */
-void doctor_examine_system(struct doctor *doctor);
-void doctor_examine_pmus(struct doctor *doctor);
 
 #endif

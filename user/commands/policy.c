@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+#include "commands/policy.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+
+static bool is_verbose;
+static int failure_status = EXIT_FAILURE;
+static struct rlimit callers_open_files;
+
+/* One write keeps a COMMAND's output out of the line. No allocation: it may have just failed. */
+static void print_line(const char *prefix, const char *text)
+{
+	char escaped[LOG_LINE_SIZE * TEXT_ESCAPE_SIZE];
+
+	text_escape(escaped, sizeof(escaped), text);
+	fprintf(stderr, "%s%s\n", prefix, escaped);
+}
+
+static void print_log(enum log_level level, const char *text)
+{
+	if (level != LOG_LEVEL_VERBOSE || is_verbose)
+		print_line(level == LOG_LEVEL_WARNING ? "bpfstat: warning: " : "bpfstat: ", text);
+}
+
+void policy_print_error(const struct error *error)
+{
+	print_line("bpfstat: ", error->cause);
+	if (error->hint[0])
+		print_line("hint: ", error->hint);
+}
+
+/* One message can be a whole verifier log. */
+PRINTF_LIKE(2, 0)
+static int relay_libbpf_log(enum libbpf_print_level level, const char *format, va_list values)
+{
+	char *message, *rest;
+
+	if (!is_verbose || level == LIBBPF_DEBUG || vasprintf(&message, format, values) < 0)
+		return 0;
+	for (rest = message; rest && *rest;)
+		log_verbose("%s", strsep(&rest, "\n"));
+	free(message);
+	return 0;
+}
+
+static void exit_without_memory(void)
+{
+	struct error error;
+
+	error_system(&error, ENOMEM, "out of memory");
+	policy_print_error(&error);
+	exit(failure_status);
+}
+
+void policy_install(void)
+{
+	owner = (struct owner){
+		.log = print_log,
+		.out_of_memory = exit_without_memory,
+		.setting_names = {
+			[SETTING_CGROUP] = "-G",
+			[SETTING_CONTROL] = "--control",
+			[SETTING_CPUS] = "-C",
+			[SETTING_DELAY] = "-D",
+			[SETTING_DESCENDANTS] = "--tree",
+			[SETTING_MAX_THREADS] = "--max-threads",
+			[SETTING_ROWS_BY] = "--by",
+			[SETTING_VERBOSE] = "-v",
+		},
+	};
+	libbpf_set_print(relay_libbpf_log);
+}
+
+void policy_set_verbose(bool verbose)
+{
+	is_verbose = verbose;
+}
+
+void policy_set_failure_status(int status)
+{
+	failure_status = status;
+}
+
+void policy_raise_open_files(void)
+{
+	struct rlimit *before = &callers_open_files;
+
+	if (!getrlimit(RLIMIT_NOFILE, before))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ before->rlim_max, before->rlim_max });
+}
+
+const struct rlimit *policy_callers_open_files(void)
+{
+	return callers_open_files.rlim_max ? &callers_open_files : NULL;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* What bpfstat decides for the whole process: its diagnostics, its limits, and its end. */
+#ifndef BPFSTAT_COMMANDS_POLICY_H
+#define BPFSTAT_COMMANDS_POLICY_H
+
+#include <stdbool.h>
+#include <sys/resource.h>
+
+#include "base/error.h"
+
+/* Becomes the process's owner, also for libbpf's log. Diagnostics go to standard error, escaped. */
+void policy_install(void);
+void policy_set_verbose(bool verbose);
+/* The exit status when memory runs out; 1 until set. */
+void policy_set_failure_status(int status);
+
+/* "bpfstat: CAUSE", then "hint: CURE" if there is one. */
+void policy_print_error(const struct error *error);
+
+/* Counters take descriptors by the CPU, so this lifts the soft limit to the hard one. */
+void policy_raise_open_files(void);
+/* The limit as it was before, which a COMMAND gets back; NULL if it has not been raised. */
+const struct rlimit *policy_callers_open_files(void);
+
+#endif
