@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 #include "model/reason.h"
+#include "model/task_events.h"
 
 /* What different CPUs write is this far apart. */
 #define CACHE_LINE 64
@@ -32,8 +33,10 @@ struct settings {
 	__u8 inherit;
 	__u8 has_read_value;
 	__u8 wants_migrations;
-	__u8 wants_sched_stats;
 	__u8 wants_process_ends;
+	__u8 total_count;                /* of the task events that are read with task_total() */
+	__u8 total_number[SOURCE_COUNT]; /* where each is in a tally, from 1; 0 if it is not wanted
+					  */
 };
 
 /* What all CPUs share. A switch between threads that have slots touches none of it. */
@@ -119,14 +122,7 @@ struct delta {
 	__u32 reasons;
 };
 
-struct sched_stats {
-	__u64 voluntary_switches;
-	__u64 run_delay_ns;
-	__u64 user_ns;
-	__u64 system_ns;
-};
-
-/* What an account remembers from slice to slice, for the sched_stats. */
+/* What an account remembers from slice to slice, for the task events. */
 struct sched_memory {
 	__u64 run_delay_ns; /* the task's, when its last slice ended */
 	__u64 next_slice;   /* the number that its next one has */
@@ -139,7 +135,7 @@ struct sched_memory {
 /* Beside a tally's reasons: a thread that has not run is to be reported all the same. */
 #define TALLY_ANNOUNCED (1U << 31)
 
-/* One bank of one account. After its deltas come the sched_stats, if they are wanted. */
+/* One bank of one account. After its deltas comes a __u64 for each wanted total. */
 struct tally {
 	__u64 on_cpu_ns;
 	__u64 slices;
@@ -202,17 +198,23 @@ struct cpu_state {
 	__u8 busy;           /* a hook that can be interrupted is charging */
 	__u8 skipped_switch; /* one came meanwhile, or was taken for a bystander's */
 	__u8 migrated;       /* the slice's thread came from another CPU */
-	__u8 stats_valid;
+	__u8 has_totals;
 
-	struct sched_stats stats_at_start;
-	__u32 hotplugged; /* since the reader last made sure that the counters live */
+	__u64 totals_at_start[SOURCE_COUNT];
 	__u64 missed_switches;
 	__u64 failed_reads;
 	__u64 timed_switches;
 	__u64 timed_ns;
 
+	/* Since the reader last made sure that the counters live. It is read with the baselines. */
+	__u32 hotplugged __attribute__((aligned(CACHE_LINE)));
 	struct baseline baselines[];
 };
+
+static inline __u64 *tally_total(struct tally *tally, __u32 counter_count, __u32 number)
+{
+	return (__u64 *)&tally->deltas[counter_count] + number - 1;
+}
 
 struct flush_arguments {
 	__u64 zero; /* where a tracepoint has a pointer */

@@ -203,12 +203,14 @@ int BPF_PROG(bpfstat_hotplug, __u32 changing_cpu)
 	return 0;
 }
 
-/* Run once by the reader, to learn its namespaces. Returns whether run-queue wait is kept. */
+/* Run once by the reader, to learn its namespaces. Returns a bit for each total kept. */
 SEC("raw_tp")
 int bpfstat_setup(void *context)
 {
 	const struct task_struct *reader;
 	const struct pid *pid;
+	__u64 total;
+	int kept = 0;
 
 	if (LEAN)
 		return 0;
@@ -223,7 +225,9 @@ int bpfstat_setup(void *context)
 	/* The path to the reader's own cgroup shows where its visible root is. */
 	if (tracks_cgroups())
 		cgroup_verdict(reader);
-	return bpf_core_field_exists(reader->sched_info.run_delay);
+	for_each_source(event)
+		kept |= task_total(reader, event, &total) << event;
+	return kept;
 }
 
 SEC("iter/task")

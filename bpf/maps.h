@@ -19,9 +19,9 @@ static __always_inline bool tracks_cgroups(void)
 	return !LEAN && settings.hierarchy != HIERARCHY_NONE;
 }
 
-static __always_inline bool wants_sched_stats(void)
+static __always_inline bool wants_task_totals(void)
 {
-	return !LEAN && settings.wants_sched_stats;
+	return !LEAN && settings.total_count;
 }
 
 static __always_inline bool wants_process_ends(void)

@@ -100,8 +100,8 @@ static __always_inline void begin_slice(struct cpu_state *cpu, const struct task
 	cpu->task = (__u64)task;
 	cpu->previous_payer = cpu->payer;
 	cpu->payer = payer;
-	if (wants_sched_stats() && payer != NO_ACCOUNT)
-		begin_sched_stats(cpu, task);
+	if (wants_task_totals() && payer != NO_ACCOUNT)
+		begin_task_totals(cpu, task);
 }
 
 static __always_inline void add_slice(struct tally *tally, __u64 slice_ns, bool switched)
@@ -143,8 +143,8 @@ static __always_inline void charge(struct cpu_state *cpu, const struct task_stru
 		own->migrations++;
 		total->migrations++;
 	}
-	if (wants_sched_stats())
-		charge_sched_stats(cpu, task, own, total, slice_ns);
+	if (wants_task_totals())
+		charge_task_totals(cpu, task, own, total, slice_ns);
 }
 
 /* Reads the clock and the counters, and charges what they advanced to the payer, if any. */
@@ -190,7 +190,7 @@ static __noinline void recover_missed_switch(struct cpu_state *cpu,
 	if (first_sight)
 		return;
 	cpu->missed_switches++;
-	cpu->stats_valid = false;
+	cpu->has_totals = false;
 	cpu->payer = payer_if_counted(cpu, running);
 	if (expected == NO_ACCOUNT && cpu->payer == NO_ACCOUNT)
 		return;

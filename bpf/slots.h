@@ -3,8 +3,8 @@
 #ifndef BPFSTAT_BPF_SLOTS_H
 #define BPFSTAT_BPF_SLOTS_H
 
-#include "sched_stats.h"
 #include "targets.h"
+#include "task_events.h"
 
 #define POP_ATTEMPTS 8
 
@@ -182,8 +182,8 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 		return NO_ACCOUNT;
 	number = __sync_fetch_and_add(&shared.slots_taken, 1) + 1;
 	describe_task(slot, task);
-	if (wants_sched_stats())
-		forget_sched_stats(index);
+	if (wants_task_totals())
+		forget_task_totals(index);
 	if (bpf_map_update_elem(&task_slots, &key, &index, serial ? BPF_EXIST : BPF_NOEXIST)) {
 		/* Without a serial, the reader frees it unreported. */
 		close_slot(cpu, index, SLOT_EXITED);

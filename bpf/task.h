@@ -70,18 +70,31 @@ static __always_inline __u64 task_slice_number(const struct task_struct *task)
 	return task->nvcsw + task->nivcsw + 1;
 }
 
-static __always_inline struct sched_stats task_sched_stats(const struct task_struct *task)
-{
-	struct sched_stats stats = {
-		.voluntary_switches = task->nvcsw,
-		.user_ns = task->utime,
-		.system_ns = task->stime,
-	};
+/* For a member that a kernel has only if it was configured so. */
+#define READ_IF_KEPT(total, member) (bpf_core_field_exists(member) && (*(total) = (member), true))
 
-	/* The loader reports run-queue wait as not supported without this. */
-	if (bpf_core_field_exists(task->sched_info.run_delay))
-		stats.run_delay_ns = task->sched_info.run_delay;
-	return stats;
+/* The kernel's own running total of a task event. False if this kernel keeps none. */
+static __always_inline bool task_total(const struct task_struct *task, enum event_source event,
+				       __u64 *total)
+{
+	switch (event) {
+	case SOURCE_VOLUNTARY_SWITCHES:
+		*total = task->nvcsw;
+		return true;
+	case SOURCE_INVOLUNTARY_SWITCHES:
+		*total = task->nivcsw;
+		return true;
+	case SOURCE_RUNQUEUE_WAIT:
+		return READ_IF_KEPT(total, task->sched_info.run_delay);
+	case SOURCE_USER_TIME:
+		*total = task->utime;
+		return true;
+	case SOURCE_SYSTEM_TIME:
+		*total = task->stime;
+		return true;
+	default:
+		return false;
+	}
 }
 
 /* A bare address, which only probing reads may follow. */

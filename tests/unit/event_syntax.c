@@ -163,7 +163,7 @@ static void check_listed_name(void *context, const struct event_name *name)
 
 static void every_listed_name_parses_to_itself(void)
 {
-	static const uint32_t types[] = { PERF_TYPE_SOFTWARE, TYPE_SCHEDULER, PERF_TYPE_HARDWARE,
+	static const uint32_t types[] = { PERF_TYPE_SOFTWARE, TYPE_TASK_EVENT, PERF_TYPE_HARDWARE,
 					  PERF_TYPE_HW_CACHE };
 	char *sysfs = test_format("%s", sysfs_with_core());
 

@@ -24,7 +24,8 @@ size_t __sanitizer_get_current_allocated_bytes(void);
 static const struct event_info infos[] = {
 	{ NAMED("page-faults"), .has_counter = true },
 	{ NAMED("task-clock"), .role = ROLE_TASK_CLOCK, .is_time = true, .group = 1 },
-	{ NAMED("runqueue-wait"), .role = ROLE_RUNQUEUE_WAIT, .is_time = true, .group = 2 },
+	{ NAMED("runqueue-wait"), .metric = "runqueue_wait_seconds", .metric_help = "Waiting.",
+	  .is_time = true, .group = 2 },
 	{ NAMED("context-switches"), .group = 3 },
 	{ NAMED("cycles"), .has_counter = true, .support = SUPPORT_NONE, .group = 4 },
 };

@@ -64,14 +64,6 @@ static uint32_t default_slot_count(void)
 	return wanted > DEFAULT_SLOT_COUNT ? (uint32_t)wanted : DEFAULT_SLOT_COUNT;
 }
 
-static bool wants(const struct event_list *events, enum event_source source)
-{
-	for (size_t i = 0; i < events->count; i++)
-		if (events->sources[i] == source)
-			return true;
-	return false;
-}
-
 static enum scope scope_of(const struct target *target)
 {
 	if (target->kind == TARGET_HOST)
@@ -83,8 +75,7 @@ static struct settings choose_settings(const struct collector *collector,
 				       const struct collector_options *options)
 {
 	const struct event_list *events = collector->events;
-
-	return (struct settings){
+	struct settings settings = {
 		.slot_count = options->max_threads ? options->max_threads : default_slot_count(),
 		.counter_count = (uint32_t)counters_count(collector->counters),
 		.scope = scope_of(&options->target),
@@ -92,13 +83,16 @@ static struct settings choose_settings(const struct collector *collector,
 		.inherit = !options->target.no_inherit,
 		.has_read_value = collector->facts.has_read_value,
 		.wants_process_ends = options->tell_process_ends,
-		.wants_migrations = wants(events, SOURCE_MIGRATIONS),
-		.wants_sched_stats = wants(events, SOURCE_VOLUNTARY_SWITCHES) ||
-				     wants(events, SOURCE_INVOLUNTARY_SWITCHES) ||
-				     wants(events, SOURCE_RUNQUEUE_WAIT) ||
-				     wants(events, SOURCE_USER_TIME) ||
-				     wants(events, SOURCE_SYSTEM_TIME),
 	};
+
+	for (size_t i = 0; i < events->count; i++) {
+		const enum event_source source = events->sources[i];
+
+		settings.wants_migrations |= source == SOURCE_MIGRATIONS;
+		if (task_events[source].needs_total && !settings.total_number[source])
+			settings.total_number[source] = ++settings.total_count;
+	}
+	return settings;
 }
 
 static int find_cgroups(struct collector *collector, const struct collector_options *options,
@@ -202,8 +196,8 @@ static int attach_hooks(struct collector *collector, const struct target *target
 	if (programs_attach(&collector->programs, &collector->maps.settings, error))
 		return -1;
 	for (size_t i = 0; i < events->count; i++)
-		if (events->sources[i] == SOURCE_RUNQUEUE_WAIT &&
-		    !collector->programs.has_run_delay)
+		if (task_events[events->sources[i]].needs_total &&
+		    !(collector->programs.kept_totals >> events->sources[i] & 1))
 			events->infos[i].support = SUPPORT_NONE;
 	if (target->kind != TARGET_TASKS)
 		return 0;

@@ -29,37 +29,20 @@ static struct reading counter_reading(const struct drain *drain, const struct ta
 	};
 }
 
-static uint64_t scheduler_count(const struct drain *drain, const struct tally *tally,
-				enum event_source source)
+static uint64_t task_event_count(const struct drain *drain, struct tally *tally,
+				 enum event_source source)
 {
-	const struct sched_stats *stats =
-		(const struct sched_stats *)&tally->deltas[drain->maps->settings.counter_count];
+	const struct settings *settings = &drain->maps->settings;
 
-	switch (source) {
-	case SOURCE_SWITCHES:
-		return tally->switches;
-	case SOURCE_MIGRATIONS:
+	if (task_events[source].needs_total)
+		return *tally_total(tally, settings->counter_count, settings->total_number[source]);
+	if (source == SOURCE_MIGRATIONS)
 		return tally->migrations;
-	case SOURCE_VOLUNTARY_SWITCHES:
-		return stats->voluntary_switches;
-	case SOURCE_INVOLUNTARY_SWITCHES:
-		/* Only a missed switch, which marks the reading, can make this negative. */
-		return tally->switches > stats->voluntary_switches ?
-			       tally->switches - stats->voluntary_switches :
-			       0;
-	case SOURCE_RUNQUEUE_WAIT:
-		return stats->run_delay_ns;
-	case SOURCE_USER_TIME:
-		return stats->user_ns;
-	case SOURCE_SYSTEM_TIME:
-		return stats->system_ns;
-	default:
-		return tally->on_cpu_ns;
-	}
+	return source == SOURCE_SWITCHES ? tally->switches : tally->on_cpu_ns;
 }
 
-static struct reading event_reading(const struct drain *drain, const struct tally *tally,
-				    size_t event, uint64_t unverified)
+static struct reading event_reading(const struct drain *drain, struct tally *tally, size_t event,
+				    uint64_t unverified)
 {
 	const enum event_source source = drain->events->sources[event];
 
@@ -68,7 +51,7 @@ static struct reading event_reading(const struct drain *drain, const struct tall
 	if (source == SOURCE_DURATION || drain->events->infos[event].support == SUPPORT_NONE)
 		return (struct reading){ 0 };
 	return (struct reading){
-		.count = scheduler_count(drain, tally, source),
+		.count = task_event_count(drain, tally, source),
 		.enabled_ns = tally->on_cpu_ns,
 		.running_ns = tally->on_cpu_ns,
 	};

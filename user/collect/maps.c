@@ -29,9 +29,9 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 		sizeof(struct cpu_state) + settings->counter_count * sizeof(struct baseline);
 	const size_t tally_size = sizeof(struct tally) +
 				  settings->counter_count * sizeof(struct delta) +
-				  (settings->wants_sched_stats ? sizeof(struct sched_stats) : 0);
+				  settings->total_count * sizeof(__u64);
 	const uint32_t accounts = settings->slot_count + cpu_count * LEDGER_COUNT;
-	const uint32_t memories = settings->wants_sched_stats ? accounts : 1;
+	const uint32_t memories = settings->total_count ? accounts : 1;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
 
 	*maps = (struct maps){

@@ -184,7 +184,7 @@ static const struct {
 	uint32_t type; /* for list_builtin() */
 } kinds[] = {
 	{ { "software", "Software events" }, list_builtin, PERF_TYPE_SOFTWARE },
-	{ { "scheduler", "Scheduler events" }, list_builtin, TYPE_SCHEDULER },
+	{ { "scheduler", "Scheduler events" }, list_builtin, TYPE_TASK_EVENT },
 	{ { "hardware", "Hardware events" }, list_builtin, PERF_TYPE_HARDWARE },
 	{ { "cache", "Cache events" }, list_builtin, PERF_TYPE_HW_CACHE },
 	{ { "pmu", "PMU events" }, list_pmu_events, 0 },

@@ -39,19 +39,6 @@ struct builder {
 	int spec_group_number;    /* what that became in the list */
 };
 
-static bool is_time(enum event_source source)
-{
-	return source == SOURCE_ON_CPU_TIME || source == SOURCE_RUNQUEUE_WAIT ||
-	       source == SOURCE_USER_TIME || source == SOURCE_SYSTEM_TIME ||
-	       source == SOURCE_DURATION;
-}
-
-static bool is_schedulers_own(enum event_source source)
-{
-	return source == SOURCE_VOLUNTARY_SWITCHES || source == SOURCE_INVOLUNTARY_SWITCHES ||
-	       source == SOURCE_RUNQUEUE_WAIT;
-}
-
 /* As in perf, --all-user and --all-kernel overrule an event's own u and k. */
 static unsigned int apply_request(unsigned int excluded, const struct event_request *request)
 {
@@ -207,9 +194,9 @@ static int check_event(const struct builder *builder, const struct resolved_even
 			    EVENT_LIMIT);
 		return error_hint(error, "narrow the pattern, or count the rest in another run");
 	}
-	if (is_schedulers_own(code_source(&event->encoding.variants[0].code)) &&
+	if (task_events[code_source(&event->encoding.variants[0].code)].refuses_modes &&
 	    (event->spec->modifiers & MODIFIERS_THAT_FILTER)) {
-		error_usage(error, "'%s': the scheduler does not split this event by mode",
+		error_usage(error, "'%s': the kernel does not split this event by mode",
 			    event->text);
 		return error_hint(error, "write %s without modifiers", event->canonical);
 	}
@@ -239,12 +226,14 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 	list->encodings[list->count] = encoding;
 	list->sources[list->count] = source;
 	list->infos[list->count] = (struct event_info){
-		.unit = xstrdup(event->unit),
+		.unit = xstrdup(task_events[source].unit ? task_events[source].unit : event->unit),
 		.scale = event->scale,
+		.metric = task_events[source].metric,
+		.metric_help = task_events[source].metric_help,
 		.role = event->role,
 		.filter = narrowing | core_filter(encoding, list->pmus),
 		.group = group_of(builder, event->spec, source == SOURCE_COUNTER),
-		.is_time = is_time(source),
+		.is_time = task_events[source].is_time,
 		.has_counter = source == SOURCE_COUNTER,
 	};
 	name_event(list, &list->infos[list->count], event, narrowing);

@@ -8,22 +8,9 @@
 
 #include "base/error.h"
 #include "model/event_info.h"
+#include "model/task_events.h"
 
 #define EVENT_LIMIT 64
-
-/* All but the first follow from the switch itself, and need no perf counter. */
-enum event_source {
-	SOURCE_COUNTER,
-	SOURCE_ON_CPU_TIME,
-	SOURCE_SWITCHES,
-	SOURCE_MIGRATIONS,
-	SOURCE_VOLUNTARY_SWITCHES,
-	SOURCE_INVOLUNTARY_SWITCHES,
-	SOURCE_RUNQUEUE_WAIT,
-	SOURCE_USER_TIME,
-	SOURCE_SYSTEM_TIME,
-	SOURCE_DURATION,
-};
 
 struct event_request {
 	const char *const *texts; /* each -e; none for the defaults */

@@ -11,9 +11,6 @@ enum event_role {
 	ROLE_TASK_CLOCK,
 	ROLE_CPU_CLOCK,
 	ROLE_DURATION, /* belongs to no row: only the total has it, from the period's length */
-	ROLE_RUNQUEUE_WAIT,
-	ROLE_USER_TIME,
-	ROLE_SYSTEM_TIME,
 	ROLE_CYCLES,
 	ROLE_INSTRUCTIONS,
 	ROLE_BRANCHES,
@@ -42,8 +39,10 @@ struct event_info {
 	const char *key;       /* as typed, or its name=; a repeated key ends in #2 */
 	const char *label;     /* the key without #2, which is what perf prints */
 	const char *canonical; /* the same for every spelling, and unique in the list */
-	const char *unit;      /* from sysfs, or "" */
+	const char *unit;      /* from sysfs or the table of task events, or "" */
 	double scale;          /* from sysfs, or 1: value * scale is in `unit` */
+	const char *metric;    /* as in struct task_event */
+	const char *metric_help;
 	enum event_role role;
 	enum event_support support;
 	unsigned int filter; /* equal filters cover the same code */

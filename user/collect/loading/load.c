@@ -105,7 +105,7 @@ static bool can_be_lean(const struct settings *settings)
 {
 	struct stat namespace;
 
-	return settings->hierarchy == HIERARCHY_NONE && !settings->wants_sched_stats &&
+	return settings->hierarchy == HIERARCHY_NONE && !settings->total_count &&
 	       !settings->wants_process_ends && !stat("/proc/self/ns/pid", &namespace) &&
 	       namespace.st_ino == INITIAL_PID_NAMESPACE;
 }

@@ -32,7 +32,7 @@ int programs_attach(struct programs *programs, const struct settings *settings, 
 
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.bpfstat_setup), &setup))
 		return probe_explain(errno, "run", error);
-	programs->has_run_delay = setup.retval;
+	programs->kept_totals = setup.retval;
 
 	/* First, so that no account can be opened whose thread's death is missed. */
 	skeleton->links.bpfstat_switch = bpf_program__attach(skeleton->progs.bpfstat_switch);

@@ -20,7 +20,7 @@ struct programs {
 	struct bpf_link *exec_link;
 	struct bpf_link *cgroup_link;
 	uint64_t map_bytes;
-	bool has_run_delay; /* the kernel keeps each task's run-queue wait */
+	uint32_t kept_totals; /* a bit for each event_source of which this kernel has a total */
 };
 
 struct programs_options {

@@ -6,9 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/macros.h"
+
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
-#define SCHEDULER(id) TYPE_SCHEDULER, SOURCE_##id
+
 #define CACHE_CONFIG(cache, operation, result) ((cache) | (operation) << 8 | (result) << 16)
 #define CACHE_READ(cache, result) \
 	CACHE_CONFIG(PERF_COUNT_HW_CACHE_##cache, PERF_COUNT_HW_CACHE_OP_READ, \
@@ -32,15 +34,6 @@ static const struct symbol {
 	/* By number, since headers before Linux 5.13 lack its name. */
 	{ PERF_TYPE_SOFTWARE, 11, { "cgroup-switches", NULL, "switches between cgroups" } },
 	{ SOFTWARE(DUMMY), { "dummy", NULL, "counts nothing" } },
-
-	{ SCHEDULER(VOLUNTARY_SWITCHES),
-	  { "voluntary-switches", NULL, "times a thread left its CPU to wait" } },
-	{ SCHEDULER(INVOLUNTARY_SWITCHES),
-	  { "involuntary-switches", NULL, "times a thread was preempted" } },
-	{ SCHEDULER(RUNQUEUE_WAIT), { "runqueue-wait", NULL, "time spent waiting for a CPU" } },
-	{ SCHEDULER(USER_TIME), { "user_time", NULL, "CPU time in user mode" } },
-	{ SCHEDULER(SYSTEM_TIME), { "system_time", NULL, "CPU time in the kernel" } },
-	{ SCHEDULER(DURATION), { "duration_time", NULL, "wall-clock time, in the total only" } },
 
 	{ HARDWARE(CPU_CYCLES), { "cycles", "cpu-cycles", "CPU cycles" } },
 	{ HARDWARE(INSTRUCTIONS), { "instructions", NULL, "instructions retired" } },
@@ -142,18 +135,26 @@ static bool find_cache_event(const char *name, struct builtin *found)
 	return true;
 }
 
+static bool is_called(const char *name, const char *spelling)
+{
+	return spelling && !strcasecmp(name, spelling);
+}
+
+static bool found_as(struct builtin *found, const char *name, uint32_t type, uint64_t config)
+{
+	*found = (struct builtin){ .code = { type, { config } } };
+	snprintf(found->name, sizeof(found->name), "%s", name);
+	return true;
+}
+
 bool builtin_find(const char *name, struct builtin *found)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
-		const struct event_name *names = &symbols[i].names;
-
-		if (strcasecmp(name, names->name) &&
-		    (!names->alias || strcasecmp(name, names->alias)))
-			continue;
-		*found = (struct builtin){ .code = { symbols[i].type, { symbols[i].config } } };
-		snprintf(found->name, sizeof(found->name), "%s", names->name);
-		return true;
-	}
+	for (const struct symbol *at = symbols; at < symbols + ARRAY_SIZE(symbols); at++)
+		if (is_called(name, at->names.name) || is_called(name, at->names.alias))
+			return found_as(found, at->names.name, at->type, at->config);
+	for (enum event_source source = 0; source < SOURCE_COUNT; source++)
+		if (is_called(name, task_events[source].name))
+			return found_as(found, task_events[source].name, TYPE_TASK_EVENT, source);
 	return find_cache_event(name, found);
 }
 
@@ -174,6 +175,9 @@ void builtin_visit(uint32_t type, event_name_visitor *visit, void *context)
 	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++)
 		if (symbols[i].type == type)
 			visit(context, &symbols[i].names);
+	for (const struct task_event *at = task_events; at < task_events + SOURCE_COUNT; at++)
+		if (type == TYPE_TASK_EVENT && at->name)
+			visit(context, &(struct event_name){ at->name, NULL, at->help });
 	if (type == PERF_TYPE_HW_CACHE)
 		for (int cache = 0; cache < (int)ARRAY_SIZE(caches); cache++)
 			visit_cache(cache, visit, context);
@@ -186,7 +190,7 @@ bool code_is_generic(const struct event_code *code)
 
 enum event_source code_source(const struct event_code *code)
 {
-	if (code->type == TYPE_SCHEDULER)
+	if (code->type == TYPE_TASK_EVENT)
 		return (enum event_source)code->config[0];
 	if (code->type != PERF_TYPE_SOFTWARE)
 		return SOURCE_COUNTER;
@@ -212,10 +216,7 @@ enum event_role code_role(const struct event_code *code)
 	} roles[] = {
 		{ SOFTWARE(TASK_CLOCK), ROLE_TASK_CLOCK },
 		{ SOFTWARE(CPU_CLOCK), ROLE_CPU_CLOCK },
-		{ SCHEDULER(DURATION), ROLE_DURATION },
-		{ SCHEDULER(RUNQUEUE_WAIT), ROLE_RUNQUEUE_WAIT },
-		{ SCHEDULER(USER_TIME), ROLE_USER_TIME },
-		{ SCHEDULER(SYSTEM_TIME), ROLE_SYSTEM_TIME },
+		{ TYPE_TASK_EVENT, SOURCE_DURATION, ROLE_DURATION },
 		{ HARDWARE(CPU_CYCLES), ROLE_CYCLES },
 		{ HARDWARE(INSTRUCTIONS), ROLE_INSTRUCTIONS },
 		{ HARDWARE(BRANCH_INSTRUCTIONS), ROLE_BRANCHES },

@@ -6,11 +6,12 @@
 #include <stdbool.h>
 
 #include "events/code.h"
-#include "events/event_list.h"
+#include "model/event_info.h"
+#include "model/task_events.h"
 
 #define BUILTIN_NAME_SIZE 32
 /* The type of the events that the kernel's perf subsystem does not have. */
-#define TYPE_SCHEDULER UINT32_MAX
+#define TYPE_TASK_EVENT UINT32_MAX
 
 struct builtin {
 	char name[BUILTIN_NAME_SIZE]; /* the canonical spelling */
@@ -19,7 +20,7 @@ struct builtin {
 
 /* Takes any of perf's spellings, in any letter case. */
 bool builtin_find(const char *name, struct builtin *found);
-/* Those of one PERF_TYPE_, or of TYPE_SCHEDULER. */
+/* Those of one PERF_TYPE_, or of TYPE_TASK_EVENT. */
 void builtin_visit(uint32_t type, event_name_visitor *visit, void *context);
 
 /* Whether each PMU of the CPU translates the code for itself: hardware and cache events. */

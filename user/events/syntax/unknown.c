@@ -68,7 +68,7 @@ static void offer_pmu(struct suggestion *suggestion, const struct pmu *pmu)
 
 static void offer_events(struct suggestion *suggestion, const struct pmus *pmus, int tracefs)
 {
-	static const uint32_t types[] = { PERF_TYPE_HARDWARE, PERF_TYPE_SOFTWARE, TYPE_SCHEDULER,
+	static const uint32_t types[] = { PERF_TYPE_HARDWARE, PERF_TYPE_SOFTWARE, TYPE_TASK_EVENT,
 					  PERF_TYPE_HW_CACHE };
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)

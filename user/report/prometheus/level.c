@@ -7,17 +7,6 @@
 #include "base/memory.h"
 #include "report/prometheus/page.h"
 
-/* The scheduler's clocks. task-clock and cpu-clock are the time on a CPU, which every row has. */
-static const struct clock_metric {
-	enum event_role role;
-	const char *name;
-	const char *help;
-} clock_metrics[] = {
-	{ ROLE_RUNQUEUE_WAIT, "runqueue_wait_seconds", "Time spent runnable, waiting for a CPU." },
-	{ ROLE_USER_TIME, "user_seconds", "Time in user mode, as the scheduler accounts it." },
-	{ ROLE_SYSTEM_TIME, "system_seconds", "Time in the kernel, as the scheduler accounts it." },
-};
-
 enum event_figure {
 	FIGURE_COUNT,
 	FIGURE_ENABLED,
@@ -44,26 +33,24 @@ struct level_page {
 	size_t count;
 };
 
-/* Copies of a clock under other names count the same, so the first speaks for all. */
-static const struct clock_metric *find_clock_metric(const struct event_set *events, size_t event)
+/* Copies of an event under other names count the same, so the first speaks for all. */
+static bool has_own_metric(const struct event_set *events, size_t event)
 {
-	const enum event_role role = events->infos[event].role;
+	const char *metric = events->infos[event].metric;
 
-	for (size_t earlier = 0; earlier < event; earlier++)
-		if (events->infos[earlier].role == role)
-			return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(clock_metrics); i++)
-		if (clock_metrics[i].role == role)
-			return &clock_metrics[i];
-	return NULL;
+	for (size_t earlier = 0; metric && earlier < event; earlier++)
+		if (events->infos[earlier].metric && !strcmp(events->infos[earlier].metric, metric))
+			return false;
+	return metric;
 }
 
+/* task-clock and cpu-clock are the time on a CPU, which every row has. */
 static bool has_figure(const struct event_info *event, enum event_figure figure)
 {
 	const bool is_clock = event->role == ROLE_TASK_CLOCK || event->role == ROLE_CPU_CLOCK ||
 			      (event->is_time && !event->has_counter);
 
-	if (is_clock || event->support != SUPPORT_COUNTS)
+	if (is_clock || event->metric || event->support != SUPPORT_COUNTS)
 		return false;
 	return figure == FIGURE_COUNT || event->has_counter;
 }
@@ -74,7 +61,7 @@ size_t page_row_size(enum level level, const struct event_set *events)
 	size_t size = level == LEVEL_THREAD ? 3 : 2;
 
 	for (size_t i = 0; i < events->count; i++) {
-		size += find_clock_metric(events, i) != NULL;
+		size += has_own_metric(events, i);
 		for (size_t metric = 0; metric < ARRAY_SIZE(event_metrics); metric++)
 			size += has_figure(&events->infos[i], event_metrics[metric].figure);
 	}
@@ -137,16 +124,17 @@ static void write_cpu_time(const struct level_page *level)
 	}
 }
 
-static void write_clock(const struct level_page *level, size_t event)
+static void write_own_metric(const struct level_page *level, size_t event)
 {
-	const struct clock_metric *metric = find_clock_metric(level->events, event);
+	const struct event_info *info = &level->events->infos[event];
 
-	if (!metric || level->events->infos[event].support != SUPPORT_COUNTS)
+	if (!has_own_metric(level->events, event) || info->support != SUPPORT_COUNTS)
 		return;
-	page_metric(level->page, METRIC_COUNTER, metric->name, metric->help);
+	page_metric(level->page, METRIC_COUNTER, info->metric, info->metric_help);
 	for (size_t i = 0; i < level->count; i++) {
 		page_sample(level->page, level->labels[i], "");
-		page_seconds(level->page, level->rows[i]->values->served.events[event].count);
+		(info->is_time ? page_seconds : page_integer)(
+			level->page, level->rows[i]->values->served.events[event].count);
 	}
 }
 
@@ -212,7 +200,7 @@ static void write_metrics(const struct level_page *level)
 {
 	write_cpu_time(level);
 	for (size_t event = 0; event < level->events->count; event++)
-		write_clock(level, event);
+		write_own_metric(level, event);
 	for (size_t i = 0; i < ARRAY_SIZE(event_metrics); i++)
 		write_event_metric(level, &event_metrics[i]);
 	write_threads(level);

@@ -50,7 +50,7 @@ char *heading_of_ratio(const struct ratio *ratio)
 
 static char *event_title(const struct event_info *event)
 {
-	if (event->is_time || !event->unit[0])
+	if (event->is_time || strstr(event->key, event->unit))
 		return xstrdup(event->key);
 	return xasprintf("%s (%s)", event->key, event->unit);
 }

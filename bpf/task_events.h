@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/* Charges what the kernel's own totals for a task advanced in a slice. */
+#ifndef BPFSTAT_BPF_TASK_EVENTS_H
+#define BPFSTAT_BPF_TASK_EVENTS_H
+
+#include "task.h"
+
+/* How much of a thread's recent time decides its split between user and system. */
+#define SPLIT_MEMORY_NS 4000000000ULL
+/* Times are multiplied in units of about a microsecond, so that they cannot overflow. */
+#define SPLIT_SHIFT 10
+
+static __always_inline void forget_task_totals(__u32 account)
+{
+	struct sched_memory *memory = array_at(&sched_memories, account);
+
+	if (memory)
+		*memory = (struct sched_memory){};
+}
+
+/* Unrolled, so that the verifier sees each event as a constant and drops the unwanted ones. */
+#define for_each_source(event) \
+	_Pragma("unroll") for (enum event_source event = 0; (event) < SOURCE_COUNT; (event)++)
+
+static __always_inline bool is_cpu_time(enum event_source event)
+{
+	return event == SOURCE_USER_TIME || event == SOURCE_SYSTEM_TIME;
+}
+
+/* Either needs the samples of both. */
+static __always_inline bool wants_cpu_times(void)
+{
+	return settings.total_number[SOURCE_USER_TIME] || settings.total_number[SOURCE_SYSTEM_TIME];
+}
+
+static __always_inline void begin_task_totals(struct cpu_state *cpu, const struct task_struct *task)
+{
+	const struct sched_memory *memory = array_at(&sched_memories, cpu->payer);
+
+	for_each_source(event)
+		if (is_cpu_time(event) ? wants_cpu_times() : settings.total_number[event])
+			task_total(task, event, &cpu->totals_at_start[event]);
+	cpu->has_totals = true;
+	/*
+	 * A wait that a migration interrupted is booked in part while the task is off CPU. So go
+	 * on from its last slice here, unless it has run uncounted since.
+	 */
+	if (memory && cpu->payer < settings.slot_count &&
+	    memory->next_slice == task_slice_number(task))
+		cpu->totals_at_start[SOURCE_RUNQUEUE_WAIT] = memory->run_delay_ns;
+}
+
+static __always_inline __u64 total_advance(const struct cpu_state *cpu,
+					   const struct task_struct *task, enum event_source event)
+{
+	__u64 total;
+
+	return task_total(task, event, &total) && cpu->has_totals ?
+		       total - cpu->totals_at_start[event] :
+		       0;
+}
+
+/*
+ * The kernel only samples the mode at each tick, and a thread can catch more ticks than its share.
+ * As for rusage, the samples give a ratio, by which the time that was measured is divided.
+ */
+static __always_inline __u64 system_part(struct sched_memory *memory, __u64 sampled_user_ns,
+					 __u64 sampled_system_ns, __u64 slice_ns)
+{
+	__u64 due, part;
+
+	memory->sampled_ns += sampled_user_ns + sampled_system_ns;
+	memory->sampled_system_ns += sampled_system_ns;
+	memory->ran_ns += slice_ns;
+	due = (memory->ran_ns >> SPLIT_SHIFT) * (memory->sampled_system_ns >> SPLIT_SHIFT) /
+		      ((memory->sampled_ns >> SPLIT_SHIFT) + 1)
+	      << SPLIT_SHIFT;
+	part = due > memory->system_ns ? due - memory->system_ns : 0;
+	if (part > slice_ns)
+		part = slice_ns;
+	memory->system_ns += part;
+
+	if (memory->ran_ns > SPLIT_MEMORY_NS) {
+		memory->sampled_ns /= 2;
+		memory->sampled_system_ns /= 2;
+		memory->ran_ns /= 2;
+		memory->system_ns /= 2;
+	}
+	return part;
+}
+
+static __noinline void charge_task_totals(const struct cpu_state *cpu,
+					  const struct task_struct *task, struct tally *own,
+					  struct tally *total, __u64 slice_ns)
+{
+	struct sched_memory *memory = array_at(&sched_memories, cpu->payer);
+	/* Idle time is neither user nor system time. */
+	const __u64 cpu_ns = task->pid ? slice_ns : 0;
+	__u64 system_ns = 0;
+
+	if (!memory)
+		return;
+	task_total(task, SOURCE_RUNQUEUE_WAIT, &memory->run_delay_ns);
+	memory->next_slice = task_slice_number(task);
+	if (wants_cpu_times())
+		system_ns = system_part(memory, total_advance(cpu, task, SOURCE_USER_TIME),
+					total_advance(cpu, task, SOURCE_SYSTEM_TIME), cpu_ns);
+	for_each_source(event) {
+		const __u32 number = settings.total_number[event];
+		__u64 amount = event == SOURCE_USER_TIME ? cpu_ns - system_ns : system_ns;
+
+		if (!number)
+			continue;
+		if (!is_cpu_time(event))
+			amount = total_advance(cpu, task, event);
+		*tally_total(own, settings.counter_count, number) += amount;
+		*tally_total(total, settings.counter_count, number) += amount;
+	}
+}
+
+#endif

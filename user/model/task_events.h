@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The events that need no perf counter, since the kernel keeps them for each task or they follow
+ * from the switch itself. The hooks, the parser, `list`, the formats and the exporter all go by
+ * this one table. To add a total of the kernel's, add a row here and its read to task_total() in
+ * bpf/task.h.
+ */
+#ifndef BPFSTAT_MODEL_TASK_EVENTS_H
+#define BPFSTAT_MODEL_TASK_EVENTS_H
+
+#include <stdbool.h>
+
+struct task_event {
+	const char *name; /* NULL for one of perf's software events, which has its name there */
+	const char *help;
+	const char *unit;   /* NULL for a plain count or a time */
+	bool is_time;       /* counts nanoseconds */
+	bool needs_total;   /* the hooks read it from the task, with task_total() */
+	bool refuses_modes; /* :u and :k are an error; else they are ignored, as in perf */
+	/* A metric of its own, without the level and _total; NULL to be among the `events`. */
+	const char *metric;
+	const char *metric_help;
+};
+
+/* clang-format off */
+#define TASK_EVENTS(EVENT) \
+	EVENT(ON_CPU_TIME, .is_time = true) \
+	EVENT(SWITCHES, .is_time = false) \
+	EVENT(MIGRATIONS, .is_time = false) \
+	EVENT(VOLUNTARY_SWITCHES, "voluntary-switches", "times a thread left its CPU to wait", \
+	      .needs_total = true, .refuses_modes = true) \
+	EVENT(INVOLUNTARY_SWITCHES, "involuntary-switches", "times a thread was preempted", \
+	      .needs_total = true, .refuses_modes = true) \
+	EVENT(RUNQUEUE_WAIT, "runqueue-wait", "time spent waiting for a CPU", \
+	      .is_time = true, .needs_total = true, .refuses_modes = true, \
+	      .metric = "runqueue_wait_seconds", \
+	      .metric_help = "Time spent runnable, waiting for a CPU.") \
+	EVENT(USER_TIME, "user_time", "CPU time in user mode", \
+	      .is_time = true, .needs_total = true, .metric = "user_seconds", \
+	      .metric_help = "Time in user mode, as the scheduler accounts it.") \
+	EVENT(SYSTEM_TIME, "system_time", "CPU time in the kernel", \
+	      .is_time = true, .needs_total = true, .metric = "system_seconds", \
+	      .metric_help = "Time in the kernel, as the scheduler accounts it.") \
+	EVENT(DURATION, "duration_time", "wall-clock time, in the total only", .is_time = true)
+
+#define TASK_EVENT_SOURCE(id, ...) SOURCE_##id,
+
+/* What an event is read from. */
+enum event_source {
+	SOURCE_COUNTER,
+	TASK_EVENTS(TASK_EVENT_SOURCE)
+	SOURCE_COUNT,
+};
+/* clang-format on */
+
+/* The row of SOURCE_COUNTER is empty. */
+extern const struct task_event task_events[SOURCE_COUNT];
+
+#endif
