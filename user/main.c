@@ -11,22 +11,24 @@
 #include "commands/commands.h"
 #include "commands/policy.h"
 
+/* A command that this build leaves out has neither function. */
 static const struct command {
 	const char *name;
-	int (*run)(int argc, char **argv); /* NULL if this build leaves it out */
+	int (*count)(int argc, char **argv, source_opener *open_source);
+	int (*run)(int argc, char **argv);
 } commands[] = {
-	{ "stat", command_stat },
+	{ "stat", command_stat, NULL },
 #if HAVE_TOP
-	{ "top", command_top },
+	{ "top", command_top, NULL },
 #else
-	{ "top", NULL },
+	{ "top", NULL, NULL },
 #endif
 #if HAVE_SERVE
-	{ "serve", command_serve },
+	{ "serve", command_serve, NULL },
 #else
-	{ "serve", NULL },
+	{ "serve", NULL, NULL },
 #endif
-	{ "list", command_list },   { "doctor", command_doctor },
+	{ "list", NULL, command_list },   { "doctor", NULL, command_doctor },
 };
 
 /*
@@ -61,8 +63,10 @@ int main(int argc, char **argv)
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(commands); i++) {
 		if (strcmp(argv[1], commands[i].name) != 0)
 			continue;
+		if (commands[i].count)
+			return commands[i].count(argc - 1, argv + 1, collector_open);
 		return commands[i].run ? commands[i].run(argc - 1, argv + 1) :
 					 refuse_left_out(argv[1]);
 	}
-	return command_stat(argc, argv);
+	return command_stat(argc, argv, collector_open);
 }

@@ -27,11 +27,11 @@ static int most_threads(void)
 }
 
 /* Returns how many threads ran. */
-static int time_snapshot(struct collector *collector, struct samples *us)
+static int time_snapshot(struct source *collector, struct samples *us)
 {
 	struct error error;
 	const uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-	const struct snapshot *snapshot = collector_snapshot(collector, false, &error);
+	const struct snapshot *snapshot = collector->ops->snapshot(collector, false, &error);
 	int ran = 0;
 
 	samples_add(us, (double)(clock_ns(CLOCK_MONOTONIC) - start_ns) / NS_PER_US);
@@ -50,13 +50,13 @@ static void measure(struct snapshot_times *times, int rounds)
 	const struct collector_options options = {
 		.target = { .kind = TARGET_TASKS, .pids = &crowd->pid, .pid_count = 1 },
 	};
-	struct collector *collector = NULL;
+	struct source *collector = NULL;
 	struct event_list events = { 0 };
 	struct error error;
 
 	if (!event_list_parse(&events, &request, &error))
 		collector = collector_open(&options, &events, &error);
-	if (!collector || collector_start(collector, false, &error))
+	if (!collector || collector->ops->start(collector, false, 0, &error))
 		test_fail("%s", error.cause);
 
 	for (int round = 0; round < rounds; round++) {
@@ -66,7 +66,7 @@ static void measure(struct snapshot_times *times, int rounds)
 		assert_between(time_snapshot(collector, &times->sleeping_us), 0,
 			       0.01 * times->threads + 2);
 	}
-	collector_close(collector);
+	collector->ops->close(collector);
 	event_list_free(&events);
 	process_release(crowd);
 }

@@ -189,7 +189,7 @@ char *scene_render(const struct report *report, const struct format *format,
 	bool failed;
 
 	own.out = memory_check(open_memstream(&text, &size));
-	own.events = report->events;
+	own.run.events = report->events;
 	writer = writer_new(format, &own);
 	failed = writer_report(writer, report, &error) || writer_finish(writer, NULL, &error);
 	writer_free(writer);

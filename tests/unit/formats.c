@@ -69,8 +69,8 @@ static void jsonl_has_nulls_where_nothing_was_measured(void)
 static void jsonl_ends_with_the_run(void)
 {
 	struct scene *scene = multiplexed_worker();
-	const struct format_context context = { .started_ns = 86401 * NS_PER_SECOND + 2500,
-						.event_note = "no PMU" };
+	const struct format_context context = { .run.started_ns = 86401 * NS_PER_SECOND + 2500,
+						.run.event_note = "no PMU" };
 	const char *line;
 
 	scene->snapshot.losses = (struct losses){ 1, 2, 0, 4, 5 };
@@ -250,7 +250,7 @@ static void suspect_readings_and_left_out_ratios_are_warned_of(void)
 
 static void losses_are_warnings_where_they_have_no_place(void)
 {
-	const struct format_context noted = { .event_note = "no PMU", .separator = "," };
+	const struct format_context noted = { .run.event_note = "no PMU", .separator = "," };
 	struct format_context on_stderr = noted;
 	struct scene *scene = scene_new();
 
@@ -272,7 +272,7 @@ static void full_disk_is_an_error_with_its_cause(void)
 {
 	const struct report *report = scene_report(multiplexed_worker());
 	const struct format_context context = { .out = fopen("/dev/full", "we"),
-						.events = report->events };
+						.run.events = report->events };
 	struct writer *writer = writer_new(&format_jsonl, &context);
 	struct error error;
 

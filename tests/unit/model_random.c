@@ -278,9 +278,9 @@ static void no_format_prints_nan_infinity_or_a_negative_number(void)
 			const char *text;
 
 			quiet.tells |= TELLS_NULLS;
-			text = scene_render(
-				report, &quiet,
-				&(struct format_context){ .separator = ",", .target = "a test" });
+			text = scene_render(report, &quiet,
+					    &(struct format_context){ .separator = ",",
+								      .run.target = "a test" });
 			for (size_t j = 0; j < (quiet.for_people ? 2 : ARRAY_SIZE(forbidden)); j++)
 				assert_lacks(text, forbidden[j]);
 			if (formats[i] == &format_jsonl || formats[i] == &format_perf_json)

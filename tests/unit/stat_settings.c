@@ -47,7 +47,7 @@ static const struct stat_settings *accepted(const char *arguments)
 
 static const struct target *target_of(const char *arguments)
 {
-	return &accepted(arguments)->counting.session.collector.target;
+	return &accepted(arguments)->counting.collector.target;
 }
 
 static void assert_refused(const struct refusal *refusals, size_t count)
@@ -105,7 +105,7 @@ static void lists_survive_the_shell(void)
 {
 	const struct stat_settings *settings =
 		accepted("-p 3 2, 1 -C 0, 2-3 -e cs, faults sleep 4");
-	const struct target *target = &settings->counting.session.collector.target;
+	const struct target *target = &settings->counting.collector.target;
 
 	assert_int_equal(target->pid_count, 3);
 	assert_int_equal(cpu_list_count(&target->cpus), 3);

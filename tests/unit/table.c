@@ -67,8 +67,8 @@ static struct scene *scene_new(size_t event_count)
 		info->group = (int)(i < DEFAULT_EVENTS ? i / 2 : i);
 		info->has_counter = i >= FAULTS;
 	}
-	scene->context.events = (struct event_set){ scene->infos, event_count };
-	scene->context.target = "the test";
+	scene->context.run.events = (struct event_set){ scene->infos, event_count };
+	scene->context.run.target = "the test";
 	scene->cpu.total.readings = scene->total;
 	scene->cpu.idle.readings = scene->cpu.unattributed.readings = scene->nothing;
 	scene->snapshot = (struct snapshot){ .time_ns = NS_PER_SECOND,
@@ -146,7 +146,7 @@ static char *render_from(struct scene *scene, struct accumulator *accumulator, i
 
 static struct accumulator *accumulate(struct scene *scene)
 {
-	struct accumulator *accumulator = accumulator_new(&scene->context.events, &scene->view);
+	struct accumulator *accumulator = accumulator_new(&scene->context.run.events, &scene->view);
 
 	accumulator_add(accumulator, take_snapshot(scene));
 	return accumulator;
@@ -242,8 +242,8 @@ static void losses_and_what_is_left_out_are_told_once(void)
 
 	add_thread(scene, "worker", 10, 5)->usage.readings[FAULTS].reasons = REASON_MISSED_SWITCH;
 	scene->snapshot.losses = (struct losses){ .missed_switches = 3, .failed_reads = 1 };
-	scene->context.event_note = "there is no PMU";
-	scene->context.uncounted_descendants = 2;
+	scene->context.run.event_note = "there is no PMU";
+	scene->context.run.uncounted_descendants = 2;
 	scene->context.interval_ns = NS_PER_SECOND;
 	text = render_from(scene, accumulate(scene), 2);
 	assert_string_equal(table_cell(text, "worker", "page-faults"), "?5");

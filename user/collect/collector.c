@@ -24,7 +24,10 @@
 #define DEFAULT_SLOT_COUNT 16384
 
 struct collector {
-	struct collector_facts facts;
+	struct source source; /* its descriptor is an epoll set: the ring buffer, and the targets */
+	char *target;
+	struct cpu_place *places;
+	bool has_read_value;
 	struct event_list *events;
 	struct counters *counters;
 	struct programs programs;
@@ -39,13 +42,12 @@ struct collector {
 	bool follows_command;
 	bool announces_sleepers;
 
-	int epoll_fd; /* the ring buffer, and the watch on the targets */
 	struct ring_buffer *ringbuf;
 	bool wants_snapshot;
 
 	struct snapshot snapshot;
 	struct activity at_start;
-	bool has_started;
+
 	uint64_t start_ns;
 	uint64_t flushed_ns;
 	uint64_t counted_ns; /* since the last snapshot */
@@ -81,8 +83,8 @@ static struct settings choose_settings(const struct collector *collector,
 		.scope = scope_of(&options->target),
 		.hierarchy = collector->cgroup_mount.hierarchy,
 		.inherit = !options->target.no_inherit,
-		.has_read_value = collector->facts.has_read_value,
-		.wants_process_ends = options->tell_process_ends,
+		.has_read_value = collector->has_read_value,
+		.wants_process_ends = !!(options->needs & NEED_PROCESS_ENDS),
 	};
 
 	for (size_t i = 0; i < events->count; i++) {
@@ -101,19 +103,19 @@ static int find_cgroups(struct collector *collector, const struct collector_opti
 	const bool are_targets = options->target.kind == TARGET_CGROUPS;
 	struct cgroup_targets *targets = &collector->cgroup_targets;
 
-	if (options->cgroups == CGROUPS_UNUSED && !are_targets)
+	if (!(options->needs & NEED_CGROUPS) && !are_targets)
 		return 0;
 	if (cgroup_mount_find(&collector->cgroup_mount, error) &&
-	    (are_targets || options->cgroups == CGROUPS_REQUIRED))
+	    (are_targets || !options->cgroups_are_optional))
 		return -1;
 	collector->cgroup_names.mount = &collector->cgroup_mount;
 	collector->drain.cgroups = &collector->cgroup_names;
 	if (are_targets &&
 	    cgroup_targets_resolve(targets, &options->target, &collector->cgroup_mount, error))
 		return -1;
-	collector->facts.cgroups = (const char *const *)targets->paths;
-	collector->facts.cgroup_labels = (const char *const *)targets->labels;
-	collector->facts.cgroup_count = targets->count;
+	collector->source.run.cgroups = (const char *const *)targets->paths;
+	collector->source.run.cgroup_labels = (const char *const *)targets->labels;
+	collector->source.run.cgroup_count = targets->count;
 	return 0;
 }
 
@@ -126,8 +128,8 @@ static int open_counters(struct collector *collector, const struct collector_opt
 			options->spare_isolated_cpus, error))
 		return -1;
 	/* Before perf is asked, so that a plain user hears of all that is missing at once. */
-	collector->facts.has_read_value = !options->without_read_value && !probe_read_value(error);
-	if (!collector->facts.has_read_value && probe_privileges(error))
+	collector->has_read_value = !options->without_read_value && !probe_read_value(error);
+	if (!collector->has_read_value && probe_privileges(error))
 		return -1;
 	collector->counters = counters_open(collector->events, &collector->cpus.online, error);
 	collector->cpus.counters = collector->counters;
@@ -141,7 +143,7 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	const struct settings settings = choose_settings(collector, options);
 	const struct programs_options choice = {
 		.lists_tasks = options->target.kind == TARGET_TASKS,
-		.announces_sleepers = options->announce_sleepers,
+		.announces_sleepers = collector->announces_sleepers,
 
 	};
 
@@ -182,8 +184,9 @@ static int listen_to_hooks(struct collector *collector, struct error *error)
 
 	collector->ringbuf = ring_buffer__new(fd, on_ringbuf_record, collector, NULL);
 	if (collector->ringbuf)
-		collector->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	if (collector->epoll_fd < 0 || epoll_ctl(collector->epoll_fd, EPOLL_CTL_ADD, fd, &readable))
+		collector->source.fd = epoll_create1(EPOLL_CLOEXEC);
+	if (collector->source.fd < 0 ||
+	    epoll_ctl(collector->source.fd, EPOLL_CTL_ADD, fd, &readable))
 		return error_system(error, errno, "cannot open the ring buffer");
 	return 0;
 }
@@ -202,49 +205,25 @@ static int attach_hooks(struct collector *collector, const struct target *target
 	if (target->kind != TARGET_TASKS)
 		return 0;
 	collector->task_targets.maps = &collector->maps;
-	collector->task_targets.epoll_fd = collector->epoll_fd;
+	collector->task_targets.epoll_fd = collector->source.fd;
 	if (task_targets_resolve(&collector->task_targets, target, &collector->programs, error))
 		return -1;
-	collector->facts.uncounted_descendants = collector->task_targets.uncounted_descendants;
+	collector->source.run.uncounted_descendants = collector->task_targets.uncounted_descendants;
 	return 0;
 }
 
-struct collector *collector_open(const struct collector_options *options, struct event_list *events,
-				 struct error *error)
+static struct collector *collector_of(const struct source *source)
 {
-	struct collector *collector = xcalloc(1, sizeof(*collector));
-	struct rlimit locked_memory;
-	bool failed;
-
-	collector->events = events;
-	collector->epoll_fd = -1;
-	collector->follows_command = options->target.kind == TARGET_COMMAND;
-	collector->announces_sleepers = options->announce_sleepers;
-	collector->cpus =
-		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
-	collector->drain = (struct drain){ .maps = &collector->maps, .events = events };
-	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
-
-	/* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */
-	getrlimit(RLIMIT_MEMLOCK, &locked_memory);
-	failed = find_cgroups(collector, options, error) ||
-		 open_counters(collector, options, error) ||
-		 load_programs(collector, options, error) || listen_to_hooks(collector, error) ||
-		 attach_hooks(collector, &options->target, error);
-	setrlimit(RLIMIT_MEMLOCK, &locked_memory);
-	if (!failed)
-		return collector;
-	collector_close(collector);
-	return NULL;
+	return (struct collector *)source;
 }
 
-void collector_close(struct collector *collector)
+static void collector_close(struct source *source)
 {
-	if (!collector)
-		return;
+	struct collector *collector = collector_of(source);
+
 	task_targets_free(&collector->task_targets);
-	if (collector->epoll_fd >= 0)
-		close(collector->epoll_fd);
+	if (collector->source.fd >= 0)
+		close(collector->source.fd);
 	ring_buffer__free(collector->ringbuf);
 	maps_close(&collector->maps);
 	programs_close(&collector->programs);
@@ -254,12 +233,9 @@ void collector_close(struct collector *collector)
 	cgroup_targets_free(&collector->cgroup_targets);
 	cgroup_names_free(&collector->cgroup_names);
 	cgroup_mount_free(&collector->cgroup_mount);
+	free(collector->target);
+	free(collector->places);
 	free(collector);
-}
-
-const struct collector_facts *collector_facts(const struct collector *collector)
-{
-	return &collector->facts;
 }
 
 static int flush(struct collector *collector, uint64_t epoch, bool counting, struct error *error)
@@ -278,44 +254,10 @@ static int flush(struct collector *collector, uint64_t epoch, bool counting, str
 	return 0;
 }
 
-/* What the threads of the previous run did after its last snapshot is no part of the next. */
-static int discard_leftovers(struct collector *collector, struct error *error)
+static const struct snapshot *collector_snapshot(struct source *source, bool last,
+						 struct error *error)
 {
-	if (collector->follows_command)
-		maps_clear_tid_flags(&collector->maps);
-	return collector_snapshot(collector, true, error) ? 0 : -1;
-}
-
-int collector_start(struct collector *collector, bool paused, struct error *error)
-{
-	if (collector->has_started && discard_leftovers(collector, error))
-		return -1;
-	collector->has_started = true;
-	if (collector->announces_sleepers &&
-	    programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error))
-		return -1;
-	collector->snapshot.time_ns = 0;
-	collector->snapshot.losses = (struct losses){ 0 };
-	collector->at_start = activity_read(&collector->cpus);
-	if (collector_set_paused(collector, paused, error))
-		return -1;
-	collector->start_ns = collector->flushed_ns;
-	return 0;
-}
-
-int collector_set_paused(struct collector *collector, bool paused, struct error *error)
-{
-	return flush(collector, collector->cpus.state.epoch, !paused, error);
-}
-
-void collector_await_exec(struct collector *collector, pid_t child)
-{
-	__atomic_store_n(&collector->maps.shared->awaited_pid, child, __ATOMIC_SEQ_CST);
-}
-
-const struct snapshot *collector_snapshot(struct collector *collector, bool last,
-					  struct error *error)
-{
+	struct collector *collector = collector_of(source);
 	struct snapshot *snapshot = &collector->snapshot;
 	const uint64_t earlier_misses = snapshot->losses.recursion_misses;
 	struct drain_request request = {
@@ -347,24 +289,116 @@ const struct snapshot *collector_snapshot(struct collector *collector, bool last
 
 	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
 	snapshot->time_ns += snapshot->period_ns;
+	snapshot->realtime_ns = clock_ns(CLOCK_REALTIME);
 	snapshot->counted_ns = collector->counted_ns;
 	collector->counted_ns = 0;
 	snapshot->losses.unnamed_cgroups = collector->cgroup_names.unnamed;
 	return snapshot;
 }
 
-int collector_fd(const struct collector *collector)
+static int collector_set_paused(struct source *source, bool paused, struct error *error)
 {
-	return collector->epoll_fd;
+	struct collector *collector = collector_of(source);
+
+	return flush(collector, collector->cpus.state.epoch, !paused, error);
 }
 
-bool collector_attend(struct collector *collector)
+/* What the threads of the previous run did after its last snapshot is no part of the next. */
+static int discard_leftovers(struct collector *collector, struct error *error)
 {
-	consume_ringbuf(collector);
-	return !task_targets_gone(&collector->task_targets);
+	if (collector->follows_command)
+		maps_clear_tid_flags(&collector->maps);
+	return collector_snapshot(&collector->source, true, error) ? 0 : -1;
 }
 
-bool collector_wants_snapshot(const struct collector *collector)
+static int collector_start(struct source *source, bool paused, pid_t command, struct error *error)
 {
-	return collector->wants_snapshot;
+	struct collector *collector = collector_of(source);
+
+	if (source->run.started_ns && discard_leftovers(collector, error))
+		return -1;
+	if (collector->announces_sleepers &&
+	    programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error))
+		return -1;
+	collector->snapshot.time_ns = 0;
+	collector->snapshot.losses = (struct losses){ 0 };
+	collector->at_start = activity_read(&collector->cpus);
+	if (collector_set_paused(source, paused, error))
+		return -1;
+	collector->start_ns = collector->flushed_ns;
+	source->run.started_ns = clock_ns(CLOCK_REALTIME);
+	if (collector->follows_command)
+		__atomic_store_n(&collector->maps.shared->awaited_pid, command, __ATOMIC_SEQ_CST);
+	return 0;
+}
+
+static uint64_t collector_now(const struct source *source)
+{
+	(void)source;
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+/* To free slots, or to reopen counters. */
+static bool collector_wants_snapshot(const struct source *source)
+{
+	return collector_of(source)->wants_snapshot;
+}
+
+static bool collector_attend(struct source *source)
+{
+	consume_ringbuf(collector_of(source));
+	return !task_targets_gone(&collector_of(source)->task_targets);
+}
+
+static const struct source_ops ops = {
+	.start = collector_start,
+	.set_paused = collector_set_paused,
+	.now = collector_now,
+	.wants_snapshot = collector_wants_snapshot,
+	.attend = collector_attend,
+	.snapshot = collector_snapshot,
+	.close = collector_close,
+};
+
+static void describe_run(struct collector *collector, const struct collector_options *options)
+{
+	struct run_info *run = &collector->source.run;
+
+	run->events = (struct event_set){ collector->events->infos, collector->events->count };
+	run->event_note = collector->events->note;
+	run->target = collector->target = target_describe(&options->target);
+	if (options->needs & NEED_PLACES)
+		run->places = collector->places =
+			cpus_read_places(&collector->cpus, &run->place_count);
+}
+
+struct source *collector_open(const struct collector_options *options, struct event_list *events,
+			      struct error *error)
+{
+	struct collector *collector = xcalloc(1, sizeof(*collector));
+	struct rlimit locked_memory;
+	bool failed;
+
+	collector->events = events;
+	collector->source = (struct source){ .ops = &ops, .fd = -1 };
+	collector->follows_command = options->target.kind == TARGET_COMMAND;
+	collector->announces_sleepers = options->needs & NEED_SLEEPERS;
+	collector->cpus =
+		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
+	collector->drain = (struct drain){ .maps = &collector->maps, .events = events };
+	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
+
+	/* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */
+	getrlimit(RLIMIT_MEMLOCK, &locked_memory);
+	failed = find_cgroups(collector, options, error) ||
+		 open_counters(collector, options, error) ||
+		 load_programs(collector, options, error) || listen_to_hooks(collector, error) ||
+		 attach_hooks(collector, &options->target, error);
+	setrlimit(RLIMIT_MEMLOCK, &locked_memory);
+	if (failed) {
+		collector_close(&collector->source);
+		return NULL;
+	}
+	describe_run(collector, options);
+	return &collector->source;
 }

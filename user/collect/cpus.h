@@ -11,6 +11,7 @@
 #include "collect/loading/programs.h"
 #include "collect/maps.h"
 #include "events/open/counters.h"
+#include "model/source.h"
 
 struct cpus {
 	const struct programs *programs;
@@ -43,5 +44,8 @@ int cpus_flush(struct cpus *cpus, uint64_t epoch, bool counting, struct error *e
  * hooks could not see, which happens only without bpf_perf_event_read_value.
  */
 int cpus_reopen_counters(struct cpus *cpus, uint64_t *unverified, struct error *error);
+
+/* Of the counted CPUs that are online, for the caller to free. */
+struct cpu_place *cpus_read_places(const struct cpus *cpus, size_t *count);
 
 #endif

@@ -4,15 +4,16 @@
 #define BPFSTAT_COMMANDS_COMMANDS_H
 
 #include "base/error.h"
+#include "collect/collector.h"
 
 /* Beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE 2
 #define EXIT_LOW_COVERAGE 3
 
 /* argv[0] is the command's name, as for main(). Each returns the exit status. */
-int command_stat(int argc, char **argv);
-int command_top(int argc, char **argv);
-int command_serve(int argc, char **argv);
+int command_stat(int argc, char **argv, source_opener *open_source);
+int command_top(int argc, char **argv, source_opener *open_source);
+int command_serve(int argc, char **argv, source_opener *open_source);
 int command_list(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 

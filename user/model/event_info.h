@@ -4,6 +4,7 @@
 #define BPFSTAT_MODEL_EVENT_INFO_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The events that ratios, units and the check for suspect readings look for. */
 enum event_role {
@@ -49,6 +50,12 @@ struct event_info {
 	int group;           /* events with the same number count at the same instants */
 	bool is_time;        /* counts nanoseconds */
 	bool has_counter;    /* read from a perf counter, so it can have gaps */
+};
+
+/* The events of a run. */
+struct event_set {
+	const struct event_info *infos;
+	size_t count;
 };
 
 /* Whether u, k, h, G or H leave some code out. */

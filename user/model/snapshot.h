@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What happened between two flushes: the collector's product and the model's input. */
+/* What happened between two flushes: a source's product and the model's input. */
 #ifndef BPFSTAT_MODEL_SNAPSHOT_H
 #define BPFSTAT_MODEL_SNAPSHOT_H
 
@@ -92,12 +92,13 @@ struct overhead {
 	bool has_hook_estimate;    /* false until a run has been timed */
 };
 
-/* Everything it points to is the collector's, and valid until the next snapshot. */
+/* Everything it points to is the source's, and valid until the next snapshot. */
 struct snapshot {
-	uint64_t time_ns;    /* since counting began */
-	uint64_t period_ns;  /* since the previous snapshot */
-	uint64_t counted_ns; /* the part of the period that was not paused */
-	bool has_idle;       /* the target is the host, or some of its CPUs */
+	uint64_t time_ns;     /* since counting began */
+	uint64_t realtime_ns; /* CLOCK_REALTIME at that moment */
+	uint64_t period_ns;   /* since the previous snapshot */
+	uint64_t counted_ns;  /* the part of the period that was not paused */
+	bool has_idle;        /* the target is the host, or some of its CPUs */
 
 	const struct thread_sample *threads;
 	size_t thread_count;

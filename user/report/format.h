@@ -19,13 +19,8 @@ struct format_context {
 	bool is_tty;      /* `out` is a terminal */
 	unsigned int width; /* the terminal's columns; 0 if there is none */
 
-	struct event_set events;
-	const char
-		*event_note; /* what the default events leave out and why; NULL or "" if nothing */
-	const char *target;  /* in words, for a heading: "process 412 (redis-server)"; untrusted */
-	size_t uncounted_descendants; /* existing descendants that --tree would count */
-	uint64_t started_ns;          /* CLOCK_REALTIME when counting began */
-	uint64_t interval_ns;         /* of -I, or 0 */
+	struct run_info run;
+	uint64_t interval_ns; /* of -I, or 0 */
 
 	const char *separator;    /* of -x */
 	const char *cgroup_label; /* -G as typed, for perf's cgroup column; or NULL */

@@ -241,7 +241,7 @@ static void jsonl_end(void *state, const struct format_context *context,
 	open_line(out, "run", outcome->elapsed_ns);
 	put_number(out, "schema", SCHEMA);
 	put_text(out, "version", BPFSTAT_VERSION);
-	put_start(out, context->started_ns);
+	put_start(out, context->run.started_ns);
 	put_number(out, "elapsed_ns", outcome->elapsed_ns);
 	put_number(out, "cpus", outcome->cpu_count);
 	put_number(out, "max_threads", outcome->slots_total);
@@ -249,10 +249,10 @@ static void jsonl_end(void *state, const struct format_context *context,
 			   (uint64_t)outcome->exit_status);
 	if (outcome->runs)
 		put_number(out, "runs", outcome->runs);
-	if (context->event_note && *context->event_note)
-		put_text(out, "note", context->event_note);
-	if (context->uncounted_descendants)
-		put_number(out, "uncounted_descendants", context->uncounted_descendants);
+	if (context->run.event_note && *context->run.event_note)
+		put_text(out, "note", context->run.event_note);
+	if (context->run.uncounted_descendants)
+		put_number(out, "uncounted_descendants", context->run.uncounted_descendants);
 	put_losses(out, &outcome->losses);
 	put_overhead(out, &outcome->overhead);
 	fputs_unlocked("}\n", out);

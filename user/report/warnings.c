@@ -86,11 +86,11 @@ static void log_losses(const struct losses *losses)
 
 static void log_notes(const struct format_context *context)
 {
-	if (context->event_note && *context->event_note)
-		log_notice("%s", context->event_note);
-	if (context->uncounted_descendants)
+	if (context->run.event_note && *context->run.event_note)
+		log_notice("%s", context->run.event_note);
+	if (context->run.uncounted_descendants)
 		log_notice("existing descendants that are not counted: %zu; %s counts them",
-			   context->uncounted_descendants, setting_name(SETTING_DESCENDANTS));
+			   context->run.uncounted_descendants, setting_name(SETTING_DESCENDANTS));
 }
 
 void warnings_log(const struct event_warning *warnings, const struct format *format,
@@ -100,7 +100,7 @@ void warnings_log(const struct event_warning *warnings, const struct format *for
 	if (!(format->tells & TELLS_NOTES) && !context->is_stderr)
 		log_notes(context);
 	if (!(format->tells & TELLS_NULLS))
-		log_nulls(warnings, format, &context->events);
+		log_nulls(warnings, format, &context->run.events);
 	if (!(format->tells & TELLS_LOSSES))
 		log_losses(&outcome->losses);
 	if (!(format->tells & TELLS_FULL_TABLE) && outcome->losses.unattributed_slices)

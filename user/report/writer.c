@@ -27,7 +27,7 @@ struct writer *writer_new(const struct format *format, const struct format_conte
 	__fsetlocking(context->out, FSETLOCKING_BYCALLER);
 	writer->format = format;
 	writer->context = *context;
-	writer->warnings = xcalloc(context->events.count, sizeof(*writer->warnings));
+	writer->warnings = xcalloc(context->run.events.count, sizeof(*writer->warnings));
 	if (!format->for_people)
 		writer->locale = memory_check(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 	return writer;

@@ -2,7 +2,9 @@
 #include "session/session.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -10,9 +12,9 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/parse.h"
 #include "session/child.h"
 #include "session/control.h"
-#include "session/notice.h"
 #include "session/schedule.h"
 #include "session/signals.h"
 
@@ -25,14 +27,13 @@ enum waited {
 	FROM_TIMER,
 	FROM_SIGNALS,
 	FROM_CONTROL,
-	FROM_COLLECTOR,
+	FROM_SOURCE,
 	FROM_CLIENT,
 	WAITED_COUNT,
 };
 
 struct session {
 	const struct session_options *options;
-	struct collector *collector;
 	struct signals signals;
 	struct control control;
 	struct child child;
@@ -44,36 +45,31 @@ struct session {
 /* One call of session_run(). Its steps return 0 to go on, SESSION_STOP or -1, as callbacks do. */
 struct run {
 	struct session *session;
+	struct source *source;
 	const struct session_client *client;
 	struct session_result *result;
 	struct error *error;
 	struct schedule schedule;
 	bool is_delayed;
-	uint64_t origin_ns; /* the collector's time at which the delay ended */
+	uint64_t origin_ns; /* the source's time at which the delay ended */
 };
 
-static int open_parts(struct session *session, struct event_list *events, struct error *error)
+static int open_parts(struct session *session, struct error *error)
 {
-	const struct session_options *options = session->options;
-
-	if (control_open(&session->control, options->control, error))
+	if (control_open(&session->control, session->options->control, error))
 		return -1;
 	session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	if (session->timer < 0)
-		return error_system(error, errno, "cannot create a timer");
-	session->collector = collector_open(&options->collector, events, error);
-	return session->collector ? 0 : -1;
+	return session->timer < 0 ? error_system(error, errno, "cannot create a timer") : 0;
 }
 
-struct session *session_open(const struct session_options *options, struct event_list *events,
-			     struct error *error)
+struct session *session_open(const struct session_options *options, struct error *error)
 {
 	struct session *session = xcalloc(1, sizeof(*session));
 
 	session->options = options;
 	session->timer = session->control.commands = session->control.acks = -1;
 	child_init(&session->child, options->command, options->command_open_files);
-	if (signals_open(&session->signals, error) || open_parts(session, events, error)) {
+	if (signals_open(&session->signals, error) || open_parts(session, error)) {
 		session_close(session);
 		return NULL;
 	}
@@ -84,8 +80,7 @@ void session_close(struct session *session)
 {
 	if (!session)
 		return;
-	if (session->collector)
-		collector_close(session->collector);
+
 	if (session->timer >= 0)
 		close(session->timer);
 	control_close(&session->control);
@@ -93,14 +88,9 @@ void session_close(struct session *session)
 	free(session);
 }
 
-const struct collector_facts *session_facts(const struct session *session)
-{
-	return collector_facts(session->collector);
-}
-
 /*
- * Sleeps until the time, or until one of the first `count` sources is ready. The timer is absolute,
- * where poll's own timeout would start over after SIGSTOP; setting it also clears it.
+ * Sleeps until the time, or until one of the first `count` descriptors is ready. The timer is
+ * absolute, where poll's own timeout would start over after SIGSTOP; setting it also clears it.
  */
 static int wait_for(struct run *run, uint64_t time, struct pollfd ready[WAITED_COUNT], nfds_t count)
 {
@@ -109,7 +99,7 @@ static int wait_for(struct run *run, uint64_t time, struct pollfd ready[WAITED_C
 		[FROM_TIMER] = session->timer,
 		[FROM_SIGNALS] = session->signals.fd,
 		[FROM_CONTROL] = session->control.commands,
-		[FROM_COLLECTOR] = collector_fd(session->collector),
+		[FROM_SOURCE] = run->source->fd,
 		[FROM_CLIENT] = run->client->readable ? run->client->fd : -1,
 	};
 	const struct itimerspec setting = {
@@ -141,7 +131,7 @@ static int heed_client(struct run *run, int answer)
 static int take_snapshot(struct run *run, enum snapshot_place place)
 {
 	const struct snapshot *taken =
-		collector_snapshot(run->session->collector, place == SNAPSHOT_ENDS_RUN, run->error);
+		run->source->ops->snapshot(run->source, place == SNAPSHOT_ENDS_RUN, run->error);
 	struct snapshot snapshot;
 
 	if (!taken)
@@ -166,8 +156,8 @@ static void start_clock(struct run *run, uint64_t delay_ns)
 	};
 
 	run->is_delayed = delay_ns;
-	run->result->start_realtime_ns = clock_ns(CLOCK_REALTIME);
-	schedule_start(&run->schedule, plan, delay_ns, clock_ns(CLOCK_MONOTONIC));
+	run->result->started_ns = run->source->run.started_ns + run->origin_ns;
+	schedule_start(&run->schedule, plan, delay_ns, run->source->ops->now(run->source));
 }
 
 /* Whoever says so first ends a delay: the timer, or --control. */
@@ -179,7 +169,7 @@ static int set_paused(struct run *run, bool paused)
 		step = heed_client(run, take_snapshot(run, SNAPSHOT_WITHIN_INTERVAL));
 		start_clock(run, 0);
 	}
-	if (step < 0 || collector_set_paused(run->session->collector, paused, run->error))
+	if (step < 0 || run->source->ops->set_paused(run->source, paused, run->error))
 		return -1;
 	log_verbose(paused ? "paused" : "counting");
 	return step;
@@ -222,14 +212,14 @@ static int attend_signals(struct run *run)
 
 static int attend_schedule(struct run *run)
 {
-	const uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	const uint64_t now = run->source->ops->now(run->source);
 	const enum schedule_due due = schedule_due(&run->schedule, now);
 
 	if (due == DUE_END_OF_RUN)
 		return stop(run, SESSION_TIME_UP);
 	if (due == DUE_END_OF_DELAY)
 		return set_paused(run, false);
-	if (due == DUE_NOTHING && !collector_wants_snapshot(run->session->collector))
+	if (due == DUE_NOTHING && !run->source->ops->wants_snapshot(run->source))
 		return 0;
 	schedule_note_snapshot(&run->schedule, due, now);
 	return heed_client(run, take_snapshot(run, due == DUE_END_OF_INTERVAL ?
@@ -240,9 +230,8 @@ static int attend_schedule(struct run *run)
 static int wait_and_attend(struct run *run)
 {
 	const struct session_client *client = run->client;
-	struct collector *collector = run->session->collector;
-	const uint64_t time =
-		collector_wants_snapshot(collector) ? AT_ONCE : schedule_next_time(&run->schedule);
+	const bool is_wanted = run->source->ops->wants_snapshot(run->source);
+	const uint64_t time = is_wanted ? AT_ONCE : schedule_next_time(&run->schedule);
 	struct pollfd ready[WAITED_COUNT];
 	int step = wait_for(run, time, ready, WAITED_COUNT);
 
@@ -252,10 +241,27 @@ static int wait_and_attend(struct run *run)
 		step = attend_signals(run);
 	if (!step && ready[FROM_CLIENT].revents)
 		step = heed_client(run, client->readable(client->context, run->error));
-	if (!step && ready[FROM_COLLECTOR].revents && !collector_attend(collector) &&
-	    !run->session->options->command)
+	if (!step && (is_wanted || ready[FROM_SOURCE].revents) &&
+	    !run->source->ops->attend(run->source) && !run->session->options->command)
 		step = stop(run, SESSION_TARGETS_GONE);
 	return step ? step : attend_schedule(run);
+}
+
+/* Tells a person at a terminal what is counted, and how to stop it. */
+static void announce(const struct session_options *options, const char *target)
+{
+	char time[DURATION_TEXT_SIZE], span[LOG_LINE_SIZE] = "";
+
+	if (options->duration_ns)
+		snprintf(span, sizeof(span), " for %s", spell_duration(time, options->duration_ns));
+	else if (options->interval_count)
+		snprintf(span, sizeof(span), " for %" PRIu64 " x %s", options->interval_count,
+			 spell_duration(time, options->interval_ns));
+	else if (options->command)
+		snprintf(span, sizeof(span), " while '%s' runs", options->command[0]);
+	log_notice("%s %s%s; Ctrl-C stops and prints the report",
+		   options->start_paused || options->delay_ns ? "waiting to count" : "counting",
+		   target, span);
 }
 
 static int start(struct run *run)
@@ -269,16 +275,14 @@ static int start(struct run *run)
 	session->child.status = -1;
 	if (launches && child_hold(&session->child, &session->signals, run->error))
 		return -1;
-	if (collector_start(session->collector, options->start_paused || options->delay_ns,
-			    run->error))
+	if (run->source->ops->start(run->source, options->start_paused || options->delay_ns,
+				    session->child.pid, run->error))
 		return -1;
 	start_clock(run, options->delay_ns);
-	if (options->announce && !session->has_run)
-		notice_announce(options);
+	if (options->announce && !session->has_run && isatty(STDERR_FILENO))
+		announce(options, run->source->run.target);
 	session->has_run = true;
 
-	if (launches && options->collector.target.kind == TARGET_COMMAND)
-		collector_await_exec(session->collector, session->child.pid);
 	if (launches && child_release(&session->child, run->error)) {
 		run->result->end = SESSION_COMMAND_NOT_RUN;
 		return -1;
@@ -349,10 +353,10 @@ static void clean_up_after_failure(struct run *run)
 		end_command(run);
 }
 
-int session_run(struct session *session, const struct session_client *client,
+int session_run(struct session *session, struct source *source, const struct session_client *client,
 		struct session_result *result, struct error *error)
 {
-	struct run run = { .session = session, .client = client, .result = result, .error = error };
+	struct run run = { session, source, client, result, .error = error };
 	int step;
 
 	*result = (struct session_result){ 0 };

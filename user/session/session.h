@@ -8,13 +8,11 @@
 #include <sys/resource.h>
 
 #include "base/error.h"
-#include "collect/collector.h"
-#include "events/event_list.h"
-#include "model/snapshot.h"
+#include "model/source.h"
 
 /* Zero leaves each of these out. */
 struct session_options {
-	struct collector_options collector;
+
 	char *const *command;                    /* its argv; the run lasts as long as it does */
 	const struct rlimit *command_open_files; /* in place of the limit that it would inherit */
 	uint64_t interval_ns;                    /* without it, the whole run is one interval */
@@ -64,26 +62,24 @@ struct session_result {
 	int signal;            /* the last one that asked bpfstat to stop, or 0 */
 	int command_status;    /* as a shell gives it; -1 without a COMMAND, or if it runs on */
 	pid_t running_command; /* the COMMAND, if it was left running */
-	uint64_t start_realtime_ns;
+	uint64_t started_ns;   /* CLOCK_REALTIME when its time began, which is after any delay */
 };
 
 struct session;
 
 /*
- * Opens the collector; NULL on failure. `options` and `events` must outlive the session.
+ * NULL on failure. `options` must outlive the session.
  * Until it is closed, SIGPIPE and SIGXFSZ are ignored, and SIGINT, SIGTERM, SIGHUP, SIGCHLD and
- * SIGWINCH are blocked for the loop to read. Start other threads after this, so they inherit that.
+ * SIGWINCH are blocked for the loop to read. Open the source, and start any thread, after this.
  */
-struct session *session_open(const struct session_options *options, struct event_list *events,
-			     struct error *error);
+struct session *session_open(const struct session_options *options, struct error *error);
 void session_close(struct session *session);
-const struct collector_facts *session_facts(const struct session *session);
 
 /*
  * Counts from zero until something in `enum session_end` happens; it may be called again.
  * On failure a COMMAND runs on, unless the user had asked to end it.
  */
-int session_run(struct session *session, const struct session_client *client,
+int session_run(struct session *session, struct source *source, const struct session_client *client,
 		struct session_result *result, struct error *error);
 
 #endif

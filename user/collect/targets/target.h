@@ -11,7 +11,7 @@
 
 enum target_kind {
 	TARGET_HOST,
-	TARGET_COMMAND, /* see collector_await_exec() */
+	TARGET_COMMAND, /* the child that start() is given */
 	TARGET_TASKS,
 	TARGET_CGROUPS,
 };
@@ -19,6 +19,7 @@ enum target_kind {
 /* Ids are those of the caller's PID namespace. The arrays must outlive the collector. */
 struct target {
 	enum target_kind kind;
+	char *const *command; /* its argv, to describe it by */
 
 	const pid_t *pids; /* the id of any of its threads stands for the process */
 	size_t pid_count;
@@ -34,5 +35,8 @@ struct target {
 	bool has_cpus; /* count on `cpus` only */
 	struct cpu_list cpus;
 };
+
+/* "process 412 (nginx)", "the whole host", "make -j8"; untrusted, for the caller to free. */
+char *target_describe(const struct target *target);
 
 #endif

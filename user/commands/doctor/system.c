@@ -47,14 +47,14 @@ static int count_briefly(struct event_list *events, struct error *error)
 		.max_threads = TRIAL_THREADS,
 		.spare_isolated_cpus = true,
 	};
-	struct collector *collector = collector_open(&options, events, error);
+	struct source *source = collector_open(&options, events, error);
 	bool works;
 
-	if (!collector)
+	if (!source)
 		return -1;
-	works = !collector_start(collector, false, error) &&
-		collector_snapshot(collector, true, error);
-	collector_close(collector);
+	works = !source->ops->start(source, false, 0, error) &&
+		source->ops->snapshot(source, true, error);
+	source->ops->close(source);
 	return works ? 0 : -1;
 }
 

@@ -162,21 +162,21 @@ const struct option_spec target_options[] = {
 		.value_name = "CPUS",
 		.help = "only these CPUs, such as 0-3,8",
 		.take = take_cpus,
-		.offset = FIELD(session.collector.target),
+		.offset = FIELD(collector.target),
 		.list = LIST_OF_WORDS,
 	},
 	{
 		.name = "tree",
 		.help = "with -p, also descendants that already exist",
 		.take = take_flag,
-		.offset = FIELD(session.collector.target.with_descendants),
+		.offset = FIELD(collector.target.with_descendants),
 	},
 	{
 		.name = "no-inherit",
 		.letter = 'i',
 		.help = "leave out what the targets start",
 		.take = take_flag,
-		.offset = FIELD(session.collector.target.no_inherit),
+		.offset = FIELD(collector.target.no_inherit),
 	},
 	{ 0 },
 };
@@ -251,7 +251,7 @@ static bool names_tasks(const struct counting_options *options)
 bool counting_options_name_target(const struct counting_options *options)
 {
 	return names_tasks(options) || options->cgroups.count || options->all_cpus ||
-	       options->session.collector.target.has_cpus;
+	       options->collector.target.has_cpus;
 }
 
 static enum target_kind target_kind_of(const struct counting_options *options)
@@ -267,7 +267,7 @@ static enum target_kind target_kind_of(const struct counting_options *options)
 
 static int refuse_conflicts(const struct counting_options *options, struct error *error)
 {
-	const struct target *target = &options->session.collector.target;
+	const struct target *target = &options->collector.target;
 
 	if (names_tasks(options) && (options->all_cpus || options->cgroups.count)) {
 		error_usage(error, "%s and %s name different targets",
@@ -302,7 +302,7 @@ static int explain_unparsed_events(struct error *error)
 
 int counting_options_resolve(struct counting_options *options, struct error *error)
 {
-	struct collector_options *collector = &options->session.collector;
+	struct collector_options *collector = &options->collector;
 	struct target *target = &collector->target;
 	const char *no_read_value = getenv("BPFSTAT_NO_READ_VALUE");
 
@@ -310,6 +310,7 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 		return -1;
 
 	target->kind = target_kind_of(options);
+	target->command = options->session.command;
 	target->pids = options->pids.ids;
 	target->pid_count = options->pids.count;
 	target->tids = options->tids.ids;
@@ -348,4 +349,25 @@ void counting_options_free(struct counting_options *options)
 	text_list_free(&options->cgroups);
 	free(options->tids.ids);
 	free(options->pids.ids);
+}
+
+int counting_open(struct counting_options *options, source_opener *open_source, struct error *error)
+{
+	options->open_session = session_open(&options->session, error);
+	if (options->open_session)
+		options->source = open_source(&options->collector, &options->events, error);
+	return options->source ? 0 : -1;
+}
+
+int counting_run(const struct counting_options *options, const struct session_client *client,
+		 struct session_result *result, struct error *error)
+{
+	return session_run(options->open_session, options->source, client, result, error);
+}
+
+void counting_close(struct counting_options *options)
+{
+	if (options->source)
+		options->source->ops->close(options->source);
+	session_close(options->open_session);
 }

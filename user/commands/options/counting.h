@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/parse.h"
+#include "collect/collector.h"
 #include "commands/options/options.h"
 #include "events/event_list.h"
 #include "session/session.h"
@@ -28,8 +29,13 @@ void text_list_free(struct text_list *list);
 /* Start from a zeroed struct, or one with defaults in `session`. */
 struct counting_options {
 	/* What the options come to, once resolved. The command adds its own wishes. */
+	struct collector_options collector;
 	struct session_options session;
 	struct event_list events;
+
+	/* While counting is open. */
+	struct session *open_session;
+	struct source *source;
 
 	/* As typed. */
 	struct id_list pids;
@@ -60,7 +66,15 @@ bool counting_options_name_target(const struct counting_options *options);
 int counting_options_sort_event(const struct counting_options *options, const char *name,
 				struct error *error);
 
-/* Whatever happened before, but after session_close(). */
+/* Whatever happened before, but after counting_close(). */
 void counting_options_free(struct counting_options *options);
+
+/* Opens the session, and then the source. Close them whatever the result. */
+int counting_open(struct counting_options *options, source_opener *open_source,
+		  struct error *error);
+/* As session_run(). */
+int counting_run(const struct counting_options *options, const struct session_client *client,
+		 struct session_result *result, struct error *error);
+void counting_close(struct counting_options *options);
 
 #endif

@@ -53,7 +53,7 @@ void exporter_add(struct exporter *exporter, const struct snapshot *snapshot, bo
 	series_add(exporter->series, snapshot);
 	if (ends_interval) {
 		series_end_interval(exporter->series);
-		exporter->facts.snapshot_realtime_ns = clock_ns(CLOCK_REALTIME);
+		exporter->facts.snapshot_realtime_ns = snapshot->realtime_ns;
 		exporter->edition++;
 	}
 	pthread_mutex_unlock(&exporter->lock);

@@ -17,7 +17,6 @@
 
 struct serve_command {
 	struct serve_settings settings;
-	struct session *session;
 	struct exporter *exporter;
 	struct server *server; /* or NULL */
 	bool is_serving;
@@ -97,21 +96,22 @@ static int open_outputs(struct serve_command *serve, struct error *error)
 	return serve->server ? 0 : -1;
 }
 
-static int open_counting(struct serve_command *serve, struct error *error)
+static int open_counting(struct serve_command *serve, source_opener *open_source,
+			 struct error *error)
 {
 	struct serve_settings *settings = &serve->settings;
-	struct event_list *events = &settings->counting.events;
+	const struct run_info *run;
+	const struct event_set *events;
 
-	serve->session = session_open(&settings->counting.session, events, error);
-	if (!serve->session)
+	if (counting_open(&settings->counting, open_source, error))
 		return -1;
-	serve->exporter =
-		exporter_new(&settings->series, &(struct event_set){ events->infos, events->count },
-			     settings->max_series, error);
+	run = &settings->counting.source->run;
+	events = &run->events;
+	serve->exporter = exporter_new(&settings->series, events, settings->max_series, error);
 	if (!serve->exporter)
 		return -1;
-	if (events->note[0])
-		log_notice("%s", events->note);
+	if (run->event_note && *run->event_note)
+		log_notice("%s", run->event_note);
 	for (size_t i = 0; i < events->count; i++)
 		if (events->infos[i].support != SUPPORT_COUNTS)
 			log_warning(
@@ -129,7 +129,7 @@ static int count(struct serve_command *serve, struct error *error)
 	};
 	struct session_result result;
 
-	if (session_run(serve->session, &client, &result, error))
+	if (counting_run(&serve->settings.counting, &client, &result, error))
 		return -1;
 	if (result.end == SESSION_TARGETS_GONE)
 		log_notice("every target has exited");
@@ -137,7 +137,7 @@ static int count(struct serve_command *serve, struct error *error)
 	return serve->settings.textfile ? write_textfile(serve, error) : 0;
 }
 
-int command_serve(int argc, char **argv)
+int command_serve(int argc, char **argv, source_opener *open_source)
 {
 	struct serve_command serve = { 0 };
 	struct error error;
@@ -146,12 +146,12 @@ int command_serve(int argc, char **argv)
 	/* Left to itself, glibc learns to put pages on the heap, and keeps their memory. */
 	mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
 	failed = serve_settings_parse(&serve.settings, argc, argv, &error) ||
-		 open_outputs(&serve, &error) || open_counting(&serve, &error) ||
+		 open_outputs(&serve, &error) || open_counting(&serve, open_source, &error) ||
 		 count(&serve, &error);
 
 	server_close(serve.server);
 	exporter_free(serve.exporter);
-	session_close(serve.session);
+	counting_close(&serve.settings.counting);
 	serve_settings_free(&serve.settings);
 	return failed ? command_fail(&error) : EXIT_SUCCESS;
 }

@@ -179,10 +179,10 @@ static int resolve_server(struct serve_settings *settings, struct error *error)
 
 static void choose_collection(struct collector_options *collector, const bool levels[LEVEL_COUNT])
 {
-	collector->announce_sleepers = true;
+	collector->needs =
+		NEED_SLEEPERS | (levels[LEVEL_CGROUP] || levels[LEVEL_PROCESS] ? NEED_CGROUPS : 0);
+	collector->cgroups_are_optional = true;
 	collector->spare_isolated_cpus = true;
-	if (collector->cgroups == CGROUPS_UNUSED && (levels[LEVEL_CGROUP] || levels[LEVEL_PROCESS]))
-		collector->cgroups = CGROUPS_WANTED;
 }
 
 int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
@@ -213,7 +213,7 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 	    resolve_levels(&settings->series, error) || resolve_server(settings, error) ||
 	    counting_options_resolve(&settings->counting, error))
 		return -1;
-	choose_collection(&settings->counting.session.collector, settings->series.levels);
+	choose_collection(&settings->counting.collector, settings->series.levels);
 	return 0;
 }
 

@@ -4,13 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/cpu_list.h"
-#include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "model/rows/accumulator.h"
 #include "report/writer.h"
-#include "session/notice.h"
 
 #define PERCENT 100.0
 
@@ -18,8 +15,6 @@ struct reporter {
 	const struct stat_settings *settings;
 	struct report_output *output;
 	const struct session_result *result; /* of the run in progress */
-	struct cpu_place *places;
-	char *target;
 
 	struct accumulator *period;  /* an interval, a run, or all the runs of -r */
 	struct accumulator *summary; /* NULL without --summary */
@@ -31,84 +26,40 @@ struct reporter {
 	size_t least_covered_event;
 };
 
-static int read_topology(int cpu, const char *name, int fallback)
-{
-	long id;
-
-	if (!file_read_long(&id, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu, name))
-		return fallback;
-	return id < 0 ? fallback : (int)id;
-}
-
-static struct cpu_place *read_places(size_t *count)
-{
-	struct cpu_list online = { 0 };
-	struct cpu_place *places;
-	struct error ignored; /* the collector has just read the same list */
-
-	cpu_list_read(&online, "online", &ignored);
-	places = xcalloc((size_t)cpu_list_count(&online), sizeof(*places));
-	*count = 0;
-	cpu_list_for_each(cpu, &online)
-		places[(*count)++] = (struct cpu_place){
-			.cpu = cpu,
-			.socket = read_topology(cpu, "physical_package_id", 0),
-			.die = read_topology(cpu, "die_id", 0),
-			.core = read_topology(cpu, "core_id", cpu),
-		};
-	return places;
-}
-
-static void make_accumulators(struct reporter *reporter, const struct collector_facts *facts)
-{
-	const struct stat_settings *settings = reporter->settings;
-	struct view view = settings->view;
-
-	if (view.kind == VIEW_CORE || view.kind == VIEW_SOCKET)
-		view.places = reporter->places = read_places(&view.place_count);
-	if (view.kind == VIEW_SUBTREES) {
-		view.cgroups = facts->cgroups;
-		view.cgroup_labels = facts->cgroup_labels;
-		view.cgroup_count = facts->cgroup_count;
-	}
-	reporter->period = accumulator_new(&reporter->context.events, &view);
-	if (settings->summary)
-		reporter->summary = accumulator_new(&reporter->context.events, &view);
-}
-
-struct reporter *reporter_new(const struct stat_settings *settings,
-			      const struct collector_facts *facts, struct report_output *output)
+struct reporter *reporter_new(const struct stat_settings *settings, struct report_output *output)
 {
 	const struct counting_options *counting = &settings->counting;
-	const bool has_one_cgroup = counting->cgroups.count && settings->view.kind != VIEW_SUBTREES;
+	const struct run_info *run = &counting->source->run;
+	const bool has_one_cgroup = run->cgroup_count && settings->view.kind != VIEW_SUBTREES;
 	struct reporter *reporter = xcalloc(1, sizeof(*reporter));
+	struct view view = settings->view;
 
 	reporter->settings = settings;
 	reporter->output = output;
-	reporter->target = notice_describe_target(&counting->session);
 	reporter->lowest_coverage = 1;
 	reporter->context = (struct format_context){
-		.events = { .infos = counting->events.infos, .count = counting->events.count },
-		.event_note = counting->events.note,
-		.target = reporter->target,
-		.uncounted_descendants = facts->uncounted_descendants,
+		.run = *run,
 		.interval_ns = counting->session.interval_ns,
 		.separator = settings->format.separator,
-		.cgroup_label = has_one_cgroup ? counting->cgroups.texts[0] : NULL,
+		.cgroup_label = has_one_cgroup ? run->cgroup_labels[0] : NULL,
 	};
-	make_accumulators(reporter, facts);
+	view.places = run->places;
+	view.place_count = run->place_count;
+	view.cgroups = run->cgroups;
+	view.cgroup_labels = run->cgroup_labels;
+	view.cgroup_count = run->cgroup_count;
+	reporter->period = accumulator_new(&run->events, &view);
+	if (settings->summary)
+		reporter->summary = accumulator_new(&run->events, &view);
 	return reporter;
 }
 
 void reporter_free(struct reporter *reporter)
 {
-	if (reporter->writer)
-		writer_free(reporter->writer);
-	if (reporter->summary)
-		accumulator_free(reporter->summary);
+	writer_free(reporter->writer);
+	accumulator_free(reporter->summary);
 	accumulator_free(reporter->period);
-	free(reporter->places);
-	free(reporter->target);
+
 	free(reporter);
 }
 
@@ -153,8 +104,8 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 {
 	struct reporter *reporter = context;
 
-	if (place != SNAPSHOT_WITHIN_INTERVAL && !reporter->context.started_ns)
-		reporter->context.started_ns = reporter->result->start_realtime_ns;
+	if (place != SNAPSHOT_WITHIN_INTERVAL && !reporter->context.run.started_ns)
+		reporter->context.run.started_ns = reporter->result->started_ns;
 	accumulator_add(reporter->period, snapshot);
 	if (reporter->summary)
 		accumulator_add(reporter->summary, snapshot);
@@ -163,8 +114,7 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 						 0;
 }
 
-int reporter_run(struct reporter *reporter, struct session *session, struct session_result *result,
-		 struct error *error)
+int reporter_run(struct reporter *reporter, struct session_result *result, struct error *error)
 {
 	const struct session_client client = {
 		.context = reporter,
@@ -173,7 +123,7 @@ int reporter_run(struct reporter *reporter, struct session *session, struct sess
 	};
 
 	reporter->result = result;
-	if (session_run(session, &client, result, error))
+	if (counting_run(&reporter->settings->counting, &client, result, error))
 		return -1;
 	if (reporter->settings->repeat <= 1)
 		return write_report(reporter, reporter->period, error);
@@ -207,7 +157,7 @@ bool reporter_check_coverage(const struct reporter *reporter)
 		return true;
 	/* Rounded down, so that it never reads as enough. */
 	log_warning("'%s' was covered for %.2f%% of the time, less than --min-coverage %g",
-		    settings->counting.events.infos[reporter->least_covered_event].key,
+		    reporter->context.run.events.infos[reporter->least_covered_event].key,
 		    floor(percent * PERCENT) / PERCENT, settings->min_coverage);
 	return false;
 }

@@ -13,14 +13,12 @@
 
 struct reporter;
 
-/* All three must outlive it. */
-struct reporter *reporter_new(const struct stat_settings *settings,
-			      const struct collector_facts *facts, struct report_output *output);
+/* Both must outlive it, and the source must be open. */
+struct reporter *reporter_new(const struct stat_settings *settings, struct report_output *output);
 void reporter_free(struct reporter *reporter);
 
 /* Runs the session once, and writes what is due. */
-int reporter_run(struct reporter *reporter, struct session *session, struct session_result *result,
-		 struct error *error);
+int reporter_run(struct reporter *reporter, struct session_result *result, struct error *error);
 /* Writes the rest. `command_status` is -1 if there is none. */
 int reporter_finish(struct reporter *reporter, int command_status, struct error *error);
 

@@ -39,7 +39,7 @@ static int resolve_target(struct stat_settings *settings, struct error *error)
 		return -1;
 	if (has_subtrees) {
 		counting->cgroups = settings->subtrees;
-		counting->session.collector.target.cgroup_patterns = true;
+		counting->collector.target.cgroup_patterns = true;
 		settings->subtrees = (struct text_list){ 0 };
 	}
 	return 0;
@@ -70,7 +70,7 @@ static int resolve_time(struct stat_settings *settings, struct error *error)
 		return -1;
 	if (settings->timeout_ns)
 		session->duration_ns = settings->timeout_ns;
-	session->announce = true;
+
 	return 0;
 }
 
@@ -140,10 +140,10 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 	view->with_sleepers = format->is_perf && view->kind == VIEW_THREAD &&
 			      (counting->pids.count || counting->tids.count);
 
-	counting->session.collector.announce_sleepers = view->with_sleepers;
-	counting->session.collector.tell_process_ends = view->kind == VIEW_PROCESS;
-	if (view->kind == VIEW_CGROUP || view->kind == VIEW_SUBTREES)
-		counting->session.collector.cgroups = CGROUPS_REQUIRED;
+	counting->collector.needs = (view->with_sleepers ? NEED_SLEEPERS : 0) |
+				    (view->kind == VIEW_PROCESS ? NEED_PROCESS_ENDS : 0) |
+				    (view_is_of_cgroups(view) ? NEED_CGROUPS : 0) |
+				    (view_is_of_cpus(view) ? NEED_PLACES : 0);
 	return refuse_view_conflicts(settings, error);
 }
 
@@ -168,5 +168,8 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 		return -1;
 	if (counting_options_resolve(&settings->counting, error))
 		return -1;
+	/* A COMMAND that is the target speaks for itself. */
+	settings->counting.session.announce =
+		settings->counting.collector.target.kind != TARGET_COMMAND;
 	return stat_settings_find_sort_event(settings, error);
 }

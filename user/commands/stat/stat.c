@@ -47,14 +47,13 @@ static bool wants_another_run(const struct stat_command *stat, uint64_t runs)
 	return repeat == REPEAT_FOREVER || runs < repeat;
 }
 
-static int count_and_report(struct stat_command *stat, struct session *session,
-			    struct reporter *reporter)
+static int count_and_report(struct stat_command *stat, struct reporter *reporter)
 {
 	struct session_result *run = &stat->last_run;
 	uint64_t runs = 0;
 
 	do {
-		if (reporter_run(reporter, session, run, &stat->error))
+		if (reporter_run(reporter, run, &stat->error))
 			return -1;
 		/* A later run's success does not hide a failure. */
 		if (run->command_status > 0 || stat->command_status < 0)
@@ -70,25 +69,25 @@ static int count_and_report(struct stat_command *stat, struct session *session,
 	return 0;
 }
 
-static int run_session(struct stat_command *stat)
+static int run_session(struct stat_command *stat, source_opener *open_source)
 {
 	struct counting_options *counting = &stat->settings.counting;
-	struct session *session = session_open(&counting->session, &counting->events, &stat->error);
+
 	int result = -1;
 
-	if (session && !stat_settings_find_sort_event(&stat->settings, &stat->error)) {
-		struct reporter *reporter =
-			reporter_new(&stat->settings, session_facts(session), &stat->output);
+	if (!counting_open(counting, open_source, &stat->error) &&
+	    !stat_settings_find_sort_event(&stat->settings, &stat->error)) {
+		struct reporter *reporter = reporter_new(&stat->settings, &stat->output);
 
-		result = count_and_report(stat, session, reporter);
+		result = count_and_report(stat, reporter);
 		reporter_free(reporter);
 	}
 	output_close(&stat->output);
-	session_close(session);
+	counting_close(counting);
 	return result;
 }
 
-static int run(struct stat_command *stat, int argc, char **argv)
+static int run(struct stat_command *stat, int argc, char **argv, source_opener *open_source)
 {
 	if (stat_settings_parse(&stat->settings, argc, argv, &stat->error))
 		return -1;
@@ -97,7 +96,7 @@ static int run(struct stat_command *stat, int argc, char **argv)
 	if (stat_settings_resolve(&stat->settings, &stat->error) ||
 	    output_open(&stat->output, &stat->settings.output, &stat->error))
 		return -1;
-	return run_session(stat);
+	return run_session(stat, open_source);
 }
 
 static void hint_at_program(const char *program, struct error *error)
@@ -133,10 +132,10 @@ static int fail(struct stat_command *stat)
 	return run->end == SESSION_COMMAND_NOT_RUN ? run->command_status : failure_status(stat);
 }
 
-int command_stat(int argc, char **argv)
+int command_stat(int argc, char **argv, source_opener *open_source)
 {
 	struct stat_command stat = { .command_status = -1 };
-	const int status = run(&stat, argc, argv) ? fail(&stat) : stat.exit_status;
+	const int status = run(&stat, argc, argv, open_source) ? fail(&stat) : stat.exit_status;
 
 	stat_settings_free(&stat.settings);
 	return status;

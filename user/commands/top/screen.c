@@ -66,7 +66,7 @@ static void draw_text(int y, attr_t attributes, char *text)
 static char *describe_scope(const struct top_screen *screen, const struct row *parent)
 {
 	if (!parent)
-		return xstrdup(screen->target);
+		return xstrdup(screen->run.target);
 	if (parent->kind == ROW_CGROUP)
 		return cgroup_short_name(parent->cgroup);
 	if (parent->kind == ROW_COMM || parent->identity.pid == ID_HIDDEN)
@@ -125,7 +125,7 @@ static char *make_legend(const struct top_screen *screen, const struct report *r
 	if (layout_is_compact(screen->layout) &&
 	    layout_find(screen->layout, &(struct field){ .kind = FIELD_EXITED }, &place))
 		note_extend(&legend, MARK_EXITED " exited  ");
-	if (screen->event_note[0] || screen->uncounted_descendants || notes.count)
+	if (screen->run.event_note[0] || screen->run.uncounted_descendants || notes.count)
 		note_extend(&legend, "(h shows notes)");
 	notes_free(&notes);
 	return legend.text;
@@ -244,7 +244,7 @@ static char *make_help(const struct top_screen *screen, const struct report *rep
 	struct notes notes = { 0 };
 
 	notes_add(&notes, "", "Counts are of the last interval. CPU%% is the share of one CPU.");
-	notes_on_scope(&notes, screen->event_note, screen->uncounted_descendants);
+	notes_on_scope(&notes, screen->run.event_note, screen->run.uncounted_descendants);
 	if (report) {
 		notes_explain(&notes, report);
 		notes_on_losses(&notes, &report->losses);
@@ -287,7 +287,7 @@ void top_screen_paint(struct top_screen *screen)
 	if (report)
 		draw_listing(screen, report);
 	else
-		draw_text(0, A_BOLD, xasprintf("Counting %s...", screen->target));
+		draw_text(0, A_BOLD, xasprintf("Counting %s...", screen->run.target));
 	if (move(LINES - 1, 0) == OK && LINES > 1) {
 		clrtoeol();
 		draw_footer(screen);

@@ -15,12 +15,10 @@ enum top_mode {
 	TOP_HELP,
 };
 
-/* Start from zero, with the first four set. */
+/* Start from zero, with the first two set. */
 struct top_screen {
 	struct browser browser;
-	const char *target;     /* in words; untrusted */
-	const char *event_note; /* what the default events leave out, or "" */
-	size_t uncounted_descendants;
+	struct run_info run;
 
 	enum top_mode mode;
 	struct layout *layout; /* of the present listing; NULL to lay it out afresh */

@@ -9,7 +9,6 @@
 #include "commands/options/counting.h"
 #include "commands/top/screen.h"
 #include "commands/top/terminal.h"
-#include "session/notice.h"
 
 struct top_settings {
 	struct counting_options counting;
@@ -60,10 +59,8 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 	if (!options_parse(&syntax, argc, argv, error) ||
 	    counting_options_resolve(&settings->counting, error))
 		return -1;
-	settings->counting.session.collector.tell_process_ends = true;
-	if (settings->counting.session.collector.cgroups == CGROUPS_UNUSED)
-		settings->counting.session.collector.cgroups =
-			settings->view == VIEW_CGROUP ? CGROUPS_REQUIRED : CGROUPS_WANTED;
+	settings->counting.collector.needs = NEED_CGROUPS | NEED_PROCESS_ENDS;
+	settings->counting.collector.cgroups_are_optional = settings->view != VIEW_CGROUP;
 	return 0;
 }
 
@@ -106,16 +103,10 @@ static int on_keys(void *screen, struct error *error)
 	return redraw(screen, error);
 }
 
-static int show(struct session *session, const struct top_settings *settings, size_t sort_event,
-		struct error *error)
+static int show(const struct top_settings *settings, size_t sort_event, struct error *error)
 {
-	const struct event_list *events = &settings->counting.events;
-	char *target = notice_describe_target(&settings->counting.session);
-	struct top_screen screen = {
-		.target = target,
-		.event_note = events->note,
-		.uncounted_descendants = session_facts(session)->uncounted_descendants,
-	};
+	const struct run_info *run = &settings->counting.source->run;
+	struct top_screen screen = { .run = *run };
 	const struct session_client client = {
 		.context = &screen,
 		.started = on_start,
@@ -127,38 +118,36 @@ static int show(struct session *session, const struct top_settings *settings, si
 	struct session_result result;
 	int failed;
 
-	browser_init(&screen.browser, &(struct event_set){ events->infos, events->count },
-		     settings->view, sort_event);
-	failed = session_run(session, &client, &result, error);
+	browser_init(&screen.browser, &run->events, settings->view, sort_event);
+	failed = counting_run(&settings->counting, &client, &result, error);
 	terminal_close();
 	if (!failed && result.end == SESSION_TARGETS_GONE)
-		log_notice("nothing is left of %s", target);
+		log_notice("nothing is left of %s", run->target);
 	top_screen_free(&screen);
-	free(target);
+
 	return failed;
 }
 
-static int run(struct top_settings *settings, struct error *error)
+static int run(struct top_settings *settings, source_opener *open_source, struct error *error)
 {
 	struct counting_options *counting = &settings->counting;
-	struct session *session = session_open(&counting->session, &counting->events, error);
-	int sort_event, failed;
+	int result = counting_open(counting, open_source, error);
 
-	if (!session)
-		return -1;
 	/* Only now is it known which of the default events this machine has. */
-	sort_event = counting_options_sort_event(counting, settings->sort, error);
-	failed = sort_event < 0 || show(session, settings, (size_t)sort_event, error);
-	session_close(session);
-	return failed ? -1 : 0;
+	if (!result)
+		result = counting_options_sort_event(counting, settings->sort, error);
+	if (result >= 0)
+		result = show(settings, (size_t)result, error);
+	counting_close(counting);
+	return result;
 }
 
-int command_top(int argc, char **argv)
+int command_top(int argc, char **argv, source_opener *open_source)
 {
 	struct top_settings settings = { .counting.session.interval_ns = NS_PER_SECOND };
 	struct error error;
 	bool failed = read_settings(&settings, argc, argv, &error) || terminal_check(&error) ||
-		      run(&settings, &error);
+		      run(&settings, open_source, &error);
 
 	counting_options_free(&settings.counting);
 	return failed ? command_fail(&error) : EXIT_SUCCESS;

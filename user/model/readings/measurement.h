@@ -20,12 +20,6 @@ enum status {
 };
 #define STATUS_COUNT (STATUS_SUSPECT + 1)
 
-/* The events of a run. */
-struct event_set {
-	const struct event_info *infos;
-	size_t count;
-};
-
 /* One event in one row. Start from zero, add the row's members, then judge it. */
 struct measurement {
 	struct reading raw;

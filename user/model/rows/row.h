@@ -10,6 +10,7 @@
 #include "model/readings/measurement.h"
 #include "model/readings/spread.h"
 #include "model/snapshot.h"
+#include "model/source.h"
 
 enum row_kind {
 	ROW_THREAD,
@@ -23,13 +24,6 @@ enum row_kind {
 	ROW_IDLE,
 	ROW_UNATTRIBUTED,
 	ROW_TOTAL,
-};
-
-struct cpu_place {
-	int cpu;
-	int socket;
-	int die;
-	int core;
 };
 
 struct row {

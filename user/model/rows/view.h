@@ -41,7 +41,7 @@ struct view {
 	const struct cpu_place *places;
 	size_t place_count;
 
-	/* VIEW_SUBTREES: as in collector_facts. */
+	/* VIEW_SUBTREES: as in struct run_info. */
 	const char *const *cgroups;
 	const char *const *cgroup_labels;
 	size_t cgroup_count;

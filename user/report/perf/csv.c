@@ -14,7 +14,7 @@
 
 static void *perf_csv_begin(const struct format_context *context)
 {
-	const time_t started = (time_t)(context->started_ns / NS_PER_SECOND);
+	const time_t started = (time_t)(context->run.started_ns / NS_PER_SECOND);
 	char text[CTIME_SIZE];
 
 	if (context->is_file && ctime_r(&started, text))

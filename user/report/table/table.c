@@ -69,8 +69,8 @@ static void print_title(const struct table *table, const struct format_context *
 		note_extend(&title, "At %.3fs, ", (double)report->time_ns / NS_PER_SECOND);
 	else
 		note_extend(&title, report->is_summary ? "In all, " : "Counted ");
-	if (context->target)
-		note_extend(&title, "%s ", context->target);
+	if (context->run.target)
+		note_extend(&title, "%s ", context->run.target);
 	note_extend(&title, "for %s", quantity_time((double)report->counted_ns / runs).text);
 	if (report->counted_ns < report->period_ns)
 		note_extend(&title, " (and paused for %s)",
@@ -200,7 +200,7 @@ static void table_report(void *state, const struct format_context *context,
 	print_rows(table, report);
 	note_layout(&notes, table, report);
 	notes_explain(&notes, report);
-	notes_on_scope(&notes, context->event_note, context->uncounted_descendants);
+	notes_on_scope(&notes, context->run.event_note, context->run.uncounted_descendants);
 	print_notes(table, &notes);
 }
 

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "session/notice.h"
+#include "collect/targets/target.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
-#include "base/log.h"
 #include "base/memory.h"
-#include "base/parse.h"
 
 /* How much of a COMMAND's arguments is shown. */
 #define COMMAND_LENGTH 40
@@ -62,15 +58,14 @@ static void describe_command(FILE *out, char *const *argv)
 		fputs(" ...", out);
 }
 
-char *notice_describe_target(const struct session_options *options)
+char *target_describe(const struct target *target)
 {
-	const struct target *target = &options->collector.target;
 	char *text = NULL;
 	size_t size;
 	FILE *out = memory_check(open_memstream(&text, &size));
 
 	if (target->kind == TARGET_COMMAND)
-		describe_command(out, options->command);
+		describe_command(out, target->command);
 	else
 		describe_threads(out, target);
 	if (target->has_cpus) {
@@ -81,34 +76,4 @@ char *notice_describe_target(const struct session_options *options)
 	}
 	fclose(out);
 	return memory_check(text);
-}
-
-static char *describe_span(const struct session_options *options)
-{
-	char time[DURATION_TEXT_SIZE];
-
-	if (options->duration_ns)
-		return xasprintf(" for %s", spell_duration(time, options->duration_ns));
-	if (options->interval_count)
-		return xasprintf(" for %" PRIu64 " x %s", options->interval_count,
-				 spell_duration(time, options->interval_ns));
-	if (options->command)
-		return xasprintf(" while '%s' runs", options->command[0]);
-	return xstrdup("");
-}
-
-void notice_announce(const struct session_options *options)
-{
-	const bool waits = options->start_paused || options->delay_ns;
-	char *target, *span;
-
-	/* A COMMAND that is the target speaks for itself. */
-	if (options->collector.target.kind == TARGET_COMMAND || !isatty(STDERR_FILENO))
-		return;
-	target = notice_describe_target(options);
-	span = describe_span(options);
-	log_notice("%s %s%s; Ctrl-C stops and prints the report",
-		   waits ? "waiting to count" : "counting", target, span);
-	free(span);
-	free(target);
 }

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Where snapshots come from. Everything above sees only this: a description of the run, and then
+ * its snapshots. The collector is one source, and the tests have another.
+ */
+#ifndef BPFSTAT_MODEL_SOURCE_H
+#define BPFSTAT_MODEL_SOURCE_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "model/event_info.h"
+#include "model/snapshot.h"
+
+/* What a source gathers only if it is asked to, since each has a cost. */
+enum source_need {
+	NEED_CGROUPS = 1 << 0,
+	NEED_PROCESS_ENDS = 1 << 1, /* else only an exec is known to end a process */
+	NEED_SLEEPERS = 1 << 2,     /* the first snapshot lists threads that have not run, too */
+	NEED_PLACES = 1 << 3,
+};
+
+struct cpu_place {
+	int cpu;
+	int socket;
+	int die;
+	int core;
+};
+
+/* What it points to is the source's. */
+struct run_info {
+	struct event_set events;
+	const char
+		*event_note; /* what the default events leave out and why; NULL or "" if nothing */
+	const char *target;  /* in words: "process 412 (redis-server)"; untrusted */
+	size_t uncounted_descendants;     /* that existed before, and are no targets */
+	const char *const *cgroups;       /* the targets' paths from the root, patterns expanded */
+	const char *const *cgroup_labels; /* the same as typed, or as a pattern matched them */
+	size_t cgroup_count;
+	const struct cpu_place *places; /* with NEED_PLACES, of the CPUs online at the start */
+	size_t place_count;
+	uint64_t started_ns; /* CLOCK_REALTIME at the last start */
+};
+
+/* An implementation has this as its first member. */
+struct source {
+	const struct source_ops *ops;
+	struct run_info run;
+	int fd; /* readable when attend() has work; or -1 */
+};
+
+struct source_ops {
+	/*
+	 * Sets time to zero and starts counting, unless `paused`; after a last snapshot, anew.
+	 * `command` is a held child, or 0. If it is the target, it becomes so at its next exec.
+	 */
+	int (*start)(struct source *source, bool paused, pid_t command, struct error *error);
+	/* Returns once the change holds on every CPU. */
+	int (*set_paused)(struct source *source, bool paused, struct error *error);
+	/* The time that intervals go by: CLOCK_MONOTONIC, unless a snapshot is always wanted. */
+	uint64_t (*now)(const struct source *source);
+	/* Ask before sleeping: a wish that came during a snapshot does not make `fd` readable. */
+	bool (*wants_snapshot)(const struct source *source);
+	/* Call it when `fd` is readable or a snapshot is wanted. False once nothing is left to
+	 * count. */
+	bool (*attend)(struct source *source);
+	/* What was counted since the previous one; take one each second at least. NULL on failure.
+	 */
+	const struct snapshot *(*snapshot)(struct source *source, bool last, struct error *error);
+	void (*close)(struct source *source);
+};
+
+#endif
