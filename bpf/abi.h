@@ -51,7 +51,7 @@ struct shared {
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;
-	__u64 slots_taken;   /* ever; it also numbers the threads */
+	__u64 slots_taken;   /* ever; it also numbers the accounts */
 	__u32 slots_touched; /* the slots from here on have never been used */
 	__s32 closes_until_wakeup;
 };
@@ -104,6 +104,7 @@ struct slot {
 	__u64 serial;       /* 0 while the slot holds no account */
 
 	struct comm process_comm;
+	__u64 number; /* of the account; a thread's first gives it its serial */
 	__u64 process_start_ns;
 	__u32 global_pid;
 	__u32 program;

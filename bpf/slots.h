@@ -176,11 +176,10 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 	const __u32 index = take_free_slot();
 	struct slot *slot = array_at(&slots, index);
 	const __u64 key = (__u64)task;
-	__u64 number;
 
 	if (!slot)
 		return NO_ACCOUNT;
-	number = __sync_fetch_and_add(&shared.slots_taken, 1) + 1;
+	slot->number = __sync_fetch_and_add(&shared.slots_taken, 1) + 1;
 	describe_task(slot, task);
 	if (wants_task_totals())
 		forget_task_totals(index);
@@ -190,7 +189,7 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 		return find_slot(task);
 	}
 	slot->task = key;
-	slot->serial = serial ?: number;
+	slot->serial = serial ?: slot->number;
 	return index;
 }
 

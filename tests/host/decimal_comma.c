@@ -8,7 +8,7 @@
 #include "support/fields.h"
 #include "support/machine.h"
 #include "support/process.h"
-#include "support/scene.h"
+#include "support/scene_report.h"
 #include "support/scratch.h"
 
 #define GERMAN "de_DE.ISO-8859-1"

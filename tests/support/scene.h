@@ -6,8 +6,8 @@
 #ifndef BPFSTAT_SUPPORT_SCENE_H
 #define BPFSTAT_SUPPORT_SCENE_H
 
-#include "model/rows/accumulator.h"
-#include "report/format.h"
+#include "model/event_info.h"
+#include "model/snapshot.h"
 #include "support/test.h"
 
 #define SCENE_EVENTS 6
@@ -30,6 +30,7 @@ enum slice_owner {
 /* Left out, `tid` is the serial, `pid` is the tid, and `process_comm` is the comm. */
 struct slice {
 	uint64_t serial;
+	uint64_t account; /* left out, one that a thread has left is older than the others */
 	const char *comm;
 	const char *process_comm;
 	const char *cgroup;
@@ -64,19 +65,7 @@ struct event_info *scene_event(struct scene *scene, const char *key, enum event_
 #define scene_slice(scene, ...) scene_add(scene, &(struct slice){ __VA_ARGS__ })
 void scene_add(struct scene *scene, const struct slice *slice);
 
-struct accumulator *scene_accumulator(const struct scene *scene, const struct view *view);
-/* Gives the slices so far to the accumulator as one snapshot, and keeps them. */
-void scene_show(struct scene *scene, struct accumulator *accumulator);
-/* The same, and starts the next snapshot. */
-void scene_flush(struct scene *scene, struct accumulator *accumulator);
-struct report *scene_take_report(struct accumulator *accumulator);
-
-/* The report of the slices so far, as in scene_report(scene, .kind = VIEW_COMM). */
-#define scene_report(scene, ...) scene_view(scene, &(struct view){ __VA_ARGS__ })
-struct report *scene_view(struct scene *scene, const struct view *view);
-
-/* A whole run's output. The context gets its `out` and `events` here. */
-char *scene_render(const struct report *report, const struct format *format,
-		   const struct format_context *context);
+/* Drops the slices so far, and starts the next snapshot. */
+void scene_advance(struct scene *scene);
 
 #endif

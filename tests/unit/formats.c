@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "report/writer.h"
 #include "support/fields.h"
-#include "support/scene.h"
+#include "support/scene_report.h"
 #include "support/scratch.h"
 
 #define MS NS_PER_MS

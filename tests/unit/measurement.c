@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Statuses, scaling and ratios, case by case. */
 #include "base/clock.h"
-#include "support/scene.h"
+#include "support/scene_report.h"
 
 #define MS NS_PER_MS
 #define USER_ONLY 1

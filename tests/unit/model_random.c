@@ -7,7 +7,7 @@
 #include "report/number.h"
 #include "support/fields.h"
 #include "support/random.h"
-#include "support/scene.h"
+#include "support/scene_report.h"
 
 /* Those that a source can give. */
 #define ALL_REASONS (2 * REASON_COVERAGE_UNKNOWN - REASON_CPU_OFFLINE)

@@ -40,11 +40,13 @@ struct fixture {
 	struct thread_sample threads[MOST_THREADS];
 	struct reading readings[MOST_THREADS][EVENT_COUNT];
 	size_t count;
+	uint64_t serials[MOST_THREADS]; /* of the thread that has each number; 0 if none has */
+	uint64_t last_serial;
 };
 
 /* What one thread did. Without `ns` it slept; without `gap_ns`, the count is exact. */
 struct deed {
-	uint32_t account;
+	uint32_t number;
 	const char *comm, *process, *cgroup;
 	uint64_t ns, gap_ns, faults;
 	enum account_state state;
@@ -71,22 +73,29 @@ static struct fixture *start(struct series_options options, size_t max_series)
 }
 
 #define START(...) start((struct series_options){ __VA_ARGS__ }, 10000)
-#define ACT(fixture, ...) act(fixture, (struct deed){ .account = __VA_ARGS__ })
+#define ACT(fixture, ...) act(fixture, (struct deed){ .number = __VA_ARGS__ })
 
 static struct thread_sample *act(struct fixture *fixture, struct deed deed)
 {
 	struct reading *readings = fixture->readings[fixture->count];
 	struct thread_sample *sample = &fixture->threads[fixture->count++];
+	uint64_t *serial = &fixture->serials[deed.number];
 
+	if (!*serial)
+		*serial = ++fixture->last_serial;
 	*sample = (struct thread_sample){
-		.identity = { .pid = 100,
-			      .tid = 100 + (int32_t)deed.account,
+		.identity = { .serial = *serial,
+			      .process.start_ns = *serial,
+			      .pid = 100,
+			      .tid = 100 + (int32_t)deed.number,
 			      .is_kernel_thread = deed.is_kernel_thread },
-		.account = deed.account,
+
 		.state = deed.state,
 		.cgroup = deed.cgroup ? deed.cgroup : "/app",
 		.usage = { deed.ns, deed.ns > 0, readings },
 	};
+	if (deed.state != ACCOUNT_ALIVE)
+		*serial = 0;
 	snprintf(sample->identity.comm, THREAD_NAME_SIZE, "%s", deed.comm);
 	snprintf(sample->identity.process_comm, THREAD_NAME_SIZE, "%s",
 		 deed.process ? deed.process : "app");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Which rows each view has, over snapshots, periods and runs. */
 #include "base/clock.h"
-#include "support/scene.h"
+#include "support/scene_report.h"
 
 /* The sanitizers' own count of the heap. gcc has the function, but no header for it. */
 size_t allocated_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes");

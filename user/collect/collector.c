@@ -289,6 +289,7 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 
 	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
 	snapshot->time_ns += snapshot->period_ns;
+	snapshot->is_last = last;
 	snapshot->realtime_ns = clock_ns(CLOCK_REALTIME);
 	snapshot->counted_ns = collector->counted_ns;
 	collector->counted_ns = 0;
@@ -332,9 +333,8 @@ static int collector_start(struct source *source, bool paused, pid_t command, st
 	return 0;
 }
 
-static uint64_t collector_now(const struct source *source)
+static uint64_t collector_now(UNUSED const struct source *source)
 {
-	(void)source;
 	return clock_ns(CLOCK_MONOTONIC);
 }
 

@@ -123,7 +123,7 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 				  snapshot->thread_count + 1, sizeof(*drain->threads));
 	drain->threads[snapshot->thread_count++] = (struct thread_sample){
 		.identity = identify(slot),
-		.account = index,
+		.account = slot->number,
 		.state = state,
 		.ends_process = state == ACCOUNT_EXITED && slot->ends_process,
 		.cgroup =

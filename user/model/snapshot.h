@@ -46,6 +46,11 @@ struct thread_identity {
 	bool is_kernel_thread;
 };
 
+static inline bool identity_is_leader(const struct thread_identity *identity)
+{
+	return identity->tid == identity->pid && identity->pid != ID_HIDDEN;
+}
+
 /* An account holds what one serial earned in one cgroup. Any state but ALIVE closes it. */
 enum account_state {
 	ACCOUNT_ALIVE,
@@ -60,7 +65,7 @@ enum account_state {
  */
 struct thread_sample {
 	struct thread_identity identity;
-	uint32_t account; /* below the table's size; reused once the account is closed */
+	uint64_t account; /* its number; one that was opened later has a higher one */
 	enum account_state state;
 	bool ends_process;  /* by its exit */
 	const char *cgroup; /* path from the root, untrusted; NULL unless cgroups are tracked */
@@ -98,7 +103,8 @@ struct snapshot {
 	uint64_t realtime_ns; /* CLOCK_REALTIME at that moment */
 	uint64_t period_ns;   /* since the previous snapshot */
 	uint64_t counted_ns;  /* the part of the period that was not paused */
-	bool has_idle;        /* the target is the host, or some of its CPUs */
+	bool is_last;  /* of a run. Accounts that close before the next start are not reported */
+	bool has_idle; /* the target is the host, or some of its CPUs */
 
 	const struct thread_sample *threads;
 	size_t thread_count;

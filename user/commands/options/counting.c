@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "commands/policy.h"
+#include "model/rows/view.h"
 
 #define FIELD(name) offsetof(struct counting_options, name)
 #define ID_COUNT_LIMIT 65536
@@ -97,6 +98,17 @@ int take_cgroups(const struct option_use *use, void *field, struct error *error)
 		name += length + strspn(name + length, ", ");
 	} while (*name);
 	return 0;
+}
+
+int take_view(const struct option_use *use, void *field, struct error *error)
+{
+	const char *names[VIEW_GROUP + 1] = { 0 };
+	const struct option_spec spec = { .choices = names };
+
+	for (enum view_kind kind = 0; kind <= use->spec->max; kind++)
+		names[kind] =
+			dimensions[view_dimensions(&(struct view){ .kind = kind })->ids[0]].name;
+	return take_choice(&(struct option_use){ &spec, use->name, use->value }, field, error);
 }
 
 static int take_events(const struct option_use *use, void *field, struct error *error)

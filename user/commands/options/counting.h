@@ -55,6 +55,8 @@ extern const struct option_spec session_options[]; /* -I --max-threads -v */
 
 /* struct text_list: adds up to `max` distinct names, separated by commas. */
 option_taker take_cgroups;
+/* enum view_kind, up to `max`: by the name of the view's dimension. */
+option_taker take_view;
 
 /*
  * After parsing: refuses conflicts, fills in the target and parses the events. Without a target

@@ -177,10 +177,12 @@ static int resolve_server(struct serve_settings *settings, struct error *error)
 	return error_hint(error, "add --listen, or leave them out");
 }
 
-static void choose_collection(struct collector_options *collector, const bool levels[LEVEL_COUNT])
+static void choose_collection(struct collector_options *collector,
+			      const struct series_options *series)
 {
-	collector->needs =
-		NEED_SLEEPERS | (levels[LEVEL_CGROUP] || levels[LEVEL_PROCESS] ? NEED_CGROUPS : 0);
+	const struct view view = levels_view(series);
+
+	collector->needs = view_needs(&view);
 	collector->cgroups_are_optional = true;
 	collector->spare_isolated_cpus = true;
 }
@@ -213,7 +215,7 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 	    resolve_levels(&settings->series, error) || resolve_server(settings, error) ||
 	    counting_options_resolve(&settings->counting, error))
 		return -1;
-	choose_collection(&settings->counting.collector, settings->series.levels);
+	choose_collection(&settings->counting.collector, &settings->series);
 	return 0;
 }
 

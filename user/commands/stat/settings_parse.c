@@ -52,7 +52,7 @@ static int take_by(const struct option_use *use, void *field, struct error *erro
 {
 	int kind;
 
-	return take_choice(use, &kind, error) ? -1 : choose_view(use, field, kind, error);
+	return take_view(use, &kind, error) ? -1 : choose_view(use, field, kind, error);
 }
 
 static int take_split(const struct option_use *use, void *field, struct error *error)
@@ -133,12 +133,7 @@ static const struct option_spec row_options[] = {
 		.help = "a row for each thread (default), process, comm (the table's default with -r), cgroup or cpu",
 		.take = take_by,
 		.offset = FIELD(view_choice),
-		.choices = (const char *const[]){ [VIEW_THREAD] = "thread",
-						  [VIEW_PROCESS] = "process",
-						  [VIEW_COMM] = "comm",
-						  [VIEW_CGROUP] = "cgroup",
-						  [VIEW_CPU] = "cpu",
-						  NULL },
+		.max = VIEW_CPU,
 	},
 	{
 		.name = "fold",

@@ -140,10 +140,7 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 	view->with_sleepers = format->is_perf && view->kind == VIEW_THREAD &&
 			      (counting->pids.count || counting->tids.count);
 
-	counting->collector.needs = (view->with_sleepers ? NEED_SLEEPERS : 0) |
-				    (view->kind == VIEW_PROCESS ? NEED_PROCESS_ENDS : 0) |
-				    (view_is_of_cgroups(view) ? NEED_CGROUPS : 0) |
-				    (view_is_of_cpus(view) ? NEED_PLACES : 0);
+	counting->collector.needs = view_needs(view);
 	return refuse_view_conflicts(settings, error);
 }
 

@@ -12,13 +12,13 @@ void browser_init(struct browser *browser, const struct event_set *events, enum 
 		  size_t sort_event)
 {
 	*browser = (struct browser){
+		.accumulator = accumulator_new(events, &(struct view){ .kind = 0 }),
 		.listings[0].view = view,
 		.event_count = events->count,
 		.sort_event = sort_event,
 	};
-	for (int kind = 0; kind < BROWSER_VIEWS; kind++)
-		browser->accumulators[kind] =
-			accumulator_new(events, &(struct view){ .kind = kind });
+	for (int kind = 1; kind < BROWSER_VIEWS; kind++)
+		accumulator_add_view(browser->accumulator, &(struct view){ .kind = kind });
 }
 
 static void close_listing(struct browser *browser)
@@ -30,10 +30,9 @@ void browser_free(struct browser *browser)
 {
 	while (browser->depth)
 		close_listing(browser);
-	for (int kind = 0; kind < BROWSER_VIEWS; kind++) {
-		accumulator_free(browser->accumulators[kind]);
+	accumulator_free(browser->accumulator);
+	for (int kind = 0; kind < BROWSER_VIEWS; kind++)
 		report_free(browser->reports[kind]);
-	}
 	row_free(browser->matching);
 	free(browser->rows);
 }
@@ -121,20 +120,20 @@ static void select_rows(struct browser *browser)
 
 void browser_add(struct browser *browser, const struct snapshot *snapshot)
 {
-	for (int kind = 0; kind < BROWSER_VIEWS; kind++)
-		accumulator_add(browser->accumulators[kind], snapshot);
+	accumulator_add(browser->accumulator, snapshot);
 }
 
 void browser_end_interval(struct browser *browser)
 {
-	for (int kind = 0; kind < BROWSER_VIEWS; kind++) {
-		struct report *report = accumulator_report(browser->accumulators[kind]);
+	struct report *reports[BROWSER_VIEWS];
 
+	accumulator_reports(browser->accumulator, reports);
+	for (int kind = 0; kind < BROWSER_VIEWS; kind++) {
 		if (browser->paused && browser->reports[kind]) {
-			report_free(report);
+			report_free(reports[kind]);
 		} else {
 			report_free(browser->reports[kind]);
-			browser->reports[kind] = report;
+			browser->reports[kind] = reports[kind];
 		}
 	}
 	select_rows(browser);
@@ -178,14 +177,15 @@ void browser_open(struct browser *browser)
 {
 	const struct listing *listing = browser_listing(browser);
 	const struct row *row;
+	struct labels labels;
 	struct row *parent;
 
 	if (!browser->row_count || listing->view == VIEW_THREAD)
 		return;
 	row = browser->rows[listing->cursor];
 	parent = row_new(row->kind, 0);
-	parent->identity = row->identity;
-	parent->cgroup = row->cgroup ? xstrdup(row->cgroup) : NULL;
+	labels = row_labels(row);
+	row_set_labels(parent, &labels);
 	browser->listings[++browser->depth] = (struct listing){
 		.view = row->kind == ROW_CGROUP ? VIEW_PROCESS : VIEW_THREAD,
 		.parent = parent,

@@ -24,7 +24,7 @@ struct listing {
 };
 
 struct browser {
-	struct accumulator *accumulators[BROWSER_VIEWS];
+	struct accumulator *accumulator;
 	struct report *reports[BROWSER_VIEWS]; /* NULL before the first interval ends */
 	struct listing listings[BROWSER_DEPTH];
 	size_t depth;

@@ -16,20 +16,13 @@ struct top_settings {
 	const char *sort;
 };
 
-static const char *const view_names[BROWSER_VIEWS + 1] = {
-	[VIEW_THREAD] = "thread",
-	[VIEW_PROCESS] = "process",
-	[VIEW_COMM] = "comm",
-	[VIEW_CGROUP] = "cgroup",
-};
-
 static const struct option_spec top_options[] = {
 	{ .name = "by",
 	  .value_name = "KEY",
 	  .help = "start with a row for each thread (the default), process, comm or cgroup",
-	  .take = take_choice,
+	  .take = take_view,
 	  .offset = offsetof(struct top_settings, view),
-	  .choices = view_names },
+	  .max = BROWSER_VIEWS - 1 },
 	{ .name = "sort",
 	  .value_name = "EVENT",
 	  .help = "start sorted by this event; the default is the first",
@@ -59,7 +52,8 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 	if (!options_parse(&syntax, argc, argv, error) ||
 	    counting_options_resolve(&settings->counting, error))
 		return -1;
-	settings->counting.collector.needs = NEED_CGROUPS | NEED_PROCESS_ENDS;
+	for (int kind = 0; kind < BROWSER_VIEWS; kind++)
+		settings->counting.collector.needs |= view_needs(&(struct view){ .kind = kind });
 	settings->counting.collector.cgroups_are_optional = settings->view != VIEW_CGROUP;
 	return 0;
 }

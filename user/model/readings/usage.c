@@ -1,7 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "model/readings/usage.h"
 
+#include <string.h>
+
 #include "model/readings/measurement.h"
+
+void usage_clear(struct usage *usage, size_t event_count)
+{
+	usage->on_cpu_ns = usage->slices = 0;
+	memset(usage->readings, 0, event_count * sizeof(*usage->readings));
+}
 
 void usage_add(struct usage *sum, const struct usage *usage, size_t event_count)
 {

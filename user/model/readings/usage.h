@@ -8,6 +8,7 @@
 
 #include "model/snapshot.h"
 
+void usage_clear(struct usage *usage, size_t event_count);
 void usage_add(struct usage *sum, const struct usage *usage, size_t event_count);
 /* Stops at zero. */
 void usage_subtract(struct usage *rest, const struct usage *part, size_t event_count);

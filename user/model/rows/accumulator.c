@@ -2,14 +2,11 @@
 #include "model/rows/accumulator.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/hashmap.h"
 #include "base/memory.h"
 #include "model/readings/usage.h"
 #include "model/rows/grouping.h"
 #include "model/rows/runs.h"
-#include "model/rows/thread_tally.h"
 
 #define USAGES_PER_CPU 3
 
@@ -18,93 +15,157 @@ struct cpu_tally {
 	struct reading readings[];
 };
 
+LIST_HEAD(thread_queue, thread);
+
 struct accumulator {
 	struct event_set events;
-	struct view view;
+	struct registry registry;
+	uint64_t snapshot_number;
+	bool splits_by_cgroup;
+	bool lists_sleepers;
 
-	/* The period so far. Threads that have exited are already in the grouping's rows. */
-	struct grouping grouping;
-	struct hashmap threads;      /* by serial */
-	struct thread_tally *exited; /* those of `threads` that exited in the last snapshot */
-	struct cpu_tally **cpus;     /* by number; NULL if not seen */
+	/* The period so far. Threads that have exited are already in the groupings' rows. */
+	struct grouping *groupings; /* one for each view */
+	size_t view_count;
+	struct thread_queue seen;   /* in this period, unless they are in `exited` */
+	struct thread_queue exited; /* in the last snapshot */
+	struct cpu_tally **cpus;    /* by number; NULL if not seen */
 	size_t cpu_capacity;
 	bool has_idle;
-	uint64_t snapshot_number;
+	bool run_has_ended;
 
 	struct row_index runs; /* open once a run has ended */
 };
+
+static void count_alive(struct accumulator *accumulator, struct thread *thread, bool is_alive)
+{
+	for (size_t i = 0; thread->is_counted_alive != is_alive && i < accumulator->view_count; i++)
+		grouping_count_alive(&accumulator->groupings[i], thread, is_alive ? 1 : -1);
+	thread->is_counted_alive = is_alive;
+}
+
+/* It is counted again at the period's end, so a name that it has only for a moment gets no row. */
+static void before_relabel(void *accumulator, struct thread *thread)
+{
+	count_alive(accumulator, thread, false);
+}
 
 struct accumulator *accumulator_new(const struct event_set *events, const struct view *view)
 {
 	struct accumulator *accumulator = xcalloc(1, sizeof(*accumulator));
 
 	accumulator->events = *events;
-	accumulator->view = *view;
-	grouping_open(&accumulator->grouping, events, view);
+	accumulator->registry.before_relabel = before_relabel;
+	accumulator->registry.context = accumulator;
+	accumulator_add_view(accumulator, view);
 	return accumulator;
 }
 
-static void free_thread(void *thread)
+void accumulator_add_view(struct accumulator *accumulator, const struct view *view)
 {
-	thread_tally_free(thread);
+	const size_t index = accumulator->view_count++;
+
+	accumulator->groupings = memory_check(
+		reallocarray(accumulator->groupings, index + 1, sizeof(struct grouping)));
+	grouping_open(&accumulator->groupings[index], &accumulator->events, view);
+	accumulator->splits_by_cgroup |= accumulator->groupings[index].is_by_cgroup;
+	accumulator->lists_sleepers |= view->with_sleepers;
+}
+
+static void drop_shares(struct accumulator *accumulator, struct thread *thread)
+{
+	while (thread->shares) {
+		struct share *share = thread->shares;
+
+		thread->shares = share->next;
+		registry_release_cgroup(&accumulator->registry, share->cgroup);
+		free(share);
+	}
+}
+
+static void forget_all_threads(struct accumulator *accumulator)
+{
+	const struct hashmap_entry *entry;
+
+	hashmap_for_each(entry, &accumulator->registry.threads) {
+		count_alive(accumulator, entry->value, false);
+		drop_shares(accumulator, entry->value);
+		registry_forget(&accumulator->registry, entry->value);
+	}
 }
 
 void accumulator_free(struct accumulator *accumulator)
 {
 	if (!accumulator)
 		return;
-	report_free(grouping_close(&accumulator->grouping));
+	forget_all_threads(accumulator);
+	for (size_t i = 0; i < accumulator->view_count; i++)
+		report_free(grouping_close(&accumulator->groupings[i]));
 	report_free(row_index_close(&accumulator->runs));
-	hashmap_clear(&accumulator->threads, free_thread);
 	for (size_t i = 0; i < accumulator->cpu_capacity; i++)
 		free(accumulator->cpus[i]);
 	free(accumulator->cpus);
+	free(accumulator->groupings);
 	free(accumulator);
 }
 
-static bool is_worth_a_tally(const struct accumulator *accumulator,
-			     const struct thread_sample *sample)
+static void enqueue(struct thread_queue *queue, struct thread *thread)
 {
-	return usage_shows_a_run(&sample->usage, accumulator->events.count) ||
-	       accumulator->view.with_sleepers ||
-	       (accumulator->view.kind == VIEW_PROCESS && sample->state != ACCOUNT_ALIVE);
+	if (thread->is_queued)
+		LIST_REMOVE(thread, queue);
+	LIST_INSERT_HEAD(queue, thread, queue);
+	thread->is_queued = true;
+}
+
+static struct usage *share_of(struct accumulator *accumulator, struct thread *thread,
+			      const char *path)
+{
+	const char *cgroup = registry_hold_cgroup(&accumulator->registry,
+						  accumulator->splits_by_cgroup ? path : NULL);
+	struct share *share = thread->shares;
+
+	while (share && share->cgroup != cgroup)
+		share = share->next;
+	if (share) {
+		registry_release_cgroup(&accumulator->registry, cgroup);
+		return &share->usage;
+	}
+	share = xcalloc(1, sizeof(*share) + accumulator->events.count * sizeof(struct reading));
+	*share = (struct share){ thread->shares, cgroup, .usage.readings = share->readings };
+	thread->shares = share;
+	return &share->usage;
 }
 
 static void add_thread(struct accumulator *accumulator, const struct thread_sample *sample)
 {
-	const uint64_t *serial = &sample->identity.serial;
-	struct thread_tally *thread = hashmap_get(&accumulator->threads, serial, sizeof(*serial));
-	const bool had_exited = thread && thread->exited;
+	struct thread *thread =
+		registry_update(&accumulator->registry, sample, accumulator->snapshot_number);
 
-	if (!thread) {
-		if (!is_worth_a_tally(accumulator, sample))
-			return;
-		thread = xcalloc(1, sizeof(*thread));
-		hashmap_put(&accumulator->threads, serial, sizeof(*serial), thread);
-	}
-	thread_tally_add(thread, sample, accumulator->snapshot_number,
-			 view_is_of_cgroups(&accumulator->view), accumulator->events.count);
-	if (thread->exited && !had_exited) {
-		thread->next_exited = accumulator->exited;
-		accumulator->exited = thread;
-	}
+	if (thread->shares || usage_shows_a_run(&sample->usage, accumulator->events.count))
+		usage_add(share_of(accumulator, thread, sample->cgroup), &sample->usage,
+			  accumulator->events.count);
+	if (thread->exited || !thread->is_queued)
+		enqueue(thread->exited ? &accumulator->exited : &accumulator->seen, thread);
 }
 
-static void forget_thread(struct accumulator *accumulator, struct thread_tally *thread)
+/* Moves what the threads have earned into the rows, and forgets those that are gone. */
+static void group_threads(struct accumulator *accumulator, struct thread_queue *queue)
 {
-	hashmap_remove(&accumulator->threads, &thread->identity.serial,
-		       sizeof(thread->identity.serial));
-	thread_tally_free(thread);
-}
+	struct thread *next = LIST_FIRST(queue);
 
-static void retire_threads(struct accumulator *accumulator, struct thread_tally *exited)
-{
-	while (exited) {
-		struct thread_tally *thread = exited;
+	LIST_INIT(queue);
+	while (next) {
+		struct thread *thread = next;
 
-		exited = thread->next_exited;
-		grouping_add_thread(&accumulator->grouping, thread);
-		forget_thread(accumulator, thread);
+		next = LIST_NEXT(thread, queue);
+		thread->is_queued = false;
+		registry_refresh(&accumulator->registry, thread);
+		count_alive(accumulator, thread, thread->is_alive);
+		for (size_t i = 0; i < accumulator->view_count; i++)
+			grouping_add_thread(&accumulator->groupings[i], thread);
+		drop_shares(accumulator, thread);
+		if (!thread->is_alive)
+			registry_forget(&accumulator->registry, thread);
 	}
 }
 
@@ -153,80 +214,90 @@ static void extend_period(struct report *report, const struct snapshot *snapshot
 
 void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot)
 {
-	/* They waited for this snapshot, which may hold the last of an account they had left. */
-	struct thread_tally *exited_before = accumulator->exited;
+	/* They wait out this snapshot, which may hold the last of an account that they had left. */
+	struct thread_queue exited_before = LIST_HEAD_INITIALIZER(exited_before);
 
-	accumulator->exited = NULL;
+	while (!LIST_EMPTY(&accumulator->exited))
+		enqueue(&exited_before, LIST_FIRST(&accumulator->exited));
 	accumulator->snapshot_number++;
 	accumulator->has_idle = snapshot->has_idle;
-	extend_period(accumulator->grouping.index.report, snapshot);
+	accumulator->run_has_ended = snapshot->is_last;
+	for (size_t i = 0; i < accumulator->view_count; i++)
+		extend_period(accumulator->groupings[i].index.report, snapshot);
 	for (size_t i = 0; i < snapshot->thread_count; i++)
 		add_thread(accumulator, &snapshot->threads[i]);
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
 		add_cpu(accumulator, &snapshot->cpus[i]);
-	retire_threads(accumulator, exited_before);
+	group_threads(accumulator, &exited_before);
 }
 
-static void group_threads(struct accumulator *accumulator)
+void accumulator_drain(struct accumulator *accumulator,
+		       void (*take)(void *context, const struct row *row), void *context)
 {
-	struct hashmap_entry *entry;
+	struct row_index *index = &accumulator->groupings[0].index;
 
-	hashmap_for_each(entry, &accumulator->threads) {
-		struct thread_tally *thread = entry->value;
-
-		grouping_add_thread(&accumulator->grouping, thread);
-		if (accumulator->view.with_sleepers && thread->current_in && !thread->exited)
-			thread_tally_zero(thread, accumulator->events.count);
-		else
-			forget_thread(accumulator, thread);
-	}
-	accumulator->exited = NULL;
-	/* Otherwise every later period would walk the buckets that one burst of threads needed. */
-	if (!accumulator->threads.count)
-		hashmap_clear(&accumulator->threads, NULL);
+	for (size_t i = 0; i < index->report->row_count; i++)
+		take(context, index->report->rows[i]);
+	row_index_clear(index);
 }
 
 static void group_cpus(struct accumulator *accumulator)
 {
-	for (size_t i = 0; i < accumulator->cpu_capacity; i++) {
-		if (!accumulator->cpus[i])
-			continue;
-		grouping_add_cpu(&accumulator->grouping, &accumulator->cpus[i]->sum,
-				 accumulator->has_idle);
-		free(accumulator->cpus[i]);
-		accumulator->cpus[i] = NULL;
+	for (size_t cpu = 0; cpu < accumulator->cpu_capacity; cpu++) {
+		for (size_t i = 0; accumulator->cpus[cpu] && i < accumulator->view_count; i++)
+			grouping_add_cpu(&accumulator->groupings[i], &accumulator->cpus[cpu]->sum,
+					 accumulator->has_idle);
+		free(accumulator->cpus[cpu]);
+		accumulator->cpus[cpu] = NULL;
 	}
 }
 
-static struct report *end_period(struct accumulator *accumulator)
+static void end_period(struct accumulator *accumulator, struct report **reports)
 {
-	struct report *report;
+	const struct hashmap_entry *entry;
 
-	group_threads(accumulator);
+	if (accumulator->lists_sleepers)
+		hashmap_for_each(entry, &accumulator->registry.threads)
+			enqueue(&accumulator->seen, entry->value);
+	group_threads(accumulator, &accumulator->exited);
+	group_threads(accumulator, &accumulator->seen);
 	group_cpus(accumulator);
-	report = grouping_close(&accumulator->grouping);
-	grouping_open(&accumulator->grouping, &accumulator->events, &accumulator->view);
-	return report;
+	for (size_t i = 0; i < accumulator->view_count; i++) {
+		reports[i] = grouping_close(&accumulator->groupings[i]);
+		grouping_open(&accumulator->groupings[i], &accumulator->events, &reports[i]->view);
+		report_judge(reports[i]);
+	}
+	/* Nobody would tell of their exits. Sleepers are announced only once, so they must stay. */
+	if (accumulator->run_has_ended && !accumulator->lists_sleepers)
+		forget_all_threads(accumulator);
 }
 
 void accumulator_end_run(struct accumulator *accumulator)
 {
-	struct report *run = end_period(accumulator);
+	struct report *run;
 
+	end_period(accumulator, &run);
 	if (!accumulator->runs.report)
-		row_index_open(&accumulator->runs, &accumulator->events, &accumulator->view);
-	report_judge(run);
+		row_index_open(&accumulator->runs, &accumulator->events, &run->view);
 	runs_add(&accumulator->runs, run);
 	report_free(run);
 }
 
+void accumulator_reports(struct accumulator *accumulator, struct report **reports)
+{
+	reports[0] = row_index_close(&accumulator->runs);
+	if (reports[0])
+		report_judge(reports[0]);
+	else
+		end_period(accumulator, reports);
+	for (size_t i = 0; i < accumulator->view_count; i++)
+		report_apply_limit(reports[i]);
+}
+
 struct report *accumulator_report(struct accumulator *accumulator)
 {
-	struct report *report = row_index_close(&accumulator->runs);
+	struct report *report;
 
-	if (!report)
-		report = end_period(accumulator);
-	report_judge(report);
-	report_apply_limit(report);
+	accumulator_reports(accumulator, &report);
 	return report;
 }

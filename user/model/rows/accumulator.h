@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Adds up any number of snapshots into the report of one period, in one view. Each thread is
- * scaled once, over the whole period. Memory grows with live threads and with the view's rows.
+ * Adds up any number of snapshots into the report of one period, in one view or several. Each
+ * thread is scaled once, over the whole period, and goes by the names that it has at the end.
+ * Memory grows with live threads and with the views' rows.
  */
 #ifndef BPFSTAT_MODEL_ROWS_ACCUMULATOR_H
 #define BPFSTAT_MODEL_ROWS_ACCUMULATOR_H
@@ -15,15 +16,23 @@ struct accumulator;
 
 /* Copies both structs. What they point to must outlive the accumulator and its reports. */
 struct accumulator *accumulator_new(const struct event_set *events, const struct view *view);
+/* Before the first snapshot: the same period in one more view. */
+void accumulator_add_view(struct accumulator *accumulator, const struct view *view);
 void accumulator_free(struct accumulator *accumulator);
 
 /* Keeps nothing that the snapshot points to. */
 void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot);
 
-/* For -r, after each run's last snapshot. The next report then covers all runs that ended. */
+/* Hands over and drops the rows that exited threads have made so far, so a period can be long. */
+void accumulator_drain(struct accumulator *accumulator,
+		       void (*take)(void *context, const struct row *row), void *context);
+
+/* With one view, after each run's last snapshot. The next report covers all runs that ended. */
 void accumulator_end_run(struct accumulator *accumulator);
 
-/* Ends the period and starts the next. The report is the caller's, for report_free(). */
+/* Ends the period and starts the next. Each view's report is the caller's, for report_free(). */
+void accumulator_reports(struct accumulator *accumulator, struct report **reports);
+/* The same for one view. */
 struct report *accumulator_report(struct accumulator *accumulator);
 
 #endif

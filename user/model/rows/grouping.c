@@ -3,12 +3,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "model/readings/usage.h"
 #include "model/rows/worst_hit.h"
-
-static char root_cgroup[] = "/";
 
 static size_t event_count_of(const struct grouping *grouping)
 {
@@ -18,20 +17,29 @@ static size_t event_count_of(const struct grouping *grouping)
 void grouping_open(struct grouping *grouping, const struct event_set *events,
 		   const struct view *view)
 {
-	*grouping = (struct grouping){ .cpu_totals = row_new(ROW_TOTAL, events->count) };
+	*grouping = (struct grouping){
+		.is_by_cgroup = view_needs(view) & NEED_CGROUPS,
+		.sum.readings = xcalloc(events->count, sizeof(struct reading)),
+		.cpu_totals = row_new(ROW_TOTAL, events->count),
+	};
 	row_index_open(&grouping->index, events, view);
 
 	/* A cgroup that was asked for by name has its row even if nothing runs there. */
 	for (size_t i = 0; view->kind == VIEW_SUBTREES && i < view->cgroup_count; i++) {
-		const struct row like = {
-			.kind = ROW_CGROUP,
-			.cgroup = (char *)view->cgroups[i],
-			.label = view->cgroup_labels[i],
-		};
+		const struct labels labels = { .cgroup = view->cgroups[i] };
 
-		row_index_get(&grouping->index, &like);
+		row_index_get(&grouping->index, &labels)->row->label = view->cgroup_labels[i];
 	}
 }
+
+/* The thread that is being added. */
+struct member {
+	const struct thread *thread;
+	bool is_kept;
+	uint64_t on_cpu_ns;
+	struct indexed_row total;
+	struct indexed_row matched;
+};
 
 static void join(struct grouping *grouping, struct indexed_row *indexed, const struct usage *usage)
 {
@@ -47,75 +55,9 @@ static void join_other(struct grouping *grouping, const struct usage *usage)
 	join(grouping, &grouping->other, usage);
 }
 
-static struct indexed_row *thread_row(struct grouping *grouping, const struct thread_tally *thread)
-{
-	const struct row like = {
-		.kind = ROW_THREAD,
-		.identity = thread->identity,
-		.cgroup = thread->shares->cgroup,
-	};
-	struct indexed_row *indexed = row_index_get(&grouping->index, &like);
-
-	indexed->row->exited |= thread->exited;
-	return indexed;
-}
-
-static bool is_leader(const struct thread_identity *identity)
-{
-	return identity->tid == identity->pid && identity->pid != ID_HIDDEN;
-}
-
-static void name_process(struct row *row, const struct thread_tally *thread)
-{
-	const struct thread_identity *member = &thread->identity;
-	const char *cgroup = thread->shares->cgroup;
-
-	row->identity = *member;
-	row->identity.serial = 0;
-	row->identity.tid = member->pid;
-	if (!is_leader(member))
-		memcpy(row->identity.comm, member->process_comm, THREAD_NAME_SIZE);
-	free(row->cgroup);
-	row->cgroup = cgroup ? xstrdup(cgroup) : NULL;
-}
-
-static struct indexed_row *process_row(struct grouping *grouping, const struct thread_tally *thread)
-{
-	const struct row like = { .kind = ROW_PROCESS, .identity = thread->identity };
-	struct indexed_row *indexed = row_index_get(&grouping->index, &like);
-
-	if (!indexed->has_leader)
-		name_process(indexed->row, thread);
-	indexed->has_leader |= is_leader(&thread->identity);
-	indexed->row->exited |= thread->ends_process;
-	return indexed;
-}
-
-static struct indexed_row *comm_row(struct grouping *grouping, const struct thread_tally *thread)
-{
-	struct row like = { .kind = ROW_COMM };
-
-	if (grouping->index.report->view.fold)
-		comm_fold(like.identity.comm, thread->identity.comm);
-	else
-		memcpy(like.identity.comm, thread->identity.comm, THREAD_NAME_SIZE);
-	return row_index_get(&grouping->index, &like);
-}
-
-static struct indexed_row *cgroup_row(struct grouping *grouping, const struct share *share)
-{
-	const struct row like = {
-		.kind = ROW_CGROUP,
-		.cgroup = share->cgroup ? share->cgroup : root_cgroup,
-	};
-
-	return row_index_get(&grouping->index, &like);
-}
-
 /* Looks up each ancestor, so that the cost does not grow with the number of cgroups named. */
-static void join_subtrees(struct grouping *grouping, const struct share *share)
+static void join_subtrees(struct grouping *grouping, const char *path, const struct usage *usage)
 {
-	const char *path = share->cgroup ? share->cgroup : root_cgroup;
 	const size_t path_length = strlen(path);
 	bool has_joined = false;
 
@@ -126,67 +68,108 @@ static void join_subtrees(struct grouping *grouping, const struct share *share)
 			continue;
 		indexed = row_index_find_cgroup(&grouping->index, path, length);
 		if (indexed) {
-			join(grouping, indexed, &share->usage);
+			join(grouping, indexed, usage);
 			has_joined = true;
 		}
 	}
 	if (!has_joined)
-		join_other(grouping, &share->usage);
+		join_other(grouping, usage);
 }
 
-static void join_rows(struct grouping *grouping, const struct thread_tally *thread,
-		      const struct share *share)
+static struct indexed_row *row_of(struct grouping *grouping, const struct thread *thread,
+				  const char *cgroup)
 {
-	switch (grouping->index.report->view.kind) {
-	case VIEW_THREAD:
-		join(grouping, thread_row(grouping, thread), &share->usage);
-		break;
-	case VIEW_COMM:
-		join(grouping, comm_row(grouping, thread), &share->usage);
-		break;
-	case VIEW_CGROUP:
-		join(grouping, cgroup_row(grouping, share), &share->usage);
-		break;
-	case VIEW_SUBTREES:
-		join_subtrees(grouping, share);
-		break;
-	default:
-		break;
-	}
+	struct indexed_row *indexed = row_index_get(
+		&grouping->index, &(struct labels){ thread->identity, .cgroup = cgroup });
+	struct row *row = indexed->row;
+
+	if (row->kind == ROW_THREAD)
+		row->exited |= thread->exited;
+	if (row->kind != ROW_PROCESS)
+		return indexed;
+	/* A process is where its leader is, or else its last thread, and has its latest name. */
+	if (!indexed->has_leader)
+		row_set_labels(row, &grouping->index.key.labels);
+	memcpy(row->identity.comm, thread->identity.process_comm, THREAD_NAME_SIZE);
+	indexed->has_leader |= identity_is_leader(&thread->identity);
+	row->exited |= thread->ends_process;
+	return indexed;
 }
 
-void grouping_add_thread(struct grouping *grouping, const struct thread_tally *thread)
+static void join_own_row(struct grouping *grouping, const struct member *member, const char *cgroup,
+			 const struct usage *usage)
+{
+	struct indexed_row *indexed = row_of(grouping, member->thread, cgroup);
+
+	join(grouping, indexed, usage);
+	indexed->row->busiest_ns = MAX(indexed->row->busiest_ns, member->on_cpu_ns);
+}
+
+static void add_usage(struct grouping *grouping, struct member *member, const char *cgroup,
+		      const struct usage *usage)
 {
 	struct report *report = grouping->index.report;
-	const size_t event_count = report->events.count;
-	const bool is_kept =
-		!report->matched || view_keeps_thread(&report->view, &thread->identity);
-	struct indexed_row total = { .row = report->total };
-	struct indexed_row matched = { .row = report->matched };
-	struct indexed_row *process = NULL;
+	const struct view *view = &report->view;
+
+	if (!usage_shows_a_run(usage, report->events.count))
+		return;
+	worst_hit_consider_thread(report, &member->thread->identity, usage);
+	join(grouping, &member->total, usage);
+	if (member->is_kept && member->matched.row)
+		join(grouping, &member->matched, usage);
+	if (!member->is_kept)
+		join_other(grouping, usage);
+	else if (view->kind == VIEW_SUBTREES)
+		join_subtrees(grouping, cgroup ? cgroup : "/", usage);
+	else if (view->kind != VIEW_TOTAL && !view_is_of_cpus(view))
+		join_own_row(grouping, member, cgroup, usage);
+}
+
+/* A thread is scaled as a whole wherever its shares go to one row. */
+static const struct usage *sum_of_shares(struct grouping *grouping, const struct share *share)
+{
+	if (share && !share->next)
+		return &share->usage;
+	usage_clear(&grouping->sum, event_count_of(grouping));
+	for (; share; share = share->next)
+		usage_add(&grouping->sum, &share->usage, event_count_of(grouping));
+	return &grouping->sum;
+}
+
+/* A thread that did not run, or is hidden, can still name its process, or end it. */
+static bool has_row_in_any_case(const struct view *view, const struct member *member)
+{
+	if (view->kind == VIEW_PROCESS)
+		return member->is_kept || member->thread->ends_process;
+	return view->kind == VIEW_THREAD && view->with_sleepers && member->is_kept;
+}
+
+void grouping_add_thread(struct grouping *grouping, const struct thread *thread)
+{
+	const struct report *report = grouping->index.report;
+	const struct usage *sum = sum_of_shares(grouping, thread->shares);
+	struct member member = {
+		.thread = thread,
+		.is_kept = !report->matched || view_keeps_thread(&report->view, &thread->identity),
+		.on_cpu_ns = sum->on_cpu_ns,
+		.total.row = report->total,
+		.matched.row = report->matched,
+	};
 
 	grouping->members++;
-	/* A thread that did not run, or is hidden, can still tell that its process has ended. */
-	if (report->view.kind == VIEW_PROCESS && (is_kept || thread->ends_process))
-		process = process_row(grouping, thread);
-	for (const struct share *share = thread->shares; share; share = share->next) {
-		if (!usage_shows_a_run(&share->usage, event_count)) {
-			if (is_kept && report->view.kind == VIEW_THREAD &&
-			    report->view.with_sleepers)
-				thread_row(grouping, thread);
-			continue;
-		}
-		worst_hit_consider_thread(report, &thread->identity, &share->usage);
-		join(grouping, &total, &share->usage);
-		if (is_kept && matched.row)
-			join(grouping, &matched, &share->usage);
-		if (!is_kept)
-			join_other(grouping, &share->usage);
-		else if (process)
-			join(grouping, process, &share->usage);
-		else
-			join_rows(grouping, thread, share);
-	}
+	if (grouping->is_by_cgroup)
+		for (const struct share *share = thread->shares; share; share = share->next)
+			add_usage(grouping, &member, share->cgroup, &share->usage);
+	else
+		add_usage(grouping, &member, thread->cgroup, sum);
+	if (has_row_in_any_case(&report->view, &member))
+		row_of(grouping, thread, thread->cgroup);
+}
+
+void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change)
+{
+	if (grouping->index.report->view.counts_alive)
+		row_of(grouping, thread, thread->cgroup)->row->alive_change += change;
 }
 
 static struct cpu_place place_of(const struct view *view, int cpu)
@@ -203,28 +186,22 @@ static struct cpu_place place_of(const struct view *view, int cpu)
 
 static struct row *cpu_row(struct grouping *grouping, int cpu)
 {
-	const struct view *view = &grouping->index.report->view;
-	struct row like = { .kind = ROW_CPU, .place = place_of(view, cpu) };
-	struct row *row;
+	const struct labels labels = { .place = place_of(&grouping->index.report->view, cpu) };
+	struct row *row = row_index_get(&grouping->index, &labels)->row;
 
-	if (view->kind == VIEW_CORE)
-		like.kind = ROW_CORE;
-	else if (view->kind == VIEW_SOCKET)
-		like.kind = ROW_SOCKET;
-	row = row_index_get(&grouping->index, &like)->row;
 	row->cpus++;
 	return row;
 }
 
-static void add_threads_of_cpu(struct row *row, const struct cpu_sample *cpu, size_t event_count)
+static void add_threads_of_cpu(struct grouping *grouping, const struct cpu_sample *cpu)
 {
-	struct usage threads = { .readings = xcalloc(event_count, sizeof(struct reading)) };
+	const size_t event_count = event_count_of(grouping);
 
-	usage_add(&threads, &cpu->total, event_count);
-	usage_subtract(&threads, &cpu->idle, event_count);
-	usage_subtract(&threads, &cpu->unattributed, event_count);
-	row_add_usage(row, &threads, event_count);
-	free(threads.readings);
+	usage_clear(&grouping->sum, event_count);
+	usage_add(&grouping->sum, &cpu->total, event_count);
+	usage_subtract(&grouping->sum, &cpu->idle, event_count);
+	usage_subtract(&grouping->sum, &cpu->unattributed, event_count);
+	row_add_usage(cpu_row(grouping, cpu->cpu), &grouping->sum, event_count);
 }
 
 void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, bool has_idle)
@@ -246,7 +223,7 @@ void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, b
 		return;
 	}
 	if (view->kind == VIEW_CPU)
-		add_threads_of_cpu(cpu_row(grouping, cpu->cpu), cpu, event_count);
+		add_threads_of_cpu(grouping, cpu);
 	if (has_idle)
 		row_add_usage(row_index_special(index, ROW_IDLE), &cpu->idle, event_count);
 	if (!usage_is_empty(&cpu->unattributed, event_count))
@@ -284,6 +261,7 @@ struct report *grouping_close(struct grouping *grouping)
 	if (report->view.kind == VIEW_PROCESS)
 		drop_processes_that_slept(report);
 	row_free(grouping->cpu_totals);
+	free(grouping->sum.readings);
 	*grouping = (struct grouping){ 0 };
 	return report;
 }

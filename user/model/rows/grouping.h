@@ -6,13 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/rows/registry.h"
 #include "model/rows/report.h"
 #include "model/rows/row_index.h"
-#include "model/rows/thread_tally.h"
 #include "model/snapshot.h"
 
 struct grouping {
 	struct row_index index;
+	bool is_by_cgroup;
+	struct usage sum;         /* room to add up in */
 	uint64_t members;         /* threads added so far */
 	struct indexed_row other; /* its `row` is NULL until needed */
 	struct row *cpu_totals;   /* the total as the kernel kept it */
@@ -21,8 +23,11 @@ struct grouping {
 void grouping_open(struct grouping *grouping, const struct event_set *events,
 		   const struct view *view);
 /* Each thread and each CPU once. */
-void grouping_add_thread(struct grouping *grouping, const struct thread_tally *thread);
+void grouping_add_thread(struct grouping *grouping, const struct thread *thread);
 void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, bool has_idle);
+/* The thread begins (1) or ceases (-1) to be alive under its present labels. */
+void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change);
+
 /* Hands the report to the caller, not yet judged. */
 struct report *grouping_close(struct grouping *grouping);
 

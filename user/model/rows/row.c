@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 
@@ -14,7 +15,7 @@ const char *row_kind_name(enum row_kind kind)
 		[ROW_CPU] = "cpu",       [ROW_CORE] = "core",
 		[ROW_SOCKET] = "socket", [ROW_OTHER] = "other",
 		[ROW_IDLE] = "idle",     [ROW_UNATTRIBUTED] = "unattributed",
-		[ROW_TOTAL] = "total",
+		[ROW_TOTAL] = "total",   [ROW_GROUP] = "group",
 	};
 
 	return names[kind];
@@ -26,7 +27,7 @@ bool row_counts_threads(const struct row *row)
 	if (row->kind == ROW_OTHER)
 		return !row->cpus;
 	return row->kind == ROW_PROCESS || row->kind == ROW_COMM || row->kind == ROW_CGROUP ||
-	       row->kind == ROW_TOTAL;
+	       row->kind == ROW_GROUP || row->kind == ROW_TOTAL;
 }
 
 bool row_has_event(const struct row *row, const struct event_info *event)
@@ -50,6 +51,19 @@ void row_free(struct row *row)
 	free(row->idle_part);
 	free(row->spreads);
 	free(row);
+}
+
+struct labels row_labels(const struct row *row)
+{
+	return (struct labels){ row->identity, row->cgroup, row->place };
+}
+
+void row_set_labels(struct row *row, const struct labels *labels)
+{
+	row->identity = labels->identity;
+	row->place = labels->place;
+	free(row->cgroup);
+	row->cgroup = labels->cgroup ? xstrdup(labels->cgroup) : NULL;
 }
 
 void row_add_usage(struct row *row, const struct usage *usage, size_t event_count)
@@ -77,6 +91,7 @@ void row_add_row(struct row *row, const struct row *other, size_t event_count)
 {
 	row->cpus += other->cpus;
 	row->threads += other->threads;
+	row->busiest_ns = MAX(row->busiest_ns, other->busiest_ns);
 	row->on_cpu_ns = add_saturating(row->on_cpu_ns, other->on_cpu_ns);
 	row->slices = add_saturating(row->slices, other->slices);
 	for (size_t i = 0; i < event_count; i++) {

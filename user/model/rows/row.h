@@ -9,8 +9,7 @@
 
 #include "model/readings/measurement.h"
 #include "model/readings/spread.h"
-#include "model/snapshot.h"
-#include "model/source.h"
+#include "model/rows/dimension.h"
 
 enum row_kind {
 	ROW_THREAD,
@@ -20,6 +19,7 @@ enum row_kind {
 	ROW_CPU,
 	ROW_CORE,
 	ROW_SOCKET,
+	ROW_GROUP,
 	ROW_OTHER,
 	ROW_IDLE,
 	ROW_UNATTRIBUTED,
@@ -28,16 +28,18 @@ enum row_kind {
 
 struct row {
 	enum row_kind kind;
-	/* A thread has all of it; a process has `process`, `pid`, `ppid` and `comm`; a comm,
-	 * `comm`. */
+	/* These three are its labels, as far as its view's dimensions take them. */
 	struct thread_identity identity;
-	bool exited;            /* thread, process: it ended, or went on to another program */
-	char *cgroup;           /* cgroup: its path; thread, process: the last one, or NULL */
-	const char *label;      /* cgroup with those below it: its name as typed; else NULL */
-	struct cpu_place place; /* cpu, core, socket: of its lowest CPU */
-	unsigned int cpus;      /* cpu, core, socket: how many */
-	uint64_t threads;       /* how many ran; see row_counts_threads() */
+	char *cgroup; /* of a thread or a process, the last one */
+	struct cpu_place place;
+
+	const char *label;    /* cgroup with those below it: its name as typed; else NULL */
+	bool exited;          /* thread, process: it ended, or went on to another program */
+	unsigned int cpus;    /* cpu, core, socket: how many */
+	uint64_t threads;     /* how many ran; see row_counts_threads() */
+	int64_t alive_change; /* in the number of its threads that live, running or not */
 	uint64_t on_cpu_ns;
+	uint64_t busiest_ns; /* the most that one of its threads was on a CPU, in any cgroup */
 	uint64_t slices;
 	struct measurement *idle_part; /* of a row that includes the idle task; else NULL */
 	struct spread *spreads; /* one for each event if the report has runs; may be NULL even so */
@@ -54,6 +56,9 @@ bool row_has_event(const struct row *row, const struct event_info *event);
 
 struct row *row_new(enum row_kind kind, size_t event_count);
 void row_free(struct row *row);
+
+struct labels row_labels(const struct row *row);
+void row_set_labels(struct row *row, const struct labels *labels);
 /* Adds one member, which is scaled on its own. */
 void row_add_usage(struct row *row, const struct usage *usage, size_t event_count);
 /* Notes that `idle`, which the row already includes, was the idle task's. */

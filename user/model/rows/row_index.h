@@ -20,7 +20,8 @@ struct indexed_row {
 struct row_index {
 	struct report *report;
 	struct hashmap rows;
-	size_t capacity; /* of the report's rows */
+	struct row_key key; /* of the row that was last asked for */
+	size_t capacity;    /* of the report's rows */
 };
 
 void row_index_open(struct row_index *index, const struct event_set *events,
@@ -28,8 +29,10 @@ void row_index_open(struct row_index *index, const struct event_set *events,
 /* Hands the report to the caller. */
 struct report *row_index_close(struct row_index *index);
 
-/* The row that stands for the same as `like`. If there is none, an empty one with its names. */
-struct indexed_row *row_index_get(struct row_index *index, const struct row *like);
+/* The row that these labels belong in, which is made if need be. */
+struct indexed_row *row_index_get(struct row_index *index, const struct labels *labels);
+/* Frees the rows so far, but for the special ones. */
+void row_index_clear(struct row_index *index);
 /* The row of the cgroup whose path is the first `length` bytes of `path`, or NULL. */
 struct indexed_row *row_index_find_cgroup(const struct row_index *index, const char *path,
 					  size_t length);

@@ -12,6 +12,7 @@ static void add_row(struct row *sum, const struct row *run, size_t event_count)
 	row_add_row(sum, run, event_count);
 	sum->cpus = cpus;
 	sum->identity = run->identity;
+	sum->label = run->label;
 	sum->exited = run->exited;
 	if (!sum->spreads)
 		sum->spreads = xcalloc(event_count, sizeof(*sum->spreads));
@@ -51,8 +52,11 @@ void runs_add(struct row_index *runs, const struct report *run)
 	struct report *sum = runs->report;
 	const size_t event_count = sum->events.count;
 
-	for (size_t i = 0; i < run->row_count; i++)
-		add_row(row_index_get(runs, run->rows[i])->row, run->rows[i], event_count);
+	for (size_t i = 0; i < run->row_count; i++) {
+		const struct labels labels = row_labels(run->rows[i]);
+
+		add_row(row_index_get(runs, &labels)->row, run->rows[i], event_count);
+	}
 	add_special_row(runs, run->other);
 	add_special_row(runs, run->idle);
 	add_special_row(runs, run->unattributed);

@@ -4,15 +4,48 @@
 #include <fnmatch.h>
 #include <string.h>
 
-bool view_is_of_cpus(const struct view *view)
+static const struct {
+	enum row_kind row_kind;
+	struct dimension_list dimensions;
+} kinds[] = {
+	[VIEW_THREAD] = { ROW_THREAD, { 1, { DIMENSION_THREAD } } },
+	[VIEW_PROCESS] = { ROW_PROCESS, { 1, { DIMENSION_PROCESS } } },
+	[VIEW_COMM] = { ROW_COMM, { 1, { DIMENSION_COMM } } },
+	[VIEW_CGROUP] = { ROW_CGROUP, { 1, { DIMENSION_CGROUP } } },
+	[VIEW_CPU] = { ROW_CPU, { 1, { DIMENSION_CPU } } },
+	[VIEW_WHOLE_CPU] = { ROW_CPU, { 1, { DIMENSION_CPU } } },
+	[VIEW_CORE] = { ROW_CORE, { 1, { DIMENSION_CORE } } },
+	[VIEW_SOCKET] = { ROW_SOCKET, { 1, { DIMENSION_SOCKET } } },
+	[VIEW_SUBTREES] = { ROW_CGROUP, { 1, { DIMENSION_CGROUP } } },
+	[VIEW_TOTAL] = { .row_kind = ROW_TOTAL },
+	[VIEW_GROUP] = { .row_kind = ROW_GROUP },
+};
+
+enum row_kind view_row_kind(const struct view *view)
 {
-	return view->kind == VIEW_CPU || view->kind == VIEW_WHOLE_CPU || view->kind == VIEW_CORE ||
-	       view->kind == VIEW_SOCKET;
+	return kinds[view->kind].row_kind;
 }
 
-bool view_is_of_cgroups(const struct view *view)
+const struct dimension_list *view_dimensions(const struct view *view)
 {
-	return view->kind == VIEW_CGROUP || view->kind == VIEW_SUBTREES;
+	return view->kind == VIEW_GROUP ? &view->dimensions : &kinds[view->kind].dimensions;
+}
+
+unsigned int view_needs(const struct view *view)
+{
+	const struct dimension_list *list = view_dimensions(view);
+	unsigned int needs = view->with_sleepers || view->counts_alive ? NEED_SLEEPERS : 0;
+
+	for (size_t i = 0; i < list->count; i++)
+		needs |= dimensions[list->ids[i]].needs;
+	return needs;
+}
+
+bool view_is_of_cpus(const struct view *view)
+{
+	const struct dimension_list *list = view_dimensions(view);
+
+	return list->count && dimensions[list->ids[0]].is_of_cpus;
 }
 
 /* A name as typed matches too: it may hold brackets, or be longer than the kernel keeps. */
@@ -25,22 +58,4 @@ bool view_keeps_thread(const struct view *view, const struct thread_identity *id
 {
 	return !view->comm_glob || name_matches(view->comm_glob, identity->comm) ||
 	       name_matches(view->comm_glob, identity->process_comm);
-}
-
-static bool is_digit(char letter)
-{
-	return letter >= '0' && letter <= '9';
-}
-
-void comm_fold(char folded[THREAD_NAME_SIZE], const char *comm)
-{
-	size_t length = 0;
-
-	for (size_t i = 0; i < THREAD_NAME_SIZE - 1 && comm[i]; i++) {
-		if (!is_digit(comm[i]))
-			folded[length++] = comm[i];
-		else if (i == 0 || !is_digit(comm[i - 1]))
-			folded[length++] = '*';
-	}
-	memset(folded + length, 0, THREAD_NAME_SIZE - length);
 }

@@ -16,26 +16,26 @@ enum view_kind {
 	VIEW_CPU,    /* each without its idle and unattributed parts, which have their own rows */
 
 	/* perf's splits. Their rows come in a fixed order, unless `is_sorted`. */
-	VIEW_WHOLE_CPU, /* -A: all that the CPU did, so there is no idle or unattributed row */
-	VIEW_CORE,      /* --per-core, likewise */
-	VIEW_SOCKET,    /* --per-socket, likewise */
-	VIEW_SUBTREES, /* --for-each-cgroup: each of `cgroups` with those below it; they may overlap
-			*/
-	VIEW_TOTAL,    /* no rows: -x and -j without a split */
+	VIEW_WHOLE_CPU, /* all that the CPU did, so there is no idle or unattributed row */
+	VIEW_CORE,      /* likewise */
+	VIEW_SOCKET,    /* likewise */
+	VIEW_SUBTREES,  /* each of `cgroups` with those below it; they may overlap */
+	VIEW_TOTAL,     /* no rows: perf's formats without a split */
+	VIEW_GROUP,     /* by `dimensions`, of threads */
 };
 
 /* What it points to must outlive the accumulator and its reports. */
 struct view {
 	enum view_kind kind;
-	bool fold;             /* VIEW_COMM: each run of digits is one '*' */
-	const char *comm_glob; /* NULL for all; no effect on the views of CPUs */
-	size_t sort_event;     /* an index; the largest value comes first */
-	bool is_sorted;        /* --sort was given */
-	size_t limit;          /* 0 for all rows */
-	bool no_scale;         /* a scaled value is its bare count */
-	/* VIEW_THREAD: a live thread has a row even if it did not run, as in perf's --per-thread.
-	 */
-	bool with_sleepers;
+	struct dimension_list dimensions; /* VIEW_GROUP */
+	bool fold;                        /* each run of digits in a thread's name is one '*' */
+	const char *comm_glob;            /* NULL for all; no effect on the views of CPUs */
+	size_t sort_event;                /* an index; the largest value comes first */
+	bool is_sorted;                   /* the user chose that event */
+	size_t limit;                     /* 0 for all rows */
+	bool no_scale;                    /* a scaled value is its bare count */
+	bool with_sleepers; /* VIEW_THREAD: a live thread has a row even if it did not run */
+	bool counts_alive;  /* rows have `alive_change` */
 
 	/* VIEW_CORE, VIEW_SOCKET: the topology. A CPU that is not listed is a core alone. */
 	const struct cpu_place *places;
@@ -47,12 +47,12 @@ struct view {
 	size_t cgroup_count;
 };
 
+enum row_kind view_row_kind(const struct view *view);
+const struct dimension_list *view_dimensions(const struct view *view);
+/* What its source must gather: a set of enum source_need. */
+unsigned int view_needs(const struct view *view);
 bool view_is_of_cpus(const struct view *view);
-bool view_is_of_cgroups(const struct view *view);
 /* Whether the glob, if there is one, matches the name of the thread or of its process. */
 bool view_keeps_thread(const struct view *view, const struct thread_identity *identity);
-
-/* "pool-2-thread-1" becomes "pool-*-thread-*". `folded` is padded with zeros. */
-void comm_fold(char folded[THREAD_NAME_SIZE], const char *comm);
 
 #endif

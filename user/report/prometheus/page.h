@@ -39,7 +39,7 @@ void page_label(FILE *out, const char *name, const char *value);
 /* The same as a string, for the caller to free. */
 char *page_label_text(const char *name, const char *value);
 
-/* level.c: what the threads did. */
+/* threads.c: what the threads did. */
 size_t page_row_size(enum level level, const struct event_set *events);
 void page_write_level(struct page *page, const struct series *series, enum level level);
 

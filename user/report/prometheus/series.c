@@ -3,82 +3,84 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "base/hashmap.h"
 #include "base/memory.h"
-#include "model/readings/usage.h"
-#include "model/rows/view.h"
-#include "report/prometheus/series_level.h"
+#include "model/rows/accumulator.h"
 
-/* A live account, with the rows that its names led to. Looking them up again is the slow part. */
-struct member {
-	struct series_row *rows[LEVEL_COUNT]; /* NULL for a level that is off */
-	char comm[THREAD_NAME_SIZE];
-	char process_comm[THREAD_NAME_SIZE];
-	uint64_t interval_on_cpu_ns;
-	uint32_t interval; /* the one that the time above is of */
-	bool is_alive;
+struct series_level {
+	struct dimension_list dimensions;
+	struct hashmap rows;       /* by key */
+	struct series_row **shown; /* those with values, oldest first */
+	size_t shown_count;
+	size_t shown_capacity;
+	size_t room_used;
+	struct series_row *other; /* for all that has no row on the page. The host's is `threads` */
 };
 
 struct series {
 	struct series_options options;
 	struct event_set events;
-
+	struct accumulator *accumulator;
 	struct series_level levels[LEVEL_COUNT];
-	size_t room_used[LEVEL_COUNT];
-	/* Rows outside the levels' maps. The host's `threads` is its level's [other], in effect. */
-	struct series_row *others[LEVEL_COUNT];
 	struct series_row *idle;
 	struct series_row *unattributed;
-
-	struct member *members; /* by account */
-	size_t member_count;
-	size_t member_capacity;
-	size_t live_threads;
-
+	struct row_key key;
+	int64_t alive;
 	uint64_t now_ns;
-	uint32_t interval;
-	uint64_t interval_ns;
-	struct measurement *interval_total;
-	struct measurement *interval_idle;
 	struct series_health latest; /* becomes `health` when the interval ends */
 	struct series_health health;
 };
 
-static struct series_row *fixed_row_new(enum series_row_kind kind)
+static struct series_row *series_row_new(enum series_row_kind kind, const struct labels *labels)
 {
-	struct series_row *row = xcalloc(1, sizeof(*row) + 1);
+	const char *cgroup = labels->cgroup ? labels->cgroup : "";
+	const size_t size = strlen(cgroup) + 1;
+	struct series_row *row = xcalloc(1, sizeof(*row) + size);
 
 	row->kind = kind;
+	row->labels = *labels;
+	row->labels.cgroup = memcpy(row->cgroup, cgroup, size);
 	return row;
 }
 
-static struct series_values *show(struct series *series, enum level level, struct series_row *row)
+/* Puts the row on the page, unless it is there. */
+static struct series_values *show(struct series *series, struct series_level *level,
+				  struct series_row *row)
 {
-	if (!row->values)
-		series_level_show(&series->levels[level], row, series->events.count,
-				  series->now_ns);
+	if (row->values)
+		return row->values;
+	level->shown = xreserve(level->shown, &level->shown_capacity, level->shown_count + 1,
+				sizeof(struct series_row *));
+	level->shown[level->shown_count++] = row;
+	row->values = series_values_new(series->events.count, series->now_ns);
 	return row->values;
 }
 
 struct series *series_new(const struct series_options *options, const struct event_set *events)
 {
+	const struct view view = levels_view(options);
+	const struct labels none = { 0 };
 	struct series *series = xcalloc(1, sizeof(*series));
+	struct series_level *host = &series->levels[LEVEL_HOST];
 
 	series->options = *options;
 	series->events = *events;
-	series->interval_total = xcalloc(events->count, sizeof(struct measurement));
-	series->interval_idle = xcalloc(events->count, sizeof(struct measurement));
+	series->accumulator = accumulator_new(events, &view);
 	series->latest.statuses = xcalloc(events->count, sizeof(enum status));
 	series->health = series->latest;
-
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
-		series->others[level] =
-			fixed_row_new(level == LEVEL_HOST ? SERIES_ROW_THREADS : SERIES_ROW_OTHER);
-	series->idle = fixed_row_new(SERIES_ROW_IDLE);
-	series->unattributed = fixed_row_new(SERIES_ROW_UNATTRIBUTED);
+		series->levels[level] = (struct series_level){
+			.dimensions = level_dimensions(options, level),
+			.other = series_row_new(
+				level == LEVEL_HOST ? SERIES_ROW_THREADS : SERIES_ROW_OTHER, &none),
+		};
+	series->idle = series_row_new(SERIES_ROW_IDLE, &none);
+	series->unattributed = series_row_new(SERIES_ROW_UNATTRIBUTED, &none);
 	if (options->levels[LEVEL_HOST]) {
-		show(series, LEVEL_HOST, series->others[LEVEL_HOST]);
-		show(series, LEVEL_HOST, series->unattributed);
+		show(series, host, host->other);
+		show(series, host, series->unattributed);
 	}
 	return series;
 }
@@ -87,99 +89,55 @@ void series_free(struct series *series)
 {
 	if (!series)
 		return;
-	for (enum level level = 0; level < LEVEL_COUNT; level++) {
-		series_level_free(&series->levels[level]);
-		free(series->others[level]);
+	for (struct series_level *level = series->levels; level < series->levels + LEVEL_COUNT;
+	     level++) {
+		for (size_t i = 0; i < level->shown_count; i++)
+			series_values_free(level->shown[i]->values);
+		hashmap_clear(&level->rows, free);
+		free(level->shown);
+		free(level->other);
 	}
+	accumulator_free(series->accumulator);
 	free(series->idle);
 	free(series->unattributed);
-	free(series->members);
-	free(series->interval_total);
-	free(series->interval_idle);
+	free(series->key.bytes);
 	free(series->latest.statuses);
 	free(series);
 }
 
-static void set_name(char label[THREAD_NAME_SIZE], const char *name, bool fold)
+/* A process and its thread can give themselves any name. */
+static bool poses_as_other(const struct row_key *key)
 {
-	if (fold)
-		comm_fold(label, name);
-	else
-		memcpy(label, name, strnlen(name, THREAD_NAME_SIZE - 1));
+	static const char other[] = SERIES_OTHER "\0" SERIES_OTHER;
+
+	return key->size == sizeof(other) - 1 && !memcmp(key->bytes, other, key->size);
 }
 
-/* NULL for a level without rows of its own, and for a thread that poses as [other]. */
-static struct series_row *join_row(struct series *series, enum level level,
-				   const struct thread_sample *sample)
+/* Made if need be. NULL for what belongs in the level's `other` in any case. */
+static struct series_row *find_row(struct series *series, struct series_level *level,
+				   const struct labels *labels)
 {
-	const struct series_options *options = &series->options;
-	const struct thread_identity *identity = &sample->identity;
-	const char *cgroup = sample->cgroup ? sample->cgroup : "/";
-	struct series_labels labels = { 0 };
+	struct row_key *key = &series->key;
+	struct series_row *row;
 
-	if (level == LEVEL_HOST || !options->levels[level])
+	row_key_make(key, &level->dimensions, labels, false);
+	if (poses_as_other(key))
 		return NULL;
-	/* Each kworker/3:1 is a process, and there are several for each CPU. */
-	if (level != LEVEL_CGROUP)
-		set_name(labels.process, identity->process_comm,
-			 identity->is_kernel_thread && !options->no_fold);
-	if (level != LEVEL_THREAD)
-		return series_level_join(&series->levels[level], &labels, cgroup);
-
-	set_name(labels.thread, identity->comm, !options->no_fold);
-	if (options->with_tids) {
-		labels.pid = identity->pid;
-		labels.tid = identity->tid;
-	} else if (!strcmp(labels.process, SERIES_OTHER) && !strcmp(labels.thread, SERIES_OTHER)) {
-		return NULL;
+	row = hashmap_get(&level->rows, key->bytes, key->size);
+	if (!row) {
+		row = series_row_new(SERIES_ROW_THREADS, &key->labels);
+		hashmap_put(&level->rows, key->bytes, key->size, row);
 	}
-	return series_level_join(&series->levels[level], &labels, "");
+	return row;
 }
 
-static void leave_rows(struct series *series, struct member *member)
+static void forget_if_unused(struct series *series, struct series_level *level,
+			     const struct series_row *row)
 {
-	if (!member->is_alive)
+	if (row->alive || row->values)
 		return;
-	for (enum level level = 0; level < LEVEL_COUNT; level++)
-		if (member->rows[level])
-			series_level_leave(&series->levels[level], member->rows[level]);
-	member->is_alive = false;
-	series->live_threads--;
-}
-
-static struct member *member_at(struct series *series, uint32_t account)
-{
-	if (account >= series->member_count) {
-		series->members = xreserve(series->members, &series->member_capacity,
-					   (size_t)account + 1, sizeof(struct member));
-		while (series->member_count <= account)
-			series->members[series->member_count++] = (struct member){ 0 };
-	}
-	return &series->members[account];
-}
-
-static struct member *follow_thread(struct series *series, const struct thread_sample *sample)
-{
-	const struct thread_identity *identity = &sample->identity;
-	struct member *member = member_at(series, sample->account);
-
-	if (!member->is_alive || member->interval != series->interval) {
-		member->interval = series->interval;
-		member->interval_on_cpu_ns = 0;
-	}
-	member->interval_on_cpu_ns += sample->usage.on_cpu_ns;
-	if (member->is_alive && !memcmp(member->comm, identity->comm, THREAD_NAME_SIZE) &&
-	    !memcmp(member->process_comm, identity->process_comm, THREAD_NAME_SIZE))
-		return member;
-
-	leave_rows(series, member);
-	for (enum level level = 0; level < LEVEL_COUNT; level++)
-		member->rows[level] = join_row(series, level, sample);
-	memcpy(member->comm, identity->comm, THREAD_NAME_SIZE);
-	memcpy(member->process_comm, identity->process_comm, THREAD_NAME_SIZE);
-	member->is_alive = true;
-	series->live_threads++;
-	return member;
+	row_key_make(&series->key, &level->dimensions, &row->labels, false);
+	free(hashmap_remove(&level->rows, series->key.bytes, series->key.size));
 }
 
 /*
@@ -190,85 +148,72 @@ static bool has_room(const struct series *series, enum level wanting, size_t roo
 {
 	const struct series_options *options = &series->options;
 	const size_t reserve = room / 2 / (LEVEL_COUNT - 1);
-	size_t taken = series->room_used[wanting] + options->row_size[wanting];
+	size_t taken = series->levels[wanting].room_used + options->row_size[wanting];
 
 	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++)
 		if (level != wanting && options->levels[level])
-			taken += series->room_used[level] > reserve ? series->room_used[level] :
-								      reserve;
+			taken += MAX(series->levels[level].room_used, reserve);
 	return taken <= room;
 }
 
-static void admit(struct series *series, const struct member *member, size_t room)
+/* Returns the row's values on that level; NULL if it has none of its own. */
+static struct series_values *place_row(struct series *series, enum level index,
+				       const struct row *row)
 {
-	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++) {
-		struct series_row *row = member->rows[level];
+	const struct labels labels = row_labels(row);
+	struct series_level *level = &series->levels[index];
+	struct series_row *own = index == LEVEL_HOST ? NULL : find_row(series, level, &labels);
+	/* Sleepers leave half of the room to threads that run. */
+	const size_t room = row->threads ? series->options.room : series->options.room / 2;
+	struct series_values *values;
 
-		if (!row || row->values || !has_room(series, level, room))
-			continue;
-		show(series, level, row);
-		series->room_used[level] += series->options.row_size[level];
+	if (!own)
+		return NULL;
+	own->alive += row->alive_change;
+	if (!own->values && (row->threads || row->alive_change > 0) &&
+	    has_room(series, index, room)) {
+		show(series, level, own);
+		level->room_used += series->options.row_size[index];
 	}
+	values = own->values;
+	forget_if_unused(series, level, own);
+	return values;
 }
 
-static void charge_thread(struct series *series, const struct member *member,
-			  const struct usage *usage)
+static void add_row(void *context, const struct row *row)
 {
+	struct series *series = context;
 	struct series_values *charged[LEVEL_COUNT];
 	size_t count = 0;
 	bool hold = false;
 
-	for (enum level level = 0; level < LEVEL_COUNT; level++) {
-		const struct series_row *row = member->rows[level];
+	series->alive += row->alive_change;
+	for (enum level index = 0; index < LEVEL_COUNT; index++) {
+		struct series_level *level = &series->levels[index];
+		struct series_values *own;
 
-		if (!series->options.levels[level])
+		if (!series->options.levels[index])
 			continue;
-		charged[count] = row && row->values ? row->values :
-						      show(series, level, series->others[level]);
+		own = place_row(series, index, row);
+		if (!row->threads)
+			continue;
+		charged[count] = own ? own : show(series, level, level->other);
 		hold |= charged[count++]->is_new;
 	}
-	for (size_t i = 0; i < count; i++) {
-		series_values_add(charged[i], usage, series->events.count, hold);
-		if (charged[i]->interval_busiest_ns < member->interval_on_cpu_ns)
-			charged[i]->interval_busiest_ns = member->interval_on_cpu_ns;
-	}
+	for (size_t i = 0; i < count; i++)
+		series_values_add(charged[i], row, series->events.count, hold);
 }
 
-static void add_thread(struct series *series, const struct thread_sample *sample)
+/* `row` may be NULL. */
+static void add_scope(struct series *series, struct series_row *scope, const struct row *row)
 {
-	struct member *member = follow_thread(series, sample);
+	struct series_values *values;
 
-	if (usage_shows_a_run(&sample->usage, series->events.count)) {
-		admit(series, member, series->options.room);
-		charge_thread(series, member, &sample->usage);
-	} else if (sample->state == ACCOUNT_ALIVE) {
-		/* Sleepers leave half of the room to threads that run. */
-		admit(series, member, series->options.room / 2);
-	}
-	if (sample->state != ACCOUNT_ALIVE)
-		leave_rows(series, member);
-}
-
-static void charge_scope(struct series *series, struct series_row *row, const struct usage *usage)
-{
-	struct series_values *values = show(series, LEVEL_HOST, row);
-
-	if (usage_shows_a_run(usage, series->events.count))
-		series_values_add(values, usage, series->events.count, values->is_new);
-}
-
-static void add_cpu(struct series *series, const struct cpu_sample *cpu, bool has_idle)
-{
-	for (size_t i = 0; i < series->events.count; i++) {
-		measurement_add_reading(&series->interval_total[i], &cpu->total.readings[i]);
-		if (has_idle)
-			measurement_add_reading(&series->interval_idle[i], &cpu->idle.readings[i]);
-	}
-	if (!series->options.levels[LEVEL_HOST])
+	if (!row || !series->options.levels[LEVEL_HOST])
 		return;
-	if (has_idle)
-		charge_scope(series, series->idle, &cpu->idle);
-	charge_scope(series, series->unattributed, &cpu->unattributed);
+	values = show(series, &series->levels[LEVEL_HOST], scope);
+	if (row->slices)
+		series_values_add(values, row, series->events.count, values->is_new);
 }
 
 static void note_health(struct series_health *health, const struct snapshot *snapshot)
@@ -290,78 +235,65 @@ static void note_health(struct series_health *health, const struct snapshot *sna
 void series_add(struct series *series, const struct snapshot *snapshot)
 {
 	series->now_ns = snapshot->time_ns;
-	series->interval_ns += snapshot->period_ns;
-	for (size_t i = 0; i < snapshot->thread_count; i++)
-		add_thread(series, &snapshot->threads[i]);
-	for (size_t i = 0; i < snapshot->cpu_count; i++)
-		add_cpu(series, &snapshot->cpus[i], snapshot->has_idle);
+	accumulator_add(series->accumulator, snapshot);
+	accumulator_drain(series->accumulator, add_row, series);
 	note_health(&series->latest, snapshot);
 }
 
-static void settle_row(const struct series *series, const struct series_row *row)
+/* True if the row has expired. */
+static bool settle_row(const struct series *series, const struct series_row *row,
+		       uint64_t period_ns)
 {
 	struct series_values *values = row->values;
 
-	if (series_values_settle(values, &series->events, row->kind == SERIES_ROW_IDLE))
+	if (series_values_settle(values, &series->events, period_ns))
 		values->last_run_ns = series->now_ns;
-	/* The CPUs are flushed one after another, so a thread can seem to outrun the interval. */
-	if (values->interval_busiest_ns >= series->interval_ns)
-		values->busiest_ratio = values->interval_busiest_ns ? 1 : 0;
-	else
-		values->busiest_ratio =
-			(double)values->interval_busiest_ns / (double)series->interval_ns;
-	values->interval_busiest_ns = 0;
+	values->threads = (size_t)row->alive;
+	return !values->has_unserved &&
+	       series->now_ns - values->last_run_ns >= series->options.expiry_ns;
 }
 
-/* Live threads without a row on the page belong to [other], as their counts would. */
-static void count_threads(struct series *series, enum level level)
+static void settle_level(struct series *series, enum level index, uint64_t period_ns)
 {
-	const struct series_level *rows = &series->levels[level];
-	struct series_row *other = series->others[level];
-	size_t rest = series->live_threads;
+	struct series_level *level = &series->levels[index];
+	const size_t count = level->shown_count;
+	int64_t rest = series->alive;
 
-	for (size_t i = 0; i < rows->shown_count; i++) {
-		rows->shown[i]->values->threads = rows->shown[i]->live_threads;
-		rest -= rows->shown[i]->live_threads;
+	level->shown_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct series_row *row = level->shown[i];
+
+		if (!settle_row(series, row, period_ns) || index == LEVEL_HOST ||
+		    row == level->other) {
+			level->shown[level->shown_count++] = row;
+			rest -= row->alive;
+			continue;
+		}
+		series_values_free(row->values);
+		row->values = NULL;
+		level->room_used -= series->options.row_size[index];
+		forget_if_unused(series, level, row);
 	}
+	/* Live threads without a row on the page belong to [other], as their counts would. */
 	if (rest)
-		show(series, level, other)->threads = rest;
-}
-
-static void settle_level(struct series *series, enum level level)
-{
-	const struct series_options *options = &series->options;
-	struct series_level *rows = &series->levels[level];
-
-	for (size_t i = 0; i < rows->shown_count; i++)
-		settle_row(series, rows->shown[i]);
-	if (level != LEVEL_HOST && series->now_ns >= options->expiry_ns)
-		series->room_used[level] -=
-			options->row_size[level] *
-			series_level_expire(rows, series->now_ns - options->expiry_ns);
-	count_threads(series, level);
-}
-
-static void settle_health(struct series *series)
-{
-	const size_t count = series->events.count;
-
-	measurements_judge(series->interval_total, series->interval_idle, &series->events);
-	for (size_t i = 0; i < count; i++)
-		series->latest.statuses[i] = series->interval_total[i].status;
-	memset(series->interval_total, 0, count * sizeof(struct measurement));
-	memset(series->interval_idle, 0, count * sizeof(struct measurement));
-	series->health = series->latest;
+		show(series, level, level->other)->threads = (size_t)rest;
 }
 
 void series_end_interval(struct series *series)
 {
+	struct report *report = accumulator_report(series->accumulator);
+
+	for (size_t i = 0; i < report->row_count; i++)
+		add_row(series, report->rows[i]);
+	add_scope(series, series->idle, report->idle);
+	add_scope(series, series->unattributed, report->unattributed);
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
 		if (series->options.levels[level])
-			settle_level(series, level);
-	settle_health(series);
-	series->interval++;
-	series->interval_ns = 0;
+			settle_level(series, level, report->period_ns);
+	for (size_t i = 0; i < series->events.count; i++)
+		series->latest.statuses[i] = report->total->measurements[i].status;
+	series->health = series->latest;
+	report_free(report);
 }
 
 bool series_mark_served(struct series *series)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Cumulative series made from snapshots: what the exporter serves.
+ * The life and the budget of the exporter's series.
  *
- * Each thread's increments go to one row of each level. A row is a set of labels, and stands for
- * several series. A new row is first served as 0; until then its increments are held back from
- * every level, so the levels add up on every page. Memory grows with live threads and the room.
+ * Each interval is grouped as for any report, and each of its rows is added to one series row of
+ * each level. A series row is a set of labels, and stands for several series. A new one is first
+ * served as 0; until then its increments are held back from every level, so the levels add up on
+ * every page. Memory grows with live threads and the room.
  */
 #ifndef BPFSTAT_REPORT_PROMETHEUS_SERIES_H
 #define BPFSTAT_REPORT_PROMETHEUS_SERIES_H
@@ -13,19 +14,25 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "model/readings/measurement.h"
-#include "model/snapshot.h"
-#include "report/prometheus/series_row.h"
+#include "report/prometheus/levels.h"
+#include "report/prometheus/values.h"
 
-struct series_options {
-	bool levels[LEVEL_COUNT];
-	bool with_tids;
-	bool no_fold;
-	uint64_t expiry_ns; /* a row expires when it has been idle for so long, and served */
+#define SERIES_OTHER "[other]"
 
-	/* In series. The host's rows and each level's [other] take none of the room. */
-	size_t room;
-	size_t row_size[LEVEL_COUNT];
+enum series_row_kind {
+	SERIES_ROW_THREADS,
+	SERIES_ROW_OTHER, /* all its labels are SERIES_OTHER */
+	SERIES_ROW_IDLE,
+	SERIES_ROW_UNATTRIBUTED,
+};
+
+/* It exists while it has live threads or is on the page. */
+struct series_row {
+	enum series_row_kind kind;
+	int64_t alive;
+	struct series_values *values; /* NULL while it is not on the page */
+	struct labels labels;
+	char cgroup[]; /* which the labels point to */
 };
 
 /* The exporter's own state at the end of the last interval. */

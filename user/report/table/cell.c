@@ -55,6 +55,7 @@ static char *name_text(const struct report *report, const struct row *row)
 		break;
 	case ROW_TOTAL:
 		return xstrdup(row == report->total ? "total" : "matching");
+	case ROW_GROUP:
 	case ROW_IDLE:
 	case ROW_UNATTRIBUTED:
 		break;

@@ -30,7 +30,7 @@ static const char *const name_titles[] = {
 	[VIEW_THREAD] = "THREAD", [VIEW_PROCESS] = "PROCESS", [VIEW_COMM] = "NAME",
 	[VIEW_CGROUP] = "CGROUP", [VIEW_CPU] = "CPU",         [VIEW_WHOLE_CPU] = "CPU",
 	[VIEW_CORE] = "CORE",     [VIEW_SOCKET] = "SOCKET",   [VIEW_SUBTREES] = "CGROUP",
-	[VIEW_TOTAL] = "",
+	[VIEW_TOTAL] = "",        [VIEW_GROUP] = "",
 };
 
 char *heading_of_ratio(const struct ratio *ratio)

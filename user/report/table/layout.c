@@ -119,7 +119,7 @@ struct layout *layout_new(const struct report *report)
 {
 	struct layout *layout = xcalloc(1, sizeof(*layout));
 	enum view_kind view = report->view.kind;
-	bool of_cgroups = view == VIEW_CGROUP || view == VIEW_SUBTREES;
+	bool of_cgroups = view_row_kind(&report->view) == ROW_CGROUP;
 
 	layout->name_width = of_cgroups ? CGROUP_NAME_WIDTH : FULL_NAME_WIDTH;
 	if (view == VIEW_THREAD) {

@@ -68,22 +68,6 @@ size_t page_row_size(enum level level, const struct event_set *events)
 	return size;
 }
 
-static void write_name(FILE *out, const struct series_row *row, const char *label, const char *name)
-{
-	page_label(out, label, row->kind == SERIES_ROW_OTHER ? SERIES_OTHER : name);
-}
-
-/* To Prometheus an empty label is no label, which suits an id that cannot be seen. */
-static void write_id(FILE *out, const struct series_row *row, const char *label, int32_t id)
-{
-	char text[sizeof("-2147483648")] = "";
-
-	if (id != ID_HIDDEN)
-		snprintf(text, sizeof(text), "%d", id);
-	putc(',', out);
-	write_name(out, row, label, text);
-}
-
 static const char *scope_name(enum series_row_kind kind)
 {
 	if (kind == SERIES_ROW_IDLE)
@@ -91,25 +75,33 @@ static const char *scope_name(enum series_row_kind kind)
 	return kind == SERIES_ROW_UNATTRIBUTED ? "unattributed" : "threads";
 }
 
-static char *row_labels(const struct series_row *row, enum level level, bool with_tids)
+static void write_label(FILE *out, const struct series_row *row, const struct dimension *dimension)
+{
+	struct labels own = { 0 };
+	const void *value = dimension->take(&own, &row->labels, false).bytes;
+	char digits[sizeof("-2147483648")] = "";
+
+	/* To Prometheus an empty label is no label, which suits an id that cannot be seen. */
+	if (dimension->is_id && *(const int32_t *)value != ID_HIDDEN)
+		snprintf(digits, sizeof(digits), "%d", *(const int32_t *)value);
+	if (row->kind == SERIES_ROW_OTHER)
+		value = SERIES_OTHER;
+	else if (dimension->is_id)
+		value = digits;
+	page_label(out, dimension->label, value);
+}
+
+static char *label_text(const struct series_row *row, const struct dimension_list *list)
 {
 	char *text = NULL;
 	size_t size;
 	FILE *out = memory_check(open_memstream(&text, &size));
 
-	if (level == LEVEL_HOST)
+	if (!list->count)
 		page_label(out, "scope", scope_name(row->kind));
-	if (level == LEVEL_PROCESS || level == LEVEL_THREAD) {
-		write_name(out, row, "process", row->labels.process);
-		putc(',', out);
-	}
-	if (level == LEVEL_CGROUP || level == LEVEL_PROCESS)
-		write_name(out, row, "cgroup", row->cgroup);
-	if (level == LEVEL_THREAD)
-		write_name(out, row, "thread", row->labels.thread);
-	if (level == LEVEL_THREAD && with_tids) {
-		write_id(out, row, "pid", row->labels.pid);
-		write_id(out, row, "tid", row->labels.tid);
+	for (size_t i = 0; i < list->count; i++) {
+		fputs(i ? "," : "", out);
+		write_label(out, row, &dimensions[list->ids[i]]);
 	}
 	fclose(out);
 	return memory_check(text);
@@ -208,6 +200,7 @@ static void write_metrics(const struct level_page *level)
 
 void page_write_level(struct page *page, const struct series *series, enum level level)
 {
+	const struct dimension_list list = level_dimensions(series_options(series), level);
 	struct level_page part = { .page = page, .events = series_events(series) };
 
 	part.rows = series_rows(series, level, &part.count);
@@ -215,7 +208,7 @@ void page_write_level(struct page *page, const struct series *series, enum level
 		return;
 	part.labels = xcalloc(part.count, sizeof(char *));
 	for (size_t i = 0; i < part.count; i++)
-		part.labels[i] = row_labels(part.rows[i], level, series_options(series)->with_tids);
+		part.labels[i] = label_text(part.rows[i], &list);
 
 	page->level = level_name(level);
 	write_metrics(&part);

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What rows can be told apart by. A view, and a level of the exporter, is a list of these
+ * dimensions: whatever agrees in all of them shares a row.
+ */
+#ifndef BPFSTAT_MODEL_ROWS_DIMENSION_H
+#define BPFSTAT_MODEL_ROWS_DIMENSION_H
+
+#include "model/source.h"
+
+/* All that is known of who earned a count. A thread has no `place`, and a CPU nothing else. */
+struct labels {
+	struct thread_identity identity;
+	const char *cgroup; /* NULL unless cgroups are tracked */
+	struct cpu_place place;
+};
+
+enum dimension_id {
+	DIMENSION_THREAD,
+	DIMENSION_PROCESS,
+	DIMENSION_COMM,
+	DIMENSION_PROCESS_COMM,
+	DIMENSION_CGROUP,
+	DIMENSION_PID,
+	DIMENSION_TID,
+	DIMENSION_CPU,
+	DIMENSION_CORE,
+	DIMENSION_SOCKET,
+	DIMENSION_COUNT,
+};
+
+/* One dimension's value, within some labels. */
+struct dimension_value {
+	const void *bytes; /* terminated, if they are text */
+	size_t size;
+};
+
+struct dimension {
+	const char *name;  /* for the user to choose it by, or NULL */
+	const char *label; /* in the exporter, or NULL. Such a value is text or an id */
+	/* Copies its part of the labels, and returns what tells that from others. */
+	struct dimension_value (*take)(struct labels *to, const struct labels *from, bool fold);
+	unsigned int needs; /* a set of enum source_need */
+	bool is_id;         /* an int32_t, which may be ID_HIDDEN */
+	bool is_of_cpus;    /* it sorts CPUs into rows, not threads */
+};
+
+extern const struct dimension dimensions[DIMENSION_COUNT];
+
+struct dimension_list {
+	size_t count;
+	enum dimension_id ids[DIMENSION_COUNT];
+};
+
+/* Does nothing if the list has it. */
+void dimension_list_add(struct dimension_list *list, enum dimension_id id);
+
+/* Which row something belongs in. Start from zero, use it any number of times, then free `bytes`.
+ */
+struct row_key {
+	struct labels labels; /* of that row; the cgroup is borrowed */
+	char *bytes;          /* the values, with a zero between each two */
+	size_t size;
+	size_t capacity;
+};
+
+/* With `fold`, each run of digits in a thread's name is one '*'. A row's own labels lead to it. */
+void row_key_make(struct row_key *key, const struct dimension_list *list,
+		  const struct labels *labels, bool fold);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The threads that a source has shown and that have not gone, with their labels. Every view and
+ * every level of the exporter learns here who a thread is.
+ */
+#ifndef BPFSTAT_MODEL_ROWS_REGISTRY_H
+#define BPFSTAT_MODEL_ROWS_REGISTRY_H
+
+#include <sys/queue.h>
+
+#include "base/hashmap.h"
+#include "model/rows/dimension.h"
+
+/* What one thread has earned in a period: in one cgroup, or in all if no view tells them apart. */
+struct share {
+	struct share *next;
+	const char *cgroup; /* held from the registry */
+	struct usage usage;
+	struct reading readings[];
+};
+
+struct thread {
+	/* As its newest account last showed them. */
+	struct thread_identity identity;
+	const char *cgroup;
+	uint64_t account;
+	struct known_process *process;
+	bool is_alive; /* false too between the accounts of a move */
+	bool exited;   /* or went on to another program */
+	bool ends_process;
+
+	/* The accumulator's. */
+	bool is_queued;
+	bool is_counted_alive;
+	LIST_ENTRY(thread) queue;
+	struct share *shares;
+};
+
+/* Start from zero, with the callback. */
+struct registry {
+	/* Called while a thread still has labels that are about to change. */
+	void (*before_relabel)(void *context, struct thread *thread);
+	void *context;
+	struct hashmap threads; /* by serial */
+	struct hashmap processes;
+	struct hashmap cgroups;
+};
+
+/* Finds or adds the sample's thread, and follows what it says. Snapshots are numbered from 1. */
+struct thread *registry_update(struct registry *registry, const struct thread_sample *sample,
+			       uint64_t snapshot_number);
+/* Gives the thread its process's present name, which any of the process's threads may have told. */
+void registry_refresh(struct registry *registry, struct thread *thread);
+/* Frees the thread. A registry without threads or held cgroups has no memory. */
+void registry_forget(struct registry *registry, struct thread *thread);
+
+/* The one copy of a path, so that equal paths are equal pointers, until it is released. NULL stays
+ * so. */
+const char *registry_hold_cgroup(struct registry *registry, const char *path);
+void registry_release_cgroup(struct registry *registry, const char *path);
+
+#endif

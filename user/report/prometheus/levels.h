@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The exporter's levels. Each has every count once, in rows by a list of dimensions. */
+#ifndef BPFSTAT_REPORT_PROMETHEUS_LEVELS_H
+#define BPFSTAT_REPORT_PROMETHEUS_LEVELS_H
+
+#include "model/rows/view.h"
+
+enum level {
+	LEVEL_HOST,
+	LEVEL_CGROUP,
+	LEVEL_PROCESS,
+	LEVEL_THREAD,
+};
+
+#define LEVEL_COUNT (LEVEL_THREAD + 1)
+
+struct series_options {
+	bool levels[LEVEL_COUNT];
+	bool with_tids;
+	bool no_fold;
+	uint64_t expiry_ns; /* a row expires when it has been idle for so long, and served */
+	/* In series. The host's rows and each level's [other] take none of the room. */
+	size_t room;
+	size_t row_size[LEVEL_COUNT];
+};
+
+/* "cgroup", "thread": as the user chooses it, and in the names of metrics. */
+const char *level_name(enum level level);
+/* In the order of its labels. */
+struct dimension_list level_dimensions(const struct series_options *options, enum level level);
+/* By the dimensions of all levels together, so that each of its rows lies in one of each level. */
+struct view levels_view(const struct series_options *options);
+
+#endif
