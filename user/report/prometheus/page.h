@@ -7,10 +7,21 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "report/prometheus/prometheus.h"
 #include "report/prometheus/series.h"
 
 #define METRIC_NAME_SIZE 80
+
+enum dialect {
+	DIALECT_PROMETHEUS,
+	DIALECT_OPENMETRICS,
+};
+#define DIALECT_COUNT (DIALECT_OPENMETRICS + 1)
+
+/* What the page says beyond the series. */
+struct page_facts {
+	size_t max_series;
+	uint64_t snapshot_realtime_ns;
+};
 
 enum metric_type {
 	METRIC_COUNTER,

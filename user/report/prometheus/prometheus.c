@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "report/prometheus/prometheus.h"
 
-#include "report/prometheus/page.h"
-
 /* threads, idle and unattributed */
 #define HOST_ROWS 3
 

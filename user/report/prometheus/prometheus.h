@@ -7,19 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "report/prometheus/series.h"
-
-enum dialect {
-	DIALECT_PROMETHEUS,
-	DIALECT_OPENMETRICS,
-};
-#define DIALECT_COUNT (DIALECT_OPENMETRICS + 1)
-
-/* What the page says beyond the series. */
-struct page_facts {
-	size_t max_series;
-	uint64_t snapshot_realtime_ns;
-};
+#include "report/prometheus/page.h"
 
 const char *prometheus_content_type(enum dialect dialect);
 
