@@ -8,6 +8,7 @@ struct owner owner = {
 		[SETTING_CPUS] = "cpus",
 		[SETTING_DELAY] = "delay_ns",
 		[SETTING_DESCENDANTS] = "with_descendants",
+		[SETTING_MAX_SERIES] = "max_series",
 		[SETTING_MAX_THREADS] = "max_threads",
 		[SETTING_ROWS_BY] = "rows by",
 		[SETTING_VERBOSE] = "the log",

@@ -70,6 +70,7 @@ void policy_install(void)
 			[SETTING_CPUS] = "-C",
 			[SETTING_DELAY] = "-D",
 			[SETTING_DESCENDANTS] = "--tree",
+			[SETTING_MAX_SERIES] = "--max-series",
 			[SETTING_MAX_THREADS] = "--max-threads",
 			[SETTING_ROWS_BY] = "--by",
 			[SETTING_VERBOSE] = "-v",

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
+#include "base/memory.h"
+#include "base/owner.h"
 #include "report/prometheus/page.h"
 
 /* All but the events' statuses. A unit test holds this to what is written. */
@@ -22,6 +24,15 @@ static void write_seconds(struct page *page, enum metric_type type, const char *
 	page_metric(page, type, name, help);
 	page_sample(page, "", "");
 	page_seconds(page, ns);
+}
+
+static void write_setting(struct page *page, const char *name, uint64_t value, const char *what,
+			  enum setting setting)
+{
+	char *help = xasprintf("%s: %s.", what, setting_name(setting));
+
+	write_integer(page, METRIC_GAUGE, name, value, help);
+	free(help);
 }
 
 static void write_build(struct page *page)
@@ -113,12 +124,12 @@ void page_write_health(struct page *page, const struct series *series,
 	write_losses(page, &health->losses);
 	write_cost(page, &health->overhead);
 	write_progress(page, health, facts);
-	write_integer(page, METRIC_GAUGE, "table_slots", health->slots_total,
-		      "The size of the thread table: --max-threads.");
+	write_setting(page, "table_slots", health->slots_total, "The size of the thread table",
+		      SETTING_MAX_THREADS);
 	write_integer(page, METRIC_GAUGE, "table_used_slots", health->slots_used,
 		      "Slots of the thread table that are in use.");
-	write_integer(page, METRIC_GAUGE, "page_max_series", facts->max_series,
-		      "The most series that this page may have: --max-series.");
+	write_setting(page, "page_max_series", facts->max_series,
+		      "The most series that this page may have", SETTING_MAX_SERIES);
 	write_integer(page, METRIC_GAUGE, "page_series", page->samples + 1,
 		      "The series on this page.");
 }
