@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "support/machine.h"
 
 #define MAX_ATTEMPTS 10
 
@@ -99,6 +100,14 @@ void test_fail(const char *format, ...)
 	abort();
 }
 
+void test_count_repeat(const char *reason)
+{
+	if (machine_is_guest())
+		test_fail("nothing is repeated in a guest: %s", reason);
+	/* tests/run counts these lines. */
+	print_message("repeating: %s\n", reason);
+}
+
 void test_repeat(const char *reason_format, ...)
 {
 	const char *reason;
@@ -106,7 +115,7 @@ void test_repeat(const char *reason_format, ...)
 	TEST_FORMAT_ARGUMENTS(reason, reason_format);
 	if (!attempts_left)
 		test_fail("no attempt is left: %s", reason);
-	print_message("repeating: %s\n", reason);
+	test_count_repeat(reason);
 	longjmp(next_attempt, 1);
 }
 

@@ -51,8 +51,14 @@ char *test_vformat(const char *format, va_list values) PRINTF_LIKE(1, 0);
 	} while (0)
 
 void test_fail(const char *format, ...) PRINTF_LIKE(1, 2) NORETURN;
-/* Cleans up and runs a TEST() again, a bounded number of times; then fails it. */
+/*
+ * Cleans up and runs a TEST() again, a bounded number of times; then fails it. In a guest, it
+ * fails at once. Only for a check that has failed on a marked reading, or a precondition that
+ * bpfstat has no part in: a repeat for any other reason hides bugs that strike now and then.
+ */
 void test_repeat(const char *reason_format, ...) PRINTF_LIKE(1, 2) NORETURN;
+/* For a test that repeats one of many rounds by itself. It too fails in a guest. */
+void test_count_repeat(const char *reason);
 /* For what this machine cannot have, such as a PMU. */
 void test_skip(const char *reason_format, ...) PRINTF_LIKE(1, 2) NORETURN;
 /* For what could be installed or granted: fails when CI=true. */
