@@ -89,16 +89,15 @@ static void gaps_show_in_the_intervals_too(void)
 static const json_t *count_short_threads(const char *wrapper, int copies)
 {
 	const char *loops = "";
+	const struct report *report;
 	const json_t *rows;
 
 	for (int i = 0; i < SHORT_THREADS; i++)
 		loops = test_format("%s %d", loops, SHORT_LOOP);
-	rows = report_rows(counting_stop(counting_spawn(wrapper, "-e %s -- loop -s %s",
-							pmu_copies(copies), loops)),
-			   .comm = "loop-*");
-	if (rows_missed_switch(rows))
-		test_repeat("a switch was missed");
-	assert_int_equal(json_array_size(rows), SHORT_THREADS);
+	report = counting_stop(
+		counting_spawn(wrapper, "-e %s -- loop -s %s", pmu_copies(copies), loops));
+	rows = report_rows(report, .comm = "loop-*");
+	assert_row_count(report, rows, SHORT_THREADS);
 	return rows;
 }
 

@@ -87,7 +87,8 @@ static void totals_of_short_processes_agree_but_for_teardown(void)
 	assert_int_equal(seen.perf_calls, 1000);
 	assert_row_count(seen.report, children, 1000);
 	assert_each_exact(seen.report, children, ORACLE, 1);
-	assert_exact_but_for_misses(seen.report, seen.total, ORACLE, seen.perf_calls, 1);
+	assert_exact_but_for_misses(seen.total, ORACLE, seen.perf_calls,
+				    rows_marked(children, ORACLE));
 	assert_count_between(seen.total, "task-clock", 0.99 * seen.perf_clock_ns,
 			     seen.perf_clock_ns + 1000.0 * TEARDOWN_NS);
 }

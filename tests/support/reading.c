@@ -11,8 +11,8 @@ void check_reading(const json_t *row, const char *event, const char *status, con
 	if (!strcmp(row_status(row, event), status) &&
 	    !strcmp(given ? given : "", reason ? reason : ""))
 		return;
-	if (rows_missed_switch(row))
-		test_repeat("a switch was missed");
+	if (rows_marked(row, event))
+		test_repeat("%s:%d: %s is marked missed-switch", file, line, event);
 	test_fail("%s:%d: %s should be %s (%s) in %s", file, line, event, status,
 		  reason ? reason : "no reason", test_show_json(row));
 }

@@ -5,7 +5,7 @@
 
 #include "support/report.h"
 
-/* `reason` is NULL for none. Repeats the test if the row is marked `missed-switch` instead. */
+/* `reason` is NULL for none. Repeats the test if the reading is marked `missed-switch` instead. */
 #define assert_reading(row, event, status, reason) \
 	check_reading(row, event, status, reason, __FILE__, __LINE__)
 /* The value is `truth`, give or take that percentage of it. */

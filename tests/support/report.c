@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define SHOWN_BYTES 4000
 
@@ -123,6 +124,16 @@ uint64_t rows_count(const json_t *rows, const char *event)
 	return rows_sum(rows, event, "count");
 }
 
+size_t rows_marked(const json_t *rows, const char *event)
+{
+	size_t marked = 0;
+
+	for (size_t i = 0; i < rows_size(rows); i++)
+		marked +=
+			member_is(row_reading(rows_at(rows, i), event), "reason", "missed-switch");
+	return marked;
+}
+
 bool rows_missed_switch(const json_t *rows)
 {
 	for (size_t i = 0; i < rows_size(rows); i++) {
@@ -233,9 +244,15 @@ uint64_t report_missed_switches(const struct report *report)
 	return member_integer(json_object_get(report->run, "losses"), "missed_switches");
 }
 
+/* 0 if the row has none. */
+static pid_t row_id(const json_t *row, const char *key)
+{
+	return (pid_t)json_integer_value(json_object_get(row, key));
+}
+
 static bool id_matches(const json_t *row, const char *key, pid_t id)
 {
-	return !id || json_integer_value(json_object_get(row, key)) == id;
+	return !id || row_id(row, key) == id;
 }
 
 static bool row_matches(const json_t *row, const struct row_filter *filter)
@@ -244,6 +261,7 @@ static bool row_matches(const json_t *row, const struct row_filter *filter)
 
 	return is_summary(row) == filter->summary && id_matches(row, "pid", filter->pid) &&
 	       id_matches(row, "tid", filter->tid) && id_matches(row, "ppid", filter->ppid) &&
+	       (!filter->except_tid || row_id(row, "tid") != filter->except_tid) &&
 	       (!filter->type || member_is(row, "type", filter->type)) &&
 	       (!filter->cgroup || member_is(row, "cgroup", filter->cgroup)) &&
 	       (!filter->comm || (comm && !fnmatch(filter->comm, comm, 0)));
@@ -264,6 +282,68 @@ json_t *report_select(const struct report *report, const struct row_filter *filt
 	return rows;
 }
 
+static bool is_of_whole_host(const struct report *report)
+{
+	return json_array_size(report_rows(report, .type = "idle"));
+}
+
+/* A thread starts with the name of its process, and a process with that of its parent. */
+static bool has_inherited_name(const struct report *report, const json_t *row)
+{
+	const pid_t tid = row_id(row, "tid"), pid = row_id(row, "pid");
+	const pid_t elder = tid && tid != pid ? pid : row_id(row, "ppid");
+	const json_t *elders;
+
+	if (!elder)
+		return false;
+	elders = report_rows(report, .pid = elder, .tid = tid ? elder : 0,
+			     .summary = is_summary(row));
+	for (size_t i = 0; i < json_array_size(elders); i++)
+		if (member_is(json_array_get(elders, i), "comm", member_string(row, "comm")))
+			return true;
+	return false;
+}
+
+static bool rows_include(const json_t *rows, const json_t *row)
+{
+	for (size_t i = 0; i < json_array_size(rows); i++)
+		if (json_array_get(rows, i) == row)
+			return true;
+	return false;
+}
+
+/* The marked rows, other than those `found`, that have the filter's ids and maybe an old name. */
+static size_t count_misnamed(const struct report *report, const struct row_filter *filter,
+			     const json_t *found)
+{
+	struct row_filter nameless = *filter;
+	const json_t *rows;
+	size_t count = 0;
+
+	/* Among all the host's threads, some stranger is usually marked. */
+	if (!filter->tid && !filter->pid && !filter->ppid && is_of_whole_host(report))
+		return 0;
+	nameless.comm = NULL;
+	rows = report_select(report, &nameless);
+	for (size_t i = 0; i < json_array_size(rows); i++) {
+		const json_t *row = json_array_get(rows, i);
+
+		count += rows_missed_switch(row) && !rows_include(found, row) &&
+			 (filter->tid || has_inherited_name(report, row));
+	}
+	return count;
+}
+
+size_t report_count_marked(const struct report *report, const struct row_filter *filter)
+{
+	const json_t *rows = report_select(report, filter);
+	size_t count = count_misnamed(report, filter, rows);
+
+	for (size_t i = 0; i < json_array_size(rows); i++)
+		count += rows_missed_switch(json_array_get(rows, i));
+	return count;
+}
+
 json_t *report_select_one(const struct report *report, const struct row_filter *filter)
 {
 	const json_t *rows = report_select(report, filter);
@@ -275,10 +355,8 @@ json_t *report_select_one(const struct report *report, const struct row_filter *
 			      json_array_size(rows), filter->type ? filter->type : "*",
 			      filter->comm ? filter->comm : "*",
 			      filter->cgroup ? filter->cgroup : "*", filter->pid, filter->tid);
-	/* A thread whose renaming was lost with a slice has the name that it inherited. */
-	if (json_array_size(rows) ? filter->comm && rows_missed_switch(rows) :
-				    report_missed_switches(report))
-		test_repeat("%s, and a switch was missed", problem);
+	if (!json_array_size(rows) && count_misnamed(report, filter, rows))
+		test_repeat("%s, and a marked row may be that thread's", problem);
 	test_fail("%s: %s", problem, test_show_json(json_array_size(rows) ? rows : report->lines));
 }
 
@@ -297,14 +375,14 @@ void check_count(const json_t *rows, const char *event, uint64_t low, uint64_t h
 	const char *problem;
 
 	for (size_t i = 0; i < rows_size(rows); i++)
-		if (!is_exact(rows_at(rows, i), event) && !rows_missed_switch(rows_at(rows, i)))
+		if (!is_exact(rows_at(rows, i), event) && !rows_marked(rows_at(rows, i), event))
 			test_fail("%s:%d: %s is not exact in %s", file, line, event,
 				  test_show_json(rows_at(rows, i)));
 	if (count >= low && count <= high)
 		return;
 	problem = test_format("%s:%d: %s is %" PRIu64 ", not %" PRIu64 "%s", file, line, event,
 			      count, low, low == high ? "" : test_format(" to %" PRIu64, high));
-	if (rows_missed_switch(rows))
+	if (rows_marked(rows, event))
 		test_repeat("%s, and marked missed-switch", problem);
 	test_fail("%s, in %s", problem, test_show_json(rows));
 }
@@ -315,27 +393,53 @@ void check_exact(const json_t *rows, const char *event, uint64_t expected, const
 	check_count(rows, event, expected, expected, file, line);
 }
 
-uint64_t least_after_misses(const struct report *report, const json_t *rows, uint64_t expected,
-			    uint64_t per_slice)
+void check_exact_but_for_misses(const json_t *rows, const char *event, uint64_t expected,
+				uint64_t most_lost, const char *file, int line)
 {
-	const uint64_t lost =
-		rows_missed_switch(rows) ? per_slice * report_missed_switches(report) : 0;
+	const uint64_t least =
+		rows_marked(rows, event) ? expected - MIN(most_lost, expected) : expected;
 
-	return lost < expected ? expected - lost : 0;
+	/* First, since check_count() would repeat: in so long a run, some row is often marked. */
+	check_between(event, (double)rows_count(rows, event), (double)least, (double)expected, file,
+		      line);
+	check_count(rows, event, least, expected, file, line);
+}
+
+/* 0 unless all the rows have the same. */
+static pid_t shared_id(const json_t *rows, const char *key)
+{
+	const pid_t id = row_id(json_array_get(rows, 0), key);
+
+	for (size_t i = 1; i < json_array_size(rows); i++)
+		if (row_id(json_array_get(rows, i), key) != id)
+			return 0;
+	return id;
+}
+
+size_t report_misnamed_peers(const struct report *report, const json_t *rows)
+{
+	const json_t *first = json_array_get(rows, 0);
+	struct row_filter peers;
+
+	if (!first)
+		return 0;
+	peers = (struct row_filter){ .type = member_string(first, "type"),
+				     .pid = shared_id(rows, "pid"),
+				     .ppid = shared_id(rows, "ppid"),
+				     .summary = is_summary(first) };
+	return count_misnamed(report, &peers, rows);
 }
 
 void check_row_count(const struct report *report, const json_t *rows, size_t expected,
 		     const char *file, int line)
 {
 	const size_t count = json_array_size(rows);
-	const size_t error = count < expected ? expected - count : count - expected;
 
-	if (!error)
+	if (count == expected)
 		return;
-	if (error <= report_missed_switches(report) &&
-	    (count < expected || rows_missed_switch(rows)))
-		test_repeat("%s:%d: %zu rows, not %zu, and a switch was missed", file, line, count,
-			    expected);
+	if (count < expected && count + report_misnamed_peers(report, rows) >= expected)
+		test_repeat("%s:%d: %zu rows, not %zu, and marked rows may be the others", file,
+			    line, count, expected);
 	test_fail("%s:%d: %zu rows, not %zu: %s", file, line, count, expected,
 		  test_show_json(rows));
 }
@@ -349,31 +453,28 @@ void check_named(const json_t *row, const char *name, const char *file, int line
 	test_fail("%s:%d: not named %s: %s", file, line, name, test_show_json(row));
 }
 
-void check_exited(const struct report *report, const json_t *row, const char *file, int line)
+void check_exited(const json_t *row, const char *file, int line)
 {
 	if (member_boolean(row, "exited"))
 		return;
-	if (report_missed_switches(report))
-		test_repeat("%s:%d: not exited, and a switch was missed", file, line);
+	if (rows_missed_switch(row))
+		test_repeat("%s:%d: not exited, and marked missed-switch", file, line);
 	test_fail("%s:%d: not exited: %s", file, line, test_show_json(row));
 }
 
 void check_each_exact(const struct report *report, const json_t *rows, const char *event,
 		      uint64_t expected, const char *file, int line)
 {
-	uint64_t marked = 0;
+	const size_t marked = rows_marked(rows, event);
 
 	if (!rows_size(rows))
 		test_fail("%s:%d: there are no rows", file, line);
 	for (size_t i = 0; i < rows_size(rows); i++) {
-		if (rows_missed_switch(rows_at(rows, i)))
-			marked++;
-		else
+		/* With no unmarked row to go by, the marked ones have to be right. */
+		if (marked == rows_size(rows) || !rows_marked(rows_at(rows, i), event))
 			check_exact(rows_at(rows, i), event, expected, file, line);
 	}
 	/* A miss marks the thread that was expected and the one that was found. */
 	check_between("the number of marked rows", (double)marked, 0,
 		      2 * (double)report_missed_switches(report), file, line);
-	if (marked == rows_size(rows))
-		test_repeat("%s:%d: every row is marked missed-switch", file, line);
 }

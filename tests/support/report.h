@@ -22,6 +22,7 @@ struct row_filter {
 	pid_t pid;
 	pid_t tid;
 	pid_t ppid;
+	pid_t except_tid;
 	size_t interval; /* from 1 */
 	bool summary;
 };
@@ -34,13 +35,24 @@ struct report *report_parse(const char *text);
 
 /* As in report_rows(report, .pid = pid, .comm = "worker*"). */
 #define report_rows(report, ...) report_select(report, &(struct row_filter){ __VA_ARGS__ })
-/* There must be exactly one. */
+/* There must be exactly one. If there is none but a misnamed one, the test is repeated. */
 #define report_row(report, ...) report_select_one(report, &(struct row_filter){ __VA_ARGS__ })
 #define report_total(report) report_row(report, .type = "total")
 
 json_t *report_select(const struct report *report, const struct row_filter *filter);
 json_t *report_select_one(const struct report *report, const struct row_filter *filter);
+/* Of the whole host, so it excuses nothing. */
 uint64_t report_missed_switches(const struct report *report);
+
+/*
+ * A thread that a missed switch touches has a row all the same, which is marked `missed-switch`.
+ * If its renaming was lost, the row is misnamed. A row may be so if it is marked, has the ids that
+ * were asked for, and either was asked for by tid or still has the name that it inherited.
+ */
+/* How many rows that the filter selects are marked, or may be misnamed. */
+size_t report_count_marked(const struct report *report, const struct row_filter *filter);
+/* How many rows may be misnamed members of the array `rows`. */
+size_t report_misnamed_peers(const struct report *report, const json_t *rows);
 
 /* These fail if the member is missing or of another type. */
 uint64_t member_integer(const json_t *object, const char *key);
@@ -53,35 +65,37 @@ const char *row_status(const json_t *row, const char *event);
 uint64_t rows_sum(const json_t *rows, const char *event, const char *field);
 /* The sum of the raw counts. */
 uint64_t rows_count(const json_t *rows, const char *event);
+/* How many of the event's readings are marked. */
+size_t rows_marked(const json_t *rows, const char *event);
+/* Whether any reading is. */
 bool rows_missed_switch(const json_t *rows);
 
 /*
- * The rows are `exact` and add up to `expected`. Some kernels lose a few switches: if a row is
- * marked `missed-switch` and the sum is wrong, the test is repeated.
+ * The rows are `exact` and add up to `expected`. Some kernels lose a few switches: if the sum is
+ * wrong and one of its readings is marked, the test is repeated.
  */
 #define assert_exact(rows, event, expected) check_exact(rows, event, expected, __FILE__, __LINE__)
 /* The same for a sum that is only known to lie in a range. */
 #define assert_count_between(rows, event, low, high) \
 	check_count(rows, event, (uint64_t)(low), (uint64_t)(high), __FILE__, __LINE__)
-/* There are that many rows. Repeats the test if a missed switch can explain the error. */
+/* There are that many rows. Repeats the test if misnamed ones make up for a shortfall. */
 #define assert_row_count(report, rows, expected) \
 	check_row_count(report, rows, expected, __FILE__, __LINE__)
-/* Both are learnt at a switch: these repeat the test if a missed one can explain a failure. */
+/* Both are learnt at a switch: these repeat the test if they fail on a marked row. */
 #define assert_named(row, name) check_named(row, name, __FILE__, __LINE__)
-#define assert_exited(report, row) check_exited(report, row, __FILE__, __LINE__)
+#define assert_exited(row) check_exited(row, __FILE__, __LINE__)
 /* Each row on its own is exact, but for those marked: no more of them than the losses explain. */
 #define assert_each_exact(report, rows, event, expected) \
 	check_each_exact(report, rows, event, expected, __FILE__, __LINE__)
 /*
- * For runs so long that few attempts would be free of missed switches. If a row is marked, each
- * miss may have lost one slice of at most `per_slice` counts; if none is, the sum is exact.
+ * For runs so long that few attempts would be free of missed switches; it never repeats. If a
+ * reading is marked, the sum may lack `most_lost`, which follows from the rows that are marked.
  */
-#define assert_exact_but_for_misses(report, rows, event, expected, per_slice) \
-	assert_count_between(rows, event, least_after_misses(report, rows, expected, per_slice), \
-			     expected)
+#define assert_exact_but_for_misses(rows, event, expected, most_lost) \
+	check_exact_but_for_misses(rows, event, expected, most_lost, __FILE__, __LINE__)
 
-uint64_t least_after_misses(const struct report *report, const json_t *rows, uint64_t expected,
-			    uint64_t per_slice);
+void check_exact_but_for_misses(const json_t *rows, const char *event, uint64_t expected,
+				uint64_t most_lost, const char *file, int line);
 void check_exact(const json_t *rows, const char *event, uint64_t expected, const char *file,
 		 int line);
 void check_count(const json_t *rows, const char *event, uint64_t low, uint64_t high,
@@ -89,7 +103,7 @@ void check_count(const json_t *rows, const char *event, uint64_t low, uint64_t h
 void check_row_count(const struct report *report, const json_t *rows, size_t expected,
 		     const char *file, int line);
 void check_named(const json_t *row, const char *name, const char *file, int line);
-void check_exited(const struct report *report, const json_t *row, const char *file, int line);
+void check_exited(const json_t *row, const char *file, int line);
 void check_each_exact(const struct report *report, const json_t *rows, const char *event,
 		      uint64_t expected, const char *file, int line);
 

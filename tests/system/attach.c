@@ -68,7 +68,7 @@ static void old_new_exited_and_forked_threads_have_exact_rows(void)
 	assert_row_count(report, report_rows(report, .type = "thread"), 6);
 	assert_row_count(report, report_rows(report, .type = "idle"), 0);
 	assert_false(member_boolean(report_row(report, .comm = "younger"), "exited"));
-	assert_exited(report, report_row(report, .comm = "exited"));
+	assert_exited(report_row(report, .comm = "exited"));
 }
 
 static void process_target_leaves_out_existing_children(void)

@@ -45,8 +45,15 @@ static void thread_that_never_sleeps_is_counted_in_every_interval(void)
 	assert_between(checked, 5, 10);
 }
 
+struct churn {
+	const struct report *report;
+	const json_t *totals;
+	uint64_t calls;
+	pid_t main_thread; /* it makes none of them */
+};
+
 /* Threads and processes are born, exec, hop between CPUs and die, while intervals pass. */
-static struct report *count_churn(const char *options, bool on_whole_host, uint64_t *calls)
+static struct churn count_churn(const char *options, bool on_whole_host)
 {
 	const int rounds = machine_scale(80, 5);
 	const int first = machine_cpu(0), second = machine_cpu(machine_online_cpus() > 1);
@@ -62,8 +69,8 @@ static struct report *count_churn(const char *options, bool on_whole_host, uint6
 	actor_step(actor);
 	report = counting_stop(counting);
 	assert_true(report->intervals > 1);
-	*calls = (uint64_t)rounds * (2 + 8 * CALLS_PER_THREAD);
-	return report;
+	return (struct churn){ report, report_rows(report, .type = "total"),
+			       (uint64_t)rounds * (2 + 8 * CALLS_PER_THREAD), actor->pid };
 }
 
 static void check_intervals_add_up_to_summary(const struct report *report)
@@ -82,24 +89,26 @@ static void check_intervals_add_up_to_summary(const struct report *report)
 
 static void intervals_balance_while_threads_come_and_go(void)
 {
-	uint64_t calls;
-	const struct report *report = count_churn("", false, &calls);
+	const struct churn churn = count_churn("", false);
+	const json_t *callers =
+		report_rows(churn.report, .type = "thread", .except_tid = churn.main_thread);
 
-	check_intervals_add_up_to_summary(report);
-	assert_exact_but_for_misses(report, report_rows(report, .type = "total"), ORACLE, calls,
-				    CALLS_PER_THREAD);
-	assert_row_count(report, report_rows(report, .type = "unattributed"), 0);
+	check_intervals_add_up_to_summary(churn.report);
+	assert_exact_but_for_misses(churn.totals, ORACLE, churn.calls,
+				    CALLS_PER_THREAD * rows_marked(callers, ORACLE));
+	assert_row_count(churn.report, report_rows(churn.report, .type = "unattributed"), 0);
 }
 
 static void intervals_balance_when_the_table_is_full(void)
 {
-	uint64_t calls;
-	const struct report *report = count_churn("--max-threads 4", false, &calls);
+	const struct churn churn = count_churn("--max-threads 4", false);
+	/* Most threads have no row to be marked, or one that says `table-full` instead. */
+	const size_t marked = rows_marked(churn.totals, ORACLE);
 
-	check_intervals_add_up_to_summary(report);
-	assert_exact_but_for_misses(report, report_rows(report, .type = "total"), ORACLE, calls,
-				    CALLS_PER_THREAD);
-	assert_true(rows_count(report_rows(report, .type = "unattributed"), ORACLE) > 0);
+	check_intervals_add_up_to_summary(churn.report);
+	assert_count_between(churn.totals, ORACLE, churn.calls - CALLS_PER_THREAD * marked,
+			     churn.calls);
+	assert_true(rows_count(report_rows(churn.report, .type = "unattributed"), ORACLE) > 0);
 }
 
 static void intervals_of_the_whole_host_balance(void)
@@ -107,12 +116,10 @@ static void intervals_of_the_whole_host_balance(void)
 	static const char *const options[] = { "", "--max-threads 4", "--by process --limit 2" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-		uint64_t calls;
-		const struct report *report = count_churn(options[i], true, &calls);
+		const struct churn churn = count_churn(options[i], true);
 
-		check_intervals_add_up_to_summary(report);
-		assert_count_between(report_rows(report, .type = "total"), ORACLE, calls,
-				     UINT64_MAX);
+		check_intervals_add_up_to_summary(churn.report);
+		assert_count_between(churn.totals, ORACLE, churn.calls, UINT64_MAX);
 	}
 }
 

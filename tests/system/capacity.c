@@ -24,7 +24,7 @@ static void every_passing_thread_has_its_exact_row(void)
 
 	assert_true(report->intervals > 1);
 	assert_row_count(report, report_rows(report, .type = "unattributed"), 0);
-	assert_between(json_array_size(rows), threads - (double)report_missed_switches(report),
+	assert_between(json_array_size(rows), threads - report_misnamed_peers(report, rows),
 		       threads);
 	assert_each_exact(report, rows, ORACLE, 3);
 	assert_int_equal(rows_count(report_rows(report, .comm = "passing"), ORACLE),

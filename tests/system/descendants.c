@@ -24,7 +24,7 @@ static void child_that_does_all_the_work_has_its_own_row(void)
 	assert_exact(child, ORACLE, 500);
 	assert_int_equal(member_integer(child, "ppid"), member_integer(parent, "pid"));
 	assert_int_equal(member_integer(child, "pid"), member_integer(child, "tid"));
-	assert_exited(report, child);
+	assert_exited(child);
 }
 
 static void orphan_stays_a_target(void)
@@ -52,7 +52,7 @@ static void exec_leaves_earlier_counts_under_the_old_name(void)
 		bpfstat_report("-e " ORACLE " -- actor name=shell fork [ calls=20 exec once ]");
 	const json_t *after = report_row(report, .comm = "once");
 	const pid_t child = (pid_t)member_integer(after, "pid");
-	const json_t *before = report_row(report, .pid = child, .comm = "shell");
+	const json_t *before = report_row(report, .pid = child, .tid = child, .comm = "shell");
 
 	assert_exact(before, ORACLE, 20);
 	assert_exact(after, ORACLE, 1);

@@ -73,17 +73,32 @@ static void assert_has_record(const json_t *records, const char *name_key, const
 	test_fail("no %s '%s' with %s in %s", name_key, name, count, test_show_json(records));
 }
 
+/* A wrong count moves the other rows too, so this comes before any of them is checked. */
+static void repeat_if_a_marked_thread_is_wrong(const json_t *rows)
+{
+	for (size_t i = 0; i < json_array_size(rows); i++) {
+		const json_t *row = json_array_get(rows, i);
+		const uint64_t calls = rows_count(row, ORACLE);
+
+		if (!rows_marked(row, ORACLE) ||
+		    member_integer(row, "tid") == member_integer(row, "pid"))
+			continue;
+		if (!calls || calls > ARRAY_SIZE(names) ||
+		    strcmp(member_string(row, "comm"), names[calls - 1].json) != 0)
+			test_repeat("a thread's count is wrong, and marked missed-switch");
+	}
+}
+
 static void jsonl_gives_each_name_back(void)
 {
 	const char *text = output_for_threads("--format jsonl");
 	const json_t *rows = report_rows(report_parse(text), .type = "thread");
 
 	assert_drives_no_terminal(text);
+	repeat_if_a_marked_thread_is_wrong(rows);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const json_t *row = json_array_get(rows, ARRAY_SIZE(names) - 1 - i);
 
-		if (rows_missed_switch(rows))
-			test_repeat("a switch was missed");
 		assert_exact(row, ORACLE, i + 1);
 		assert_string_equal(member_string(row, "comm"), names[i].json);
 	}

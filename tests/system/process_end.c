@@ -21,7 +21,11 @@ static void check_end(struct process *actor, const char *options)
 	process_send(actor, "\n");
 	assert_status(actor, 0);
 	report = counting_stop(counting);
-	assert_exited(report, process_row(report, actor));
+	/* The thread that ends the process may be one that --comm hides. */
+	if (!member_boolean(process_row(report, actor), "exited") &&
+	    rows_missed_switch(report_rows(report, .type = "other")))
+		test_repeat("not exited, and its hidden threads are marked missed-switch");
+	assert_exited(process_row(report, actor));
 }
 
 static void process_ends_with_its_leader(void)

@@ -16,16 +16,15 @@ static void count_once_repeatedly(const char *target)
 		const json_t *rows =
 			report_rows(report, .comm = "once", .ppid = counting->process->pid);
 
-		if (rows_count(rows, ORACLE) != 1 && report_missed_switches(report) &&
-		    (rows_missed_switch(rows) || !json_array_size(rows))) {
+		assert_int_equal(json_array_size(rows), 1);
+		if (rows_count(rows, ORACLE) != 1 && rows_marked(rows, ORACLE)) {
 			assert_between(++spoiled, 0, most_spoiled);
+			test_count_repeat("one run's count is wrong, and marked missed-switch");
 			continue;
 		}
-		assert_int_equal(json_array_size(rows), 1);
 		assert_exact(rows, ORACLE, 1);
 		exact++;
 	}
-	print_message("%ld runs were exact, and %ld spoiled by a missed switch\n", exact, spoiled);
 }
 
 static void only_event_of_a_command_is_counted_once(void)

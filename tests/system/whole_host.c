@@ -117,7 +117,7 @@ static void birth_exec_and_death_on_an_uncounted_cpu_are_followed(void)
 	after = report_row(report, .ppid = parent->pid, .comm = "after");
 	assert_exact(report_row(report, .ppid = parent->pid, .comm = "before"), ORACLE, 3);
 	assert_exact(after, ORACLE, 40);
-	assert_exited(report, after);
+	assert_exited(after);
 }
 
 static void comm_follows_a_name_across_restarts(void)
