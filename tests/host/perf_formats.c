@@ -80,39 +80,39 @@ static bool is_cpu_count(const json_t *fields, size_t index)
 	return index && fields_at(fields, index - 1)[0] == 'S';
 }
 
-/* A lost slice changes counts, and with them the order of the lines and which there are. */
+/*
+ * A lost slice changes counts, and with them the order of the lines and which there are. Without
+ * a witness, the counts are of whole CPUs, which do not depend on who ran.
+ */
 NORETURN static void differ(const char *what, const char *perfs, const char *ours,
-			    bool missed_a_switch)
+			    struct witness *witness)
 {
-	const char *problem = test_format("%s:\nperf:    %s\nbpfstat: %s", what, perfs, ours);
-
-	if (missed_a_switch)
-		test_repeat("a switch was missed, and %s", problem);
-	test_fail("%s", problem);
+	if (witness && witness_marks(witness, .comm = "*"))
+		test_repeat("%s, and a witness marked the target missed-switch", what);
+	test_fail("%s:\nperf:    %s\nbpfstat: %s", what, perfs, ours);
 }
 
 /* Returns how many counts of the exact event there were, other than 0. */
 static int compare_line(const char *perfs, const char *ours, const char *separator,
-			bool missed_a_switch)
+			struct witness *witness)
 {
 	const json_t *expected = fields_split(perfs, separator),
 		     *actual = fields_split(ours, separator);
 	int counts = 0;
 
 	if (json_array_size(expected) != json_array_size(actual))
-		differ("the fields differ in number", perfs, ours, missed_a_switch);
+		differ("the fields differ in number", perfs, ours, witness);
 	for (size_t i = 0; i < json_array_size(expected); i++) {
 		const char *left = fields_at(expected, i), *right = fields_at(actual, i);
 
 		if (is_exact_count(expected, i)) {
 			if (strcmp(left, right) != 0)
-				differ("the counts differ", perfs, ours, missed_a_switch);
+				differ("the counts differ", perfs, ours, witness);
 			counts += strpbrk(left, "123456789") != NULL;
 		} else if (is_measured(left) && !is_cpu_count(expected, i) ?
 				   strcmp(shape_of(left), shape_of(right)) != 0 :
 				   strcmp(left, right) != 0) {
-			differ(test_format("field %zu differs", i + 1), perfs, ours,
-			       missed_a_switch);
+			differ(test_format("field %zu differs", i + 1), perfs, ours, witness);
 		}
 	}
 	return counts;
@@ -131,21 +131,21 @@ static const char *finish_tool(struct tool tool, bool has_header)
 	return strstr(text, "\n\n") + 2;
 }
 
-static int compare_output(struct tool perf, struct tool bpfstat, const char *format)
+static int compare_output(struct tool perf, struct tool bpfstat, const char *format,
+			  struct witness *witness)
 {
 	const bool is_csv = format[1] == 'x';
 	const char *perfs = finish_tool(perf, true), *ours = finish_tool(bpfstat, is_csv);
 	const json_t *expected = fields_lines(perfs), *actual = fields_lines(ours);
-	const bool missed_a_switch = strstr(bpfstat.process->err.text, "did not deliver") != NULL;
 	int counts = 0;
 
 	if (!*perfs || json_array_size(expected) != json_array_size(actual))
-		differ("the lines differ in number", perfs, ours, missed_a_switch);
+		differ("the lines differ in number", perfs, ours, witness);
 	for (size_t i = 0; i < json_array_size(expected); i++) {
 		if (!is_csv)
 			test_parse_json(fields_at(actual, i));
 		counts += compare_line(fields_at(expected, i), fields_at(actual, i),
-				       is_csv ? ";" : ", ", missed_a_switch);
+				       is_csv ? ";" : ", ", witness);
 	}
 	return counts;
 }
@@ -156,10 +156,12 @@ static void compare_runs(const char *arguments, int least_counts)
 	require_program("perf");
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		const struct tool perf = start_tool(PERF, formats[i], arguments);
+		struct witness *witness;
 
 		process_wait(perf.process);
+		witness = witness_of_commands();
 		assert_true(compare_output(perf, start_tool("bpfstat", formats[i], arguments),
-					   formats[i]) >= least_counts);
+					   formats[i], witness) >= least_counts);
 	}
 }
 
@@ -197,6 +199,7 @@ static void compare_watching(struct process *actor, const char *options, int lea
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		const struct tool perf = start_tool(PERF, formats[i], arguments);
 		const struct tool bpfstat = start_tool("bpfstat", formats[i], arguments);
+		struct witness *witness = actor ? witness_start("--tree -p %d", actor->pid) : NULL;
 
 		process_await(perf.process, &perf.process->out, "armed");
 		process_await(bpfstat.process, &bpfstat.process->out, "armed");
@@ -204,7 +207,7 @@ static void compare_watching(struct process *actor, const char *options, int lea
 			step_actor(actor);
 		else
 			call_on_two_cpus();
-		assert_true(compare_output(perf, bpfstat, formats[i]) >= least_counts);
+		assert_true(compare_output(perf, bpfstat, formats[i], witness) >= least_counts);
 	}
 }
 

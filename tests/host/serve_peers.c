@@ -139,6 +139,7 @@ static void prometheus_gets_the_exact_count_of_short_lived_threads(void)
 		ODD_NAMES);
 	const struct prometheus prometheus =
 		start_prometheus(test_format("-e " ORACLE " --tree -p %d", actor->pid));
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	const char *series = "bpfstat_thread_events_total{thread=\"short-*\",event=\"" ORACLE "\"}";
 	double count;
 
@@ -146,8 +147,8 @@ static void prometheus_gets_the_exact_count_of_short_lived_threads(void)
 	actor_step(actor);
 	await_snapshots(&prometheus);
 	count = await_value(&prometheus, series);
-	if (count != 12300 && await_value(&prometheus, "sum(bpfstat_losses_total)") > 0)
-		test_repeat("%.0f calls, with missed switches", count);
+	if (count != 12300)
+		repeat_if_marked(witness, .comm = "short-*");
 
 	assert_between(count, 12300, 12300);
 	assert_between(await_value(&prometheus, test_format("min_over_time(%s[10m])", series)), 0,

@@ -26,6 +26,7 @@ struct soak {
 	struct cgroup cgroup;
 	struct process *names;
 	struct serving *serving;
+	struct witness *witness;
 	uint64_t calls;
 };
 
@@ -71,7 +72,9 @@ static void check_nothing_was_lost(const struct soak *soak, const struct metrics
 	printf("%" PRIu64 " of %" PRIu64 " calls counted, %" PRIu64 " switches missed\n", counted,
 	       soak->calls, missed);
 	/* A switch that the kernel withholds can take one thread's one call with it. */
-	assert_between(counted, (double)soak->calls - (double)missed, soak->calls);
+	assert_between(counted,
+		       soak->calls - witness_marks(soak->witness, .except_tid = soak->names->pid),
+		       soak->calls);
 	assert_int_equal(metrics_sum(page, "bpfstat_losses_total", ""), missed);
 }
 
@@ -86,6 +89,7 @@ static void memory_and_descriptors_stay_flat_and_no_count_is_lost(void)
 	/* Series must expire many times over within the run. */
 	soak.serving = serving_start("--expire-after %ldms -e page-faults," ORACLE " -G %s",
 				     rounds * 50, soak.cgroup.path);
+	soak.witness = witness_start("-G %s", soak.cgroup.path);
 	page = serving_scrape(soak.serving);
 	for (long round = 1; round <= rounds; round++) {
 		churn(&soak, round);

@@ -2,9 +2,18 @@
 #include "support/bpfstat.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
+#include "model/snapshot.h"
 #include "support/machine.h"
 #include "support/scratch.h"
+
+struct witness {
+	struct counting *counting;
+	struct report *report; /* once it has stopped */
+};
 
 struct counting *counting_spawn(const char *wrapper, const char *arguments_format, ...)
 {
@@ -43,6 +52,55 @@ struct report *bpfstat_report(const char *arguments_format, ...)
 
 	TEST_FORMAT_ARGUMENTS(arguments, arguments_format);
 	return counting_stop(counting_spawn("", "%s", arguments));
+}
+
+struct witness *witness_start(const char *target_format, ...)
+{
+	struct witness *witness = test_own(calloc(1, sizeof(*witness)));
+	const char *target;
+
+	TEST_FORMAT_ARGUMENTS(target, target_format);
+	if (!machine_is_guest())
+		witness->counting = counting_start("-e task-clock %s", target);
+	return witness;
+}
+
+struct witness *witness_of_commands(void)
+{
+	return witness_start("-p %d", getpid());
+}
+
+/* They are no COMMAND, and neither are their children before an exec. */
+static void drop_test_and_bpfstat(json_t *lines)
+{
+	char own_name[THREAD_NAME_SIZE] = "";
+
+	assert_ok(prctl(PR_GET_NAME, own_name));
+	for (size_t i = json_array_size(lines); i--;) {
+		const char *comm =
+			json_string_value(json_object_get(json_array_get(lines, i), "comm"));
+
+		if (comm && (!strcmp(comm, own_name) || !strcmp(comm, "bpfstat")))
+			json_array_remove(lines, i);
+	}
+}
+
+size_t witness_count_marked(struct witness *witness, const struct row_filter *filter)
+{
+	if (!witness->counting)
+		return 0;
+	if (!witness->report) {
+		witness->report = counting_stop(witness->counting);
+		drop_test_and_bpfstat(witness->report->lines);
+	}
+	return report_count_marked(witness->report, filter);
+}
+
+void witness_repeat(size_t marks, const char *file, int line)
+{
+	if (marks)
+		test_repeat("%s:%d: wrong, and a witness marked its thread missed-switch", file,
+			    line);
 }
 
 struct process *actor_start(const char *script_format, ...)

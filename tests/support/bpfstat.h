@@ -40,6 +40,31 @@ struct report *counting_stop(struct counting *counting);
 /* For command lines of your own: append this, and await the line "armed" on standard output. */
 #define ARMED_COMMAND " -- actor say=armed wait"
 
+/*
+ * Pages, tables and perf's formats do not say which counts a missed switch has touched. A witness
+ * does: a second bpfstat, from which the kernel keeps the same switches. `target` is its option,
+ * such as "-p 7". In a guest there is none, and it has seen nothing.
+ */
+struct witness *witness_start(const char *target_format, ...) PRINTF_LIKE(1, 2);
+/* A witness of the COMMAND of each bpfstat that the test starts from now on. */
+struct witness *witness_of_commands(void);
+/* Stops it. How many threads that the filter selects has it marked? */
+#define witness_marks(witness, ...) \
+	witness_count_marked(witness, &(struct row_filter){ .type = "thread", __VA_ARGS__ })
+/* For a check that is about to fail: repeats the test if any of those threads is marked. */
+#define repeat_if_marked(witness, ...) \
+	witness_repeat(witness_marks(witness, __VA_ARGS__), __FILE__, __LINE__)
+/* `found`, which the threads that the filter selects have counted, is `expected`. */
+#define assert_witnessed(found, expected, witness, ...) \
+	do { \
+		if ((found) != (expected)) \
+			repeat_if_marked(witness, __VA_ARGS__); \
+		assert_int_equal(found, expected); \
+	} while (0)
+
+size_t witness_count_marked(struct witness *witness, const struct row_filter *filter);
+void witness_repeat(size_t marks, const char *file, int line);
+
 /* Starts `actor SCRIPT`, and returns once it has written its first line. */
 struct process *actor_start(const char *script_format, ...) PRINTF_LIKE(1, 2);
 /* Lets it past one `wait`, and returns the next line that it writes. */

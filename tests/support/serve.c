@@ -196,15 +196,6 @@ const struct metrics *serving_settle(const struct serving *serving)
 	return serving_scrape(serving);
 }
 
-void serving_check_count(const struct metrics *page, uint64_t found, uint64_t expected)
-{
-	if (found != expected &&
-	    metrics_get(page, "bpfstat_losses_total{kind=\"missed_switches\"}")->units)
-		test_repeat("%" PRIu64 " instead of %" PRIu64 ", with missed switches", found,
-			    expected);
-	assert_int_equal(found, expected);
-}
-
 uint64_t status_field(pid_t pid, const char *name, int base)
 {
 	const char *status = scratch_read(test_format("/proc/%d/status", pid));

@@ -53,9 +53,6 @@ const struct metrics *serving_scrape_after(const struct serving *serving,
 /* A page with everything that happened before the call. */
 const struct metrics *serving_settle(const struct serving *serving);
 
-/* Exactly; but if it differs and the page admits to a missed switch, the test is repeated. */
-void serving_check_count(const struct metrics *page, uint64_t found, uint64_t expected);
-
 /* A line of /proc/PID/status, such as "RssAnon" in kB, or "CapPrm" with base 16. */
 uint64_t status_field(pid_t pid, const char *name, int base);
 /* Fails unless it has several threads, and each has just these capabilities. */

@@ -25,16 +25,15 @@ static const struct name {
 	{ "", "", "", "" },
 };
 
-/* Whether the last run warned of a missed switch, which can move a count to another thread. */
-static bool missed_a_switch;
+/* Of the last run. */
+static struct witness *witness;
 
 static const char *output_of(const char *arguments)
 {
 	const char *path = scratch_path("output");
-	struct process *bpfstat = process_run("bpfstat -e " ORACLE " -o %s %s", path, arguments);
 
-	assert_status(bpfstat, 0);
-	missed_a_switch = strstr(bpfstat->err.text, "did not deliver") != NULL;
+	witness = witness_of_commands();
+	assert_status(process_run("bpfstat -e " ORACLE " -o %s %s", path, arguments), 0);
 	return scratch_read(path);
 }
 
@@ -58,8 +57,18 @@ static void assert_drives_no_terminal(const char *text)
 	assert_lacks(text, "\xc2\x9b");
 }
 
+static const char *glob_for(const char *name)
+{
+	const char *glob = "";
+
+	for (; *name; name++)
+		glob = test_format("%s\\%c", glob, *name);
+	return glob;
+}
+
+/* `thread`, as JSON Lines name it, is the one that made the calls. */
 static void assert_has_record(const json_t *records, const char *name_key, const char *name,
-			      const char *count_key, const char *count)
+			      const char *count_key, const char *count, const char *thread)
 {
 	for (size_t i = 0; i < json_array_size(records); i++) {
 		const json_t *record = json_array_get(records, i);
@@ -68,8 +77,7 @@ static void assert_has_record(const json_t *records, const char *name_key, const
 		    strcmp(member_string(record, count_key), count) == 0)
 			return;
 	}
-	if (missed_a_switch)
-		test_repeat("a switch was missed");
+	repeat_if_marked(witness, .comm = glob_for(thread));
 	test_fail("no %s '%s' with %s in %s", name_key, name, count, test_show_json(records));
 }
 
@@ -111,8 +119,8 @@ static void csv_stays_rfc_4180_and_holds_no_formula(void)
 
 	assert_drives_no_terminal(text);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		assert_has_record(records, "comm", names[i].csv, "value",
-				  test_format("%zu", i + 1));
+		assert_has_record(records, "comm", names[i].csv, "value", test_format("%zu", i + 1),
+				  names[i].json);
 }
 
 /* "comm-tid" without the tid. */
@@ -148,7 +156,7 @@ static void perf_csv_keeps_its_fields(void)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		assert_has_record(records, "name", names[i].separated, "value",
-				  test_format("%zu", i + 1));
+				  test_format("%zu", i + 1), names[i].json);
 }
 
 static void perf_json_stays_json(void)
@@ -167,7 +175,7 @@ static void perf_json_stays_json(void)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		assert_has_record(records, "name", names[i].json, "counter-value",
-				  test_format("%zu.000000", i + 1));
+				  test_format("%zu.000000", i + 1), names[i].json);
 }
 
 /* The kernel refuses only newlines and slashes in a cgroup's name. */
@@ -195,7 +203,8 @@ static void cgroup_names_stay_text_in_each_format(void)
 				.cgroup = in_json),
 		     ORACLE, 5);
 	assert_has_record(fields_parse_csv(output_for_cgroup(parent, "--format csv")), "cgroup",
-			  test_format("%s/=a,\"b\\x1b[2J\\xff", parent.path), "value", "5");
+			  test_format("%s/=a,\"b\\x1b[2J\\xff", parent.path), "value", "5",
+			  "actor");
 	assert_string_equal(
 		member_string(test_parse_json(output_for_cgroup(parent, "-j")), "cgroup"), in_json);
 

@@ -94,29 +94,30 @@ static void command_outlasts_the_target_that_it_times(void)
 	assert_exact(report_total(counting_stop(counting)), ORACLE, 8);
 }
 
-/* perf's format has no statuses, so a lost switch shows only as a warning. */
-static void assert_counted(const struct process *bpfstat, const char *line)
+static void assert_counted(const struct process *bpfstat, const char *line, struct witness *witness)
 {
-	if (!strstr(bpfstat->err.text, line) && strstr(bpfstat->err.text, "did not deliver"))
-		test_repeat("the kernel missed a switch");
+	if (!strstr(bpfstat->err.text, line))
+		repeat_if_marked(witness, .comm = "actor");
 	assert_contains(bpfstat->err.text, line);
 }
 
 static void repeat_runs_the_command_so_often(void)
 {
+	struct witness *witness = witness_of_commands();
 	struct process *bpfstat;
 
 	require_root();
 	bpfstat = process_run("bpfstat -x, -r 3 -e " ORACLE " actor calls=21 say=ran");
 	assert_status(bpfstat, 0);
 	assert_string_equal(bpfstat->out.text, "ran\nran\nran\n");
-	assert_counted(bpfstat, "21,," ORACLE ",0.00%,");
+	assert_counted(bpfstat, "21,," ORACLE ",0.00%,", witness);
 }
 
 static void repeat_keeps_a_running_target_from_run_to_run(void)
 {
 	require_root();
 	struct process *actor = actor_start("say=ready repeat [ wait calls=30 say=done ]");
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	struct process *bpfstat =
 		process_start("bpfstat -x, -r 3 -e " ORACLE " -p %d" ARMED_COMMAND, actor->pid);
 
@@ -126,7 +127,7 @@ static void repeat_keeps_a_running_target_from_run_to_run(void)
 		process_send(bpfstat, "\n");
 	}
 	assert_status(bpfstat, 0);
-	assert_counted(bpfstat, "30,," ORACLE ",0.00%,");
+	assert_counted(bpfstat, "30,," ORACLE ",0.00%,", witness);
 }
 
 static void later_success_does_not_hide_a_failed_run(void)
@@ -139,6 +140,7 @@ static void later_success_does_not_hide_a_failed_run(void)
 
 static void interrupted_run_stays_out_of_the_mean(void)
 {
+	struct witness *witness = witness_of_commands();
 	struct process *bpfstat;
 
 	require_root();
@@ -149,11 +151,12 @@ static void interrupted_run_stays_out_of_the_mean(void)
 	actor_step(bpfstat);
 	process_signal(bpfstat, SIGINT);
 	assert_status(bpfstat, 128 + SIGINT);
-	assert_counted(bpfstat, "20,," ORACLE ",0.00%,");
+	assert_counted(bpfstat, "20,," ORACLE ",0.00%,", witness);
 }
 
 static void repeat_0_reports_each_run_until_stopped(void)
 {
+	struct witness *witness = witness_of_commands();
 	struct process *bpfstat;
 
 	require_root();
@@ -166,7 +169,7 @@ static void repeat_0_reports_each_run_until_stopped(void)
 	process_await(bpfstat, &bpfstat->out, "ran");
 	process_signal(bpfstat, SIGTERM);
 	assert_status(bpfstat, 128 + SIGTERM);
-	assert_counted(bpfstat, "12,," ORACLE);
+	assert_counted(bpfstat, "12,," ORACLE, witness);
 	assert_lacks(bpfstat->err.text, "24,," ORACLE);
 }
 

@@ -183,6 +183,7 @@ static void counting_and_scrapes_go_on_beside_clients_that_stall_or_hang_up(void
 {
 	struct process *actor = actor_start("say=ready wait calls=77 say=done wait");
 	struct serving *serving = serving_start(SERVE_TICK "-e " ORACLE " -p %d", actor->pid);
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	const struct linger abruptly = { .l_onoff = 1 };
 	const struct metrics *page;
 
@@ -203,7 +204,8 @@ static void counting_and_scrapes_go_on_beside_clients_that_stall_or_hang_up(void
 	}
 	actor_step(actor);
 	page = serving_settle(serving);
-	serving_check_count(page, metrics_sum(page, "bpfstat_host_events_total", ORACLE), 77);
+	assert_witnessed(metrics_sum(page, "bpfstat_host_events_total", ORACLE), 77, witness,
+			 .tid = actor->pid);
 	serving_stop(serving);
 }
 

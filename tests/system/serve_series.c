@@ -24,6 +24,7 @@ static void exited_threads_and_a_deleted_cgroup_keep_their_counts(void)
 	const struct cgroup parent = scratch_cgroup();
 	const struct cgroup cgroup = scratch_cgroup_below(parent, "job");
 	struct serving *serving = serving_start(SERVE_TICK "-e " ORACLE " -G %s", parent.path);
+	struct witness *witness = witness_start("-G %s", parent.path);
 	const struct metrics *page;
 
 	process_output(
@@ -32,14 +33,13 @@ static void exited_threads_and_a_deleted_cgroup_keep_their_counts(void)
 	process_output("rmdir %s", cgroup.folder);
 	page = serving_settle(serving);
 
-	serving_check_count(page, thread_calls(page, "job", "w-*"), 350);
-	serving_check_count(
-		page,
+	assert_witnessed(thread_calls(page, "job", "w-*"), 350, witness, .comm = "w-*");
+	assert_witnessed(
 		metrics_get(page,
 			    "bpfstat_process_events_total{process=\"job\",cgroup=\"%s\"," CALLS "}",
 			    cgroup.path)
 			->units,
-		353);
+		353, witness, .comm = "*");
 	assert_int_equal(metrics_get(page, "bpfstat_host_threads{scope=\"threads\"}")->units, 0);
 	metrics_check_levels(page, 0);
 	serving_stop(serving);
@@ -63,6 +63,7 @@ static void first_burst_of_a_series_is_served_after_a_zero(void)
 	struct process *actor =
 		actor_start("say=ready wait thread [ name=burst calls=500 ] join say=done wait");
 	struct serving *serving = serving_start(SERVE_TICK "-e " ORACLE " -p %d", actor->pid);
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	const struct metrics *page = serving_settle(serving);
 
 	actor_step(actor);
@@ -73,7 +74,7 @@ static void first_burst_of_a_series_is_served_after_a_zero(void)
 	}
 	assert_int_equal(thread_calls(page, "actor", "burst"), 0);
 	page = serving_settle(serving);
-	serving_check_count(page, thread_calls(page, "actor", "burst"), 500);
+	assert_witnessed(thread_calls(page, "actor", "burst"), 500, witness, .comm = "burst");
 }
 
 static void counters_grow_and_levels_add_up_on_every_page_under_churn(void)
@@ -108,11 +109,13 @@ static void flood_of_names_keeps_the_page_and_memory_bounded_and_loses_no_count(
 	const int names = machine_scale(100000, 5000);
 	struct process *workload = process_start("many_names");
 	struct serving *serving;
+	struct witness *witness;
 	const struct metrics *page;
 	uint64_t early_kb;
 
 	process_await(workload, &workload->out, "ready");
 	serving = serving_start(SERVE_TICK "--max-series 2000 -e " ORACLE " -p %d", workload->pid);
+	witness = witness_start("--max-threads %d -p %d", names + 1, workload->pid);
 	run_names(workload, names / 5);
 	serving_settle(serving);
 	early_kb = status_field(serving->process->pid, "RssAnon", 10);
@@ -122,7 +125,7 @@ static void flood_of_names_keeps_the_page_and_memory_bounded_and_loses_no_count(
 	assert_between(page->count, 1000, 2000);
 	/* A switch that the kernel withholds can take one thread's one call with it. */
 	assert_between(metrics_sum(page, "bpfstat_host_events_total", CALLS),
-		       names - metrics_sum(page, "bpfstat_losses_total", "missed_switches"), names);
+		       names - witness_marks(witness, .comm = "n-*"), names);
 	metrics_check_levels(page, 0);
 	assert_true(thread_calls(page, "[other]", "[other]") > 0);
 	/* Keeping even 16 bytes for each name would show. ASan holds on to what is freed. */
@@ -164,6 +167,7 @@ static void tids_label_each_thread_and_levels_picks_the_metrics(void)
 		actor_start("say=ready wait thread [ name=w7 tid calls=9 ] join wait");
 	struct serving *serving = serving_start(
 		SERVE_TICK "--levels host, thread --tids -e " ORACLE " -p %d", actor->pid);
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	const char *tid = test_format("%s", actor_step(actor));
 	const char *series = test_format(
 		"bpfstat_thread_events_total{process=\"actor\",thread=\"w*\",pid=\"%d\",tid=\"%s\"," CALLS
@@ -173,7 +177,7 @@ static void tids_label_each_thread_and_levels_picks_the_metrics(void)
 
 	for (int left = 100; left && metrics_get(page, HOST_CALLS)->units < 9; left--)
 		page = serving_settle(serving);
-	serving_check_count(page, metrics_get(page, "%s", series)->units, 9);
+	assert_witnessed(metrics_get(page, "%s", series)->units, 9, witness, .comm = "w7");
 	assert_lacks(page->text, "bpfstat_cgroup_");
 	assert_lacks(page->text, "bpfstat_process_");
 }
@@ -189,6 +193,7 @@ static void idle_series_expires_and_the_host_keeps_its_count(void)
 		actor_start("say=ready wait thread [ name=brief calls=5 ] join say=done wait");
 	struct serving *serving =
 		serving_start(SERVE_TICK "--expire-after 500ms -e " ORACLE " -p %d", actor->pid);
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	const struct metrics *page = serving_scrape(serving);
 
 	actor_step(actor);
@@ -198,7 +203,7 @@ static void idle_series_expires_and_the_host_keeps_its_count(void)
 	}
 	process_await_condition(has_expired, serving, "the series to expire");
 	page = serving_scrape(serving);
-	serving_check_count(page, metrics_get(page, HOST_CALLS)->units, 5);
+	assert_witnessed(metrics_get(page, HOST_CALLS)->units, 5, witness, .comm = "brief");
 }
 
 static void full_table_shows_as_unattributed_and_as_a_loss(void)
@@ -207,11 +212,13 @@ static void full_table_shows_as_unattributed_and_as_a_loss(void)
 		actor_start("say=ready wait thread=40 [ calls=10 hold ] gather=40 say=done wait");
 	struct serving *serving =
 		serving_start(SERVE_TICK "--max-threads 16 -e " ORACLE " -p %d", actor->pid);
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	const struct metrics *page;
 
 	actor_step(actor);
 	page = serving_settle(serving);
-	serving_check_count(page, metrics_sum(page, "bpfstat_host_events_total", CALLS), 400);
+	assert_witnessed(metrics_sum(page, "bpfstat_host_events_total", CALLS), 400, witness,
+			 .except_tid = actor->pid);
 	assert_true(metrics_sum(page, "bpfstat_host_events_total", "unattributed") >= 240);
 	assert_true(metrics_sum(page, "bpfstat_losses_total", "unattributed_slices") >= 24);
 	assert_int_equal(metrics_get(page, "bpfstat_table_slots")->units, 16);

@@ -132,6 +132,7 @@ static void textfile_is_always_whole_and_ends_with_the_last_counts(void)
 {
 	const char *folder = scratch_folder(), *path = test_format("%s/bpfstat.prom", folder);
 	struct process *actor = actor_start("say=ready wait thread=9 [ name=last calls=11 ] join");
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	struct process *process;
 	const struct metrics *page;
 
@@ -149,7 +150,8 @@ static void textfile_is_always_whole_and_ends_with_the_last_counts(void)
 	assert_contains(process->err.text, "every target has exited");
 	assert_lacks(process->err.text, "serving");
 	page = metrics_parse(scratch_read(path));
-	serving_check_count(page, metrics_sum(page, "bpfstat_thread_events_total", "\"last\""), 99);
+	assert_witnessed(metrics_sum(page, "bpfstat_thread_events_total", "\"last\""), 99, witness,
+			 .comm = "last");
 	assert_string_equal(process_output("ls -A %s", folder), "bpfstat.prom\n");
 }
 
@@ -158,6 +160,7 @@ static void counting_goes_on_while_the_textfile_cannot_be_written(void)
 	const char *parent = scratch_folder(), *folder = test_format("%s/here", parent);
 	const char *away = test_format("%s/away", parent), *path = test_format("%s/a.prom", folder);
 	struct process *actor = actor_start("say=ready wait calls=42 say=done wait");
+	struct witness *witness = witness_start("-p %d", actor->pid);
 	struct process *process;
 	const struct metrics *page;
 
@@ -172,7 +175,8 @@ static void counting_goes_on_while_the_textfile_cannot_be_written(void)
 	process_signal(process, SIGINT);
 	assert_status(process, 0);
 	page = metrics_parse(scratch_read(path));
-	serving_check_count(page, metrics_sum(page, "bpfstat_host_events_total", ORACLE), 42);
+	assert_witnessed(metrics_sum(page, "bpfstat_host_events_total", ORACLE), 42, witness,
+			 .tid = actor->pid);
 }
 
 int main(void)
