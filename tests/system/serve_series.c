@@ -135,6 +135,11 @@ static void flood_of_names_keeps_the_page_and_memory_bounded_and_loses_no_count(
 	serving_stop(serving);
 }
 
+static uint64_t snapshots_of(const struct metrics *page)
+{
+	return metrics_get(page, "bpfstat_snapshots_total")->units;
+}
+
 static void gauges_tell_one_stuck_thread_among_sleepers_of_the_same_name(void)
 {
 	const char *labels = "{process=\"actor\",thread=\"pool-*\"}";
@@ -144,15 +149,19 @@ static void gauges_tell_one_stuck_thread_among_sleepers_of_the_same_name(void)
 	struct serving *serving = serving_start("-I 500 -p %d", actor->pid);
 	const struct metrics *before = serving_settle(serving);
 	const struct metrics *after = serving_scrape_after(serving, before);
-	const double share =
-		(metrics_get(after, "bpfstat_thread_cpu_seconds_total%s", labels)->value -
+	double share;
+
+	/* The gauges are of one interval, and a slow scraper can sleep through a page. */
+	for (int left = 20; snapshots_of(after) != snapshots_of(before) + 1; left--) {
+		assert_true(left > 0);
+		before = after;
+		after = serving_scrape_after(serving, before);
+	}
+	share = (metrics_get(after, "bpfstat_thread_cpu_seconds_total%s", labels)->value -
 		 metrics_get(before, "bpfstat_thread_cpu_seconds_total%s", labels)->value) /
 		(metrics_get(after, "bpfstat_counted_seconds_total")->value -
 		 metrics_get(before, "bpfstat_counted_seconds_total")->value);
 
-	if (metrics_get(after, "bpfstat_snapshots_total")->units !=
-	    metrics_get(before, "bpfstat_snapshots_total")->units + 1)
-		test_repeat("the pages are more than one interval apart");
 	assert_int_equal(metrics_get(after, "bpfstat_thread_threads%s", labels)->units, 16);
 	/* However much of a CPU it gets on a busy machine, all of the row's time is one thread's.
 	 */
