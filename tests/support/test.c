@@ -9,7 +9,8 @@
 #include "base/memory.h"
 #include "support/machine.h"
 
-#define MAX_ATTEMPTS 10
+/* Sized for the tests that spin for half a second, which a missed switch spoils most often. */
+#define MAX_ATTEMPTS 5
 
 struct deferred {
 	struct deferred *earlier;
