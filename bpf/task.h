@@ -92,6 +92,10 @@ static __always_inline bool task_total(const struct task_struct *task, enum even
 	case SOURCE_SYSTEM_TIME:
 		*total = task->stime;
 		return true;
+	case SOURCE_DISK_READ_BYTES:
+		return READ_IF_KEPT(total, task->ioac.read_bytes);
+	case SOURCE_DISK_WRITE_BYTES:
+		return READ_IF_KEPT(total, task->ioac.write_bytes);
 	default:
 		return false;
 	}

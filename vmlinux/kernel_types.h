@@ -59,6 +59,11 @@ struct sched_info {
 	unsigned long long run_delay;
 };
 
+struct task_io_accounting {
+	__u64 read_bytes;
+	__u64 write_bytes;
+};
+
 struct signal_struct {
 	struct {
 		int counter;
@@ -86,6 +91,7 @@ struct task_struct {
 	__u64 self_exec_id;
 	struct signal_struct *signal;
 	struct css_set *cgroups;
+	struct task_io_accounting ioac;
 };
 
 #pragma clang attribute pop

@@ -51,6 +51,13 @@ static void switch_counts_equal_those_of_proc(void)
 		     seen.truth.voluntary_switches + seen.truth.involuntary_switches);
 }
 
+/* So that each guest's kernel is asked for them too; host/disk_bytes has a disk. */
+static void writing_to_a_pipe_is_no_disk_write(void)
+{
+	assert_exact(observe("disk-read-bytes,disk-write-bytes", "nap=100").row, "disk-write-bytes",
+		     0);
+}
+
 static void runqueue_wait_agrees_with_schedstat(void)
 {
 	const struct observation seen = observe("runqueue-wait", CONTENDED);
@@ -192,6 +199,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(switch_counts_equal_those_of_proc),
+		TEST(writing_to_a_pipe_is_no_disk_write),
 		TEST(runqueue_wait_agrees_with_schedstat),
 		TEST(clocks_of_a_busy_thread_agree_with_its_cpu_time),
 		TEST(each_move_between_cpus_is_one_migration),

@@ -10,6 +10,7 @@
  *	spin=MS		that much CPU time in user mode; `kernel=MS` mostly in the kernel
  *	sleep=MS	one sleep; `nap=US` is a shorter one
  *	cpu=N		moves to that CPU, and stays there
+ *	write=FILE	adds a megabyte, through to the disk; `read=FILE` fetches all from there
  *	name=TEXT	names the thread
  *	cgroup=FOLDER	moves the process there
  *	perf-off	prctl(PR_TASK_PERF_EVENTS_DISABLE)
@@ -209,6 +210,26 @@ static void step_cgroup(const struct step *step)
 	must(write(fd, "0", 1) == 1, folder);
 	close(fd);
 	close(folder_fd);
+}
+
+static void step_write(const struct step *step)
+{
+	static char megabyte[1 << 20];
+	const int fd = open(step->text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+
+	must(write(fd, megabyte, sizeof(megabyte)) == sizeof(megabyte) && !fsync(fd), step->text);
+	close(fd);
+}
+
+static void step_read(const struct step *step)
+{
+	const int fd = open(step->text, O_RDONLY | O_CLOEXEC);
+	char text[TEXT_SIZE];
+
+	must(!posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED), step->text);
+	while (read(fd, text, sizeof(text)) > 0)
+		continue;
+	close(fd);
 }
 
 static void step_perf_off(const struct step *step)
@@ -414,7 +435,8 @@ static const struct {
 	{ "thread", step_thread }, { "fork", step_fork },         { "repeat", step_repeat },
 	{ "join", step_join },     { "hold", step_hold },         { "gather", step_gather },
 	{ "exec", step_exec },     { "release", step_release },   { "exit", step_exit },
-	{ "leave", step_leave },   { "keep", step_keep },
+	{ "leave", step_leave },   { "keep", step_keep },         { "write", step_write },
+	{ "read", step_read },
 };
 
 static void perform(const char *word, struct step *step)

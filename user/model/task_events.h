@@ -41,6 +41,10 @@ struct task_event {
 	EVENT(SYSTEM_TIME, "system_time", "CPU time in the kernel", \
 	      .is_time = true, .needs_total = true, .metric = "system_seconds", \
 	      .metric_help = "Time in the kernel, as the scheduler accounts it.") \
+	EVENT(DISK_READ_BYTES, "disk-read-bytes", "bytes fetched from storage", \
+	      .unit = "bytes", .needs_total = true, .refuses_modes = true) \
+	EVENT(DISK_WRITE_BYTES, "disk-write-bytes", "bytes sent to storage, or dirtied for it", \
+	      .unit = "bytes", .needs_total = true, .refuses_modes = true) \
 	EVENT(DURATION, "duration_time", "wall-clock time, in the total only", .is_time = true)
 
 #define TASK_EVENT_SOURCE(id, ...) SOURCE_##id,
