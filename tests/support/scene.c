@@ -8,6 +8,9 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
+/* Few, so that accounts often take over each other's. */
+#define SCENE_SLOTS 8
+
 static void clear_slices(struct scene *scene)
 {
 	for (size_t i = 0; i < scene->snapshot.thread_count; i++)
@@ -103,6 +106,7 @@ static struct usage *open_account(struct scene *scene, const struct slice *slice
 	sample = &scene->threads[scene->snapshot.thread_count++];
 	*sample = (struct thread_sample){
 		.identity = { .serial = slice->serial, .pid = pid, .tid = tid, .ppid = 1 },
+		.slot = (uint32_t)(slice->account % SCENE_SLOTS),
 		.account = slice->account ? slice->account : 1 + (slice->state != ACCOUNT_MOVED),
 		.state = slice->state,
 		.ends_process = slice->ends_process,

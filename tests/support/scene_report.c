@@ -19,7 +19,7 @@ struct accumulator *scene_accumulator(const struct scene *scene, const struct vi
 
 void scene_show(struct scene *scene, struct accumulator *accumulator)
 {
-	accumulator_add(accumulator, &scene->snapshot);
+	accumulator_add(accumulator, &scene->snapshot, false);
 }
 
 void scene_flush(struct scene *scene, struct accumulator *accumulator)

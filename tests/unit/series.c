@@ -105,28 +105,29 @@ static struct thread_sample *act(struct fixture *fixture, struct deed deed)
 	return sample;
 }
 
-static void snapshot(struct fixture *fixture, uint64_t period_ns)
+static void snapshot(struct fixture *fixture, uint64_t period_ns, bool ends_interval)
 {
 	static struct reading nothing[EVENT_COUNT];
 	const struct usage none = { .readings = nothing };
 	const struct cpu_sample cpu = { 0, none, none, none };
 
 	fixture->now_ns += period_ns;
-	series_add(fixture->series, &(struct snapshot){ .time_ns = fixture->now_ns,
-							.period_ns = period_ns,
-							.has_idle = true,
-							.threads = fixture->threads,
-							.thread_count = fixture->count,
-							.cpus = &cpu,
-							.cpu_count = 1,
-							.overhead.has_hook_estimate = true });
+	series_add(fixture->series,
+		   &(struct snapshot){ .time_ns = fixture->now_ns,
+				       .period_ns = period_ns,
+				       .has_idle = true,
+				       .threads = fixture->threads,
+				       .thread_count = fixture->count,
+				       .cpus = &cpu,
+				       .cpu_count = 1,
+				       .overhead.has_hook_estimate = true },
+		   ends_interval);
 	fixture->count = 0;
 }
 
 static void tick(struct fixture *fixture, uint64_t seconds)
 {
-	snapshot(fixture, seconds * NS_PER_SECOND);
-	series_end_interval(fixture->series);
+	snapshot(fixture, seconds * NS_PER_SECOND, true);
 }
 
 static const struct metrics *scrape(struct fixture *fixture)
@@ -251,9 +252,8 @@ static void busiest_ratio_tells_one_stuck_thread_from_many_light_ones(void)
 		for (uint32_t account = 0; account < 10; account++)
 			ACT(fixture, account, "light", .ns = 25 * MS);
 		ACT(fixture, 10, "stuck", .ns = 251 * MS);
-		snapshot(fixture, 250 * MS);
+		snapshot(fixture, 250 * MS, quarter == 3);
 	}
-	series_end_interval(fixture->series);
 	page = scrape(fixture);
 	assert_between(metrics_get(page, "%s\"light\"}", busiest)->value, 0.1, 0.1);
 	assert_between(metrics_get(page, "%s\"stuck\"}", busiest)->value, 1, 1);
@@ -428,9 +428,7 @@ static void counters_never_decrease_whenever_the_scrapes_come(void)
 			const struct metrics *page;
 
 			act_at_random(fixture, &random, with_gaps);
-			snapshot(fixture, 100 * MS);
-			if (random_below(&random, 2))
-				series_end_interval(fixture->series);
+			snapshot(fixture, 100 * MS, random_below(&random, 2));
 			if (random_below(&random, 4))
 				continue;
 			page = scrape(fixture);

@@ -135,7 +135,7 @@ static char *render_from(struct scene *scene, struct accumulator *accumulator, i
 		format_table.report(state, &scene->context, report);
 		report_free(report);
 		scene->snapshot.time_ns += NS_PER_SECOND;
-		accumulator_add(accumulator, take_snapshot(scene));
+		accumulator_add(accumulator, take_snapshot(scene), false);
 	}
 	format_table.end(state, &scene->context, &outcome);
 	format_table.free(state);
@@ -148,7 +148,7 @@ static struct accumulator *accumulate(struct scene *scene)
 {
 	struct accumulator *accumulator = accumulator_new(&scene->context.run.events, &scene->view);
 
-	accumulator_add(accumulator, take_snapshot(scene));
+	accumulator_add(accumulator, take_snapshot(scene), false);
 	return accumulator;
 }
 
@@ -267,7 +267,7 @@ static void repeated_runs_show_their_mean_and_its_error(void)
 	accumulator = accumulate(scene);
 	accumulator_end_run(accumulator);
 	readings[FAULTS].count = 110;
-	accumulator_add(accumulator, take_snapshot(scene));
+	accumulator_add(accumulator, take_snapshot(scene), false);
 	accumulator_end_run(accumulator);
 	text = table_words(render_from(scene, accumulator, 0));
 	assert_contains(text, "for 1.00s, the mean of 2 runs");

@@ -44,13 +44,14 @@ static void end_interval(uint32_t thread_count)
 			readings[i].running_ns = readings[i].count = 0;
 		reading_add(&total, &readings[i]);
 	}
-	browser_add(&top.browser, &(struct snapshot){ .period_ns = NS_PER_SECOND,
-						      .counted_ns = NS_PER_SECOND,
-						      .threads = threads,
-						      .thread_count = thread_count,
-						      .cpus = &cpu,
-						      .cpu_count = 1 });
-	browser_end_interval(&top.browser);
+	browser_add(&top.browser,
+		    &(struct snapshot){ .period_ns = NS_PER_SECOND,
+					.counted_ns = NS_PER_SECOND,
+					.threads = threads,
+					.thread_count = thread_count,
+					.cpus = &cpu,
+					.cpu_count = 1 },
+		    true);
 }
 
 static void close_top(void *screen)

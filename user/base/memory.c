@@ -50,3 +50,14 @@ void *xreserve(void *items, size_t *capacity, size_t needed, size_t item_size)
 		*capacity = needed;
 	return memory_check(reallocarray(items, *capacity, item_size));
 }
+
+void *xreserve_zeroed(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+	const size_t old_capacity = *capacity;
+
+	items = xreserve(items, capacity, needed, item_size);
+	if (*capacity > old_capacity)
+		memset((char *)items + old_capacity * item_size, 0,
+		       (*capacity - old_capacity) * item_size);
+	return items;
+}

@@ -124,6 +124,7 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 	drain->threads[snapshot->thread_count++] = (struct thread_sample){
 		.identity = identify(slot),
 		.account = slot->number,
+		.slot = index,
 		.state = state,
 		.ends_process = state == ACCOUNT_EXITED && slot->ends_process,
 		.cgroup =

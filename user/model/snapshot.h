@@ -66,6 +66,7 @@ enum account_state {
 struct thread_sample {
 	struct thread_identity identity;
 	uint64_t account; /* its number; one that was opened later has a higher one */
+	uint32_t slot; /* a small number that it keeps while it is open. Only speed depends on it */
 	enum account_state state;
 	bool ends_process;  /* by its exit */
 	const char *cgroup; /* path from the root, untrusted; NULL unless cgroups are tracked */

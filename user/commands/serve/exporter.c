@@ -50,9 +50,9 @@ void exporter_free(struct exporter *exporter)
 void exporter_add(struct exporter *exporter, const struct snapshot *snapshot, bool ends_interval)
 {
 	pthread_mutex_lock(&exporter->lock);
-	series_add(exporter->series, snapshot);
+	series_add(exporter->series, snapshot, ends_interval);
 	if (ends_interval) {
-		series_end_interval(exporter->series);
+
 		exporter->facts.snapshot_realtime_ns = snapshot->realtime_ns;
 		exporter->edition++;
 	}

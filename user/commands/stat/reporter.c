@@ -106,9 +106,9 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 
 	if (place != SNAPSHOT_WITHIN_INTERVAL && !reporter->context.run.started_ns)
 		reporter->context.run.started_ns = reporter->result->started_ns;
-	accumulator_add(reporter->period, snapshot);
+	accumulator_add(reporter->period, snapshot, place != SNAPSHOT_WITHIN_INTERVAL);
 	if (reporter->summary)
-		accumulator_add(reporter->summary, snapshot);
+		accumulator_add(reporter->summary, snapshot, place == SNAPSHOT_ENDS_RUN);
 	/* The last report waits until the COMMAND has ended, and has had its say. */
 	return place == SNAPSHOT_ENDS_INTERVAL ? write_report(reporter, reporter->period, error) :
 						 0;

@@ -118,15 +118,13 @@ static void select_rows(struct browser *browser)
 	browser_move(browser, 0);
 }
 
-void browser_add(struct browser *browser, const struct snapshot *snapshot)
-{
-	accumulator_add(browser->accumulator, snapshot);
-}
-
-void browser_end_interval(struct browser *browser)
+void browser_add(struct browser *browser, const struct snapshot *snapshot, bool ends_interval)
 {
 	struct report *reports[BROWSER_VIEWS];
 
+	accumulator_add(browser->accumulator, snapshot, ends_interval);
+	if (!ends_interval)
+		return;
 	accumulator_reports(browser->accumulator, reports);
 	for (int kind = 0; kind < BROWSER_VIEWS; kind++) {
 		if (browser->paused && browser->reports[kind]) {

@@ -43,8 +43,7 @@ void browser_init(struct browser *browser, const struct event_set *events, enum 
 		  size_t sort_event);
 void browser_free(struct browser *browser);
 
-void browser_add(struct browser *browser, const struct snapshot *snapshot);
-void browser_end_interval(struct browser *browser);
+void browser_add(struct browser *browser, const struct snapshot *snapshot, bool ends_interval);
 
 const struct listing *browser_listing(const struct browser *browser);
 /* NULL before the first interval ends. */

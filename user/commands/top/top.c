@@ -78,11 +78,8 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 {
 	struct top_screen *screen = context;
 
-	browser_add(&screen->browser, snapshot);
-	if (place != SNAPSHOT_ENDS_INTERVAL)
-		return 0;
-	browser_end_interval(&screen->browser);
-	return redraw(screen, error);
+	browser_add(&screen->browser, snapshot, place == SNAPSHOT_ENDS_INTERVAL);
+	return place == SNAPSHOT_ENDS_INTERVAL ? redraw(screen, error) : 0;
 }
 
 static int on_keys(void *screen, struct error *error)

@@ -99,6 +99,7 @@ void accumulator_free(struct accumulator *accumulator)
 	if (!accumulator)
 		return;
 	forget_all_threads(accumulator);
+	registry_free(&accumulator->registry);
 	for (size_t i = 0; i < accumulator->view_count; i++)
 		report_free(grouping_close(&accumulator->groupings[i]));
 	report_free(row_index_close(&accumulator->runs));
@@ -117,35 +118,56 @@ static void enqueue(struct thread_queue *queue, struct thread *thread)
 	thread->is_queued = true;
 }
 
-static struct usage *share_of(struct accumulator *accumulator, struct thread *thread,
-			      const char *path)
+static void add_to_share(struct accumulator *accumulator, struct thread *thread,
+			 const struct thread_sample *sample)
 {
-	const char *cgroup = registry_hold_cgroup(&accumulator->registry,
-						  accumulator->splits_by_cgroup ? path : NULL);
+	const size_t event_count = accumulator->events.count;
+	const char *path = accumulator->splits_by_cgroup ? sample->cgroup : NULL;
 	struct share *share = thread->shares;
 
-	while (share && share->cgroup != cgroup)
+	while (share && !is_same_cgroup(share->cgroup, path))
 		share = share->next;
-	if (share) {
-		registry_release_cgroup(&accumulator->registry, cgroup);
-		return &share->usage;
+	if (!share) {
+		share = xcalloc(1, sizeof(*share) + event_count * sizeof(struct reading));
+		share->next = thread->shares;
+		share->cgroup = registry_hold_cgroup(&accumulator->registry, path);
+		share->usage.readings = (struct reading *)(share + 1);
+		thread->shares = share;
 	}
-	share = xcalloc(1, sizeof(*share) + accumulator->events.count * sizeof(struct reading));
-	*share = (struct share){ thread->shares, cgroup, .usage.readings = share->readings };
-	thread->shares = share;
-	return &share->usage;
+	usage_add(&share->usage, &sample->usage, event_count);
 }
 
-static void add_thread(struct accumulator *accumulator, const struct thread_sample *sample)
+/* Most threads have one sample in a period. If that is about to end, there is nothing to add up. */
+static void add_thread(struct accumulator *accumulator, const struct thread_sample *sample,
+		       bool ends_period)
 {
 	struct thread *thread =
 		registry_update(&accumulator->registry, sample, accumulator->snapshot_number);
 
-	if (thread->shares || usage_shows_a_run(&sample->usage, accumulator->events.count))
-		usage_add(share_of(accumulator, thread, sample->cgroup), &sample->usage,
-			  accumulator->events.count);
+	if (thread->only_sample) {
+		add_to_share(accumulator, thread, thread->only_sample);
+		thread->only_sample = NULL;
+	}
+	if (ends_period && !thread->shares)
+		thread->only_sample = sample;
+	else if (thread->shares || usage_shows_a_run(&sample->usage, accumulator->events.count))
+		add_to_share(accumulator, thread, sample);
 	if (thread->exited || !thread->is_queued)
 		enqueue(thread->exited ? &accumulator->exited : &accumulator->seen, thread);
+}
+
+static void group_thread(struct accumulator *accumulator, struct thread *thread)
+{
+	const struct thread_sample *sample = thread->only_sample;
+	struct share only = { 0 };
+
+	if (sample)
+		only = (struct share){ NULL, sample->cgroup, sample->usage };
+	for (size_t i = 0; i < accumulator->view_count; i++)
+		grouping_add_thread(&accumulator->groupings[i], thread,
+				    sample ? &only : thread->shares);
+	thread->only_sample = NULL;
+	drop_shares(accumulator, thread);
 }
 
 /* Moves what the threads have earned into the rows, and forgets those that are gone. */
@@ -161,24 +183,32 @@ static void group_threads(struct accumulator *accumulator, struct thread_queue *
 		thread->is_queued = false;
 		registry_refresh(&accumulator->registry, thread);
 		count_alive(accumulator, thread, thread->is_alive);
-		for (size_t i = 0; i < accumulator->view_count; i++)
-			grouping_add_thread(&accumulator->groupings[i], thread);
-		drop_shares(accumulator, thread);
+		group_thread(accumulator, thread);
 		if (!thread->is_alive)
 			registry_forget(&accumulator->registry, thread);
 	}
 }
 
+static void group_all_threads(struct accumulator *accumulator)
+{
+	const struct hashmap_entry *entry;
+
+	if (accumulator->lists_sleepers)
+		hashmap_for_each(entry, &accumulator->registry.threads)
+			enqueue(&accumulator->seen, entry->value);
+	group_threads(accumulator, &accumulator->exited);
+	group_threads(accumulator, &accumulator->seen);
+}
+
 static struct cpu_sample *sum_of_cpu(struct accumulator *accumulator, int cpu)
 {
 	const size_t event_count = accumulator->events.count;
-	const size_t old_capacity = accumulator->cpu_capacity;
+
 	struct cpu_tally *tally;
 
-	accumulator->cpus = xreserve(accumulator->cpus, &accumulator->cpu_capacity, (size_t)cpu + 1,
-				     sizeof(struct cpu_tally *));
-	for (size_t i = old_capacity; i < accumulator->cpu_capacity; i++)
-		accumulator->cpus[i] = NULL;
+	accumulator->cpus = xreserve_zeroed(accumulator->cpus, &accumulator->cpu_capacity,
+					    (size_t)cpu + 1, sizeof(struct cpu_tally *));
+
 	if (accumulator->cpus[cpu])
 		return &accumulator->cpus[cpu]->sum;
 
@@ -212,7 +242,8 @@ static void extend_period(struct report *report, const struct snapshot *snapshot
 	report->slots_total = snapshot->slots_total;
 }
 
-void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot)
+void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot,
+		     bool ends_period)
 {
 	/* They wait out this snapshot, which may hold the last of an account that they had left. */
 	struct thread_queue exited_before = LIST_HEAD_INITIALIZER(exited_before);
@@ -225,10 +256,12 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 	for (size_t i = 0; i < accumulator->view_count; i++)
 		extend_period(accumulator->groupings[i].index.report, snapshot);
 	for (size_t i = 0; i < snapshot->thread_count; i++)
-		add_thread(accumulator, &snapshot->threads[i]);
+		add_thread(accumulator, &snapshot->threads[i], ends_period);
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
 		add_cpu(accumulator, &snapshot->cpus[i]);
 	group_threads(accumulator, &exited_before);
+	if (ends_period)
+		group_all_threads(accumulator);
 }
 
 void accumulator_drain(struct accumulator *accumulator,
@@ -254,13 +287,7 @@ static void group_cpus(struct accumulator *accumulator)
 
 static void end_period(struct accumulator *accumulator, struct report **reports)
 {
-	const struct hashmap_entry *entry;
-
-	if (accumulator->lists_sleepers)
-		hashmap_for_each(entry, &accumulator->registry.threads)
-			enqueue(&accumulator->seen, entry->value);
-	group_threads(accumulator, &accumulator->exited);
-	group_threads(accumulator, &accumulator->seen);
+	group_all_threads(accumulator);
 	group_cpus(accumulator);
 	for (size_t i = 0; i < accumulator->view_count; i++) {
 		reports[i] = grouping_close(&accumulator->groupings[i]);

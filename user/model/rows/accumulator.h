@@ -20,8 +20,9 @@ struct accumulator *accumulator_new(const struct event_set *events, const struct
 void accumulator_add_view(struct accumulator *accumulator, const struct view *view);
 void accumulator_free(struct accumulator *accumulator);
 
-/* Keeps nothing that the snapshot points to. */
-void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot);
+/* Keeps nothing that the snapshot points to. It saves work to say if the period ends now. */
+void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot,
+		     bool ends_period);
 
 /* Hands over and drops the rows that exited threads have made so far, so a period can be long. */
 void accumulator_drain(struct accumulator *accumulator,

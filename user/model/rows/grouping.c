@@ -144,10 +144,11 @@ static bool has_row_in_any_case(const struct view *view, const struct member *me
 	return view->kind == VIEW_THREAD && view->with_sleepers && member->is_kept;
 }
 
-void grouping_add_thread(struct grouping *grouping, const struct thread *thread)
+void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
+			 const struct share *shares)
 {
 	const struct report *report = grouping->index.report;
-	const struct usage *sum = sum_of_shares(grouping, thread->shares);
+	const struct usage *sum = sum_of_shares(grouping, shares);
 	struct member member = {
 		.thread = thread,
 		.is_kept = !report->matched || view_keeps_thread(&report->view, &thread->identity),
@@ -158,7 +159,7 @@ void grouping_add_thread(struct grouping *grouping, const struct thread *thread)
 
 	grouping->members++;
 	if (grouping->is_by_cgroup)
-		for (const struct share *share = thread->shares; share; share = share->next)
+		for (const struct share *share = shares; share; share = share->next)
 			add_usage(grouping, &member, share->cgroup, &share->usage);
 	else
 		add_usage(grouping, &member, thread->cgroup, sum);

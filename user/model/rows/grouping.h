@@ -23,7 +23,8 @@ struct grouping {
 void grouping_open(struct grouping *grouping, const struct event_set *events,
 		   const struct view *view);
 /* Each thread and each CPU once. */
-void grouping_add_thread(struct grouping *grouping, const struct thread *thread);
+void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
+			 const struct share *shares);
 void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, bool has_idle);
 /* The thread begins (1) or ceases (-1) to be alive under its present labels. */
 void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change);

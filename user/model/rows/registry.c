@@ -31,6 +31,11 @@ static void drop(struct hashmap *map, const void *key, size_t key_size)
 		hashmap_clear(map, NULL);
 }
 
+bool is_same_cgroup(const char *left, const char *right)
+{
+	return left && right ? !strcmp(left, right) : left == right;
+}
+
 const char *registry_hold_cgroup(struct registry *registry, const char *path)
 {
 	struct known_cgroup *cgroup;
@@ -74,6 +79,31 @@ static struct thread *add_thread(struct registry *registry, const struct thread_
 	return thread;
 }
 
+static void leave_slot(struct registry *registry, const struct thread *thread)
+{
+	if (registry->by_slot[thread->slot] == thread)
+		registry->by_slot[thread->slot] = NULL;
+}
+
+static struct thread *find_thread(struct registry *registry, const struct thread_sample *sample)
+{
+	const uint64_t *serial = &sample->identity.serial;
+	struct thread *thread;
+
+	registry->by_slot = xreserve_zeroed(registry->by_slot, &registry->slot_count,
+					    (size_t)sample->slot + 1, sizeof(struct thread *));
+	thread = registry->by_slot[sample->slot];
+	if (thread && thread->identity.serial == *serial)
+		return thread;
+	thread = hashmap_get(&registry->threads, serial, sizeof(*serial));
+	if (!thread)
+		thread = add_thread(registry, &sample->identity);
+	leave_slot(registry, thread);
+	thread->slot = sample->slot;
+	registry->by_slot[thread->slot] = thread;
+	return thread;
+}
+
 /* Another thread looks at the name once an epoch, if it runs, so it can be behind the leader. */
 static void name_process(struct known_process *process, const struct thread_sample *sample,
 			 uint64_t snapshot_number)
@@ -103,18 +133,14 @@ static bool has_same_labels(const struct thread *thread, const struct thread_sam
 {
 	return thread->account == sample->account &&
 	       !memcmp(thread->identity.comm, sample->identity.comm, THREAD_NAME_SIZE) &&
-	       (thread->cgroup && sample->cgroup ? !strcmp(thread->cgroup, sample->cgroup) :
-						   thread->cgroup == sample->cgroup);
+	       is_same_cgroup(thread->cgroup, sample->cgroup);
 }
 
 struct thread *registry_update(struct registry *registry, const struct thread_sample *sample,
 			       uint64_t snapshot_number)
 {
-	const uint64_t *serial = &sample->identity.serial;
-	struct thread *thread = hashmap_get(&registry->threads, serial, sizeof(*serial));
+	struct thread *thread = find_thread(registry, sample);
 
-	if (!thread)
-		thread = add_thread(registry, &sample->identity);
 	/* An account that the thread has left knows older names. */
 	if (sample->account < thread->account)
 		return thread;
@@ -138,8 +164,14 @@ void registry_refresh(struct registry *registry, struct thread *thread)
 
 void registry_forget(struct registry *registry, struct thread *thread)
 {
+	leave_slot(registry, thread);
 	if (!--thread->process->threads)
 		drop(&registry->processes, &thread->process->key, sizeof(thread->process->key));
 	registry_release_cgroup(registry, thread->cgroup);
 	drop(&registry->threads, &thread->identity.serial, sizeof(thread->identity.serial));
+}
+
+void registry_free(struct registry *registry)
+{
+	free(registry->by_slot);
 }

@@ -16,7 +16,6 @@ struct share {
 	struct share *next;
 	const char *cgroup; /* held from the registry */
 	struct usage usage;
-	struct reading readings[];
 };
 
 struct thread {
@@ -25,6 +24,7 @@ struct thread {
 	const char *cgroup;
 	uint64_t account;
 	struct known_process *process;
+	uint32_t slot;
 	bool is_alive; /* false too between the accounts of a move */
 	bool exited;   /* or went on to another program */
 	bool ends_process;
@@ -34,6 +34,7 @@ struct thread {
 	bool is_counted_alive;
 	LIST_ENTRY(thread) queue;
 	struct share *shares;
+	const struct thread_sample *only_sample; /* in their place, while its snapshot is added */
 };
 
 /* Start from zero, with the callback. */
@@ -41,7 +42,9 @@ struct registry {
 	/* Called while a thread still has labels that are about to change. */
 	void (*before_relabel)(void *context, struct thread *thread);
 	void *context;
-	struct hashmap threads; /* by serial */
+	struct hashmap threads;  /* by serial */
+	struct thread **by_slot; /* a short cut: following a hash chain misses the cache */
+	size_t slot_count;
 	struct hashmap processes;
 	struct hashmap cgroups;
 };
@@ -51,11 +54,13 @@ struct thread *registry_update(struct registry *registry, const struct thread_sa
 			       uint64_t snapshot_number);
 /* Gives the thread its process's present name, which any of the process's threads may have told. */
 void registry_refresh(struct registry *registry, struct thread *thread);
-/* Frees the thread. A registry without threads or held cgroups has no memory. */
 void registry_forget(struct registry *registry, struct thread *thread);
+/* Once all threads are forgotten, and all cgroups released. */
+void registry_free(struct registry *registry);
 
-/* The one copy of a path, so that equal paths are equal pointers, until it is released. NULL stays
- * so. */
+/* Either may be NULL. */
+bool is_same_cgroup(const char *left, const char *right);
+/* The one copy of a path, which lasts until it is released. NULL stays NULL. */
 const char *registry_hold_cgroup(struct registry *registry, const char *path);
 void registry_release_cgroup(struct registry *registry, const char *path);
 

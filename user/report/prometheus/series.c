@@ -232,14 +232,6 @@ static void note_health(struct series_health *health, const struct snapshot *sna
 		health->overhead.hook_ns_estimate = hook_ns;
 }
 
-void series_add(struct series *series, const struct snapshot *snapshot)
-{
-	series->now_ns = snapshot->time_ns;
-	accumulator_add(series->accumulator, snapshot);
-	accumulator_drain(series->accumulator, add_row, series);
-	note_health(&series->latest, snapshot);
-}
-
 /* True if the row has expired. */
 static bool settle_row(const struct series *series, const struct series_row *row,
 		       uint64_t period_ns)
@@ -279,7 +271,7 @@ static void settle_level(struct series *series, enum level index, uint64_t perio
 		show(series, level, level->other)->threads = (size_t)rest;
 }
 
-void series_end_interval(struct series *series)
+static void end_interval(struct series *series)
 {
 	struct report *report = accumulator_report(series->accumulator);
 
@@ -294,6 +286,17 @@ void series_end_interval(struct series *series)
 		series->latest.statuses[i] = report->total->measurements[i].status;
 	series->health = series->latest;
 	report_free(report);
+}
+
+void series_add(struct series *series, const struct snapshot *snapshot, bool ends_interval)
+{
+	series->now_ns = snapshot->time_ns;
+	note_health(&series->latest, snapshot);
+	accumulator_add(series->accumulator, snapshot, ends_interval);
+	if (ends_interval)
+		end_interval(series);
+	else
+		accumulator_drain(series->accumulator, add_row, series);
 }
 
 bool series_mark_served(struct series *series)

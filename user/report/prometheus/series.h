@@ -53,10 +53,8 @@ struct series;
 struct series *series_new(const struct series_options *options, const struct event_set *events);
 void series_free(struct series *series);
 
-/* Costs time only for the threads that the snapshot lists. */
-void series_add(struct series *series, const struct snapshot *snapshot);
-/* Scales what was added since the last call and counts it in; then expires rows. */
-void series_end_interval(struct series *series);
+/* Costs time only for the threads that it lists. Counters grow, and rows expire, at an end. */
+void series_add(struct series *series, const struct snapshot *snapshot, bool ends_interval);
 /* After a page was made of the rows. True if the next page will differ, even without news. */
 bool series_mark_served(struct series *series);
 
