@@ -145,9 +145,13 @@ static void check_times_against_rusage(int user_ms, int kernel_ms)
 		       member_integer(report->run, "elapsed_ns"));
 }
 
-static void user_and_system_time_agree_with_rusage(void)
+static void times_of_mostly_user_work_agree_with_rusage(void)
 {
 	check_times_against_rusage(450, 150);
+}
+
+static void times_of_mostly_kernel_work_agree_with_rusage(void)
+{
 	check_times_against_rusage(100, 500);
 }
 
@@ -204,7 +208,8 @@ int main(void)
 		TEST(clocks_of_a_busy_thread_agree_with_its_cpu_time),
 		TEST(each_move_between_cpus_is_one_migration),
 		TEST(pinned_thread_never_migrates),
-		TEST(user_and_system_time_agree_with_rusage),
+		TEST(times_of_mostly_user_work_agree_with_rusage),
+		TEST(times_of_mostly_kernel_work_agree_with_rusage),
 		TEST(user_and_system_time_add_up_to_the_time_on_a_cpu),
 		TEST(waiting_outside_the_target_cgroup_is_left_out),
 		TEST(time_from_before_the_attach_is_left_out),
