@@ -9,18 +9,23 @@
 #define FIRST_BUCKET_COUNT 16
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * GOLDEN_RATIO;
+	return hash ^ hash >> 32;
+}
+
 static uint32_t hash_key(const unsigned char *key, size_t size)
 {
-	uint64_t hash = size;
+	uint64_t hash = size, word;
 
-	for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-		uint64_t word = 0;
-
-		memcpy(&word, key + at, size - at < sizeof(word) ? size - at : sizeof(word));
-		hash = (hash ^ word) * GOLDEN_RATIO;
-		hash ^= hash >> 32;
+	for (; size >= sizeof(word); size -= sizeof(word), key += sizeof(word)) {
+		memcpy(&word, key, sizeof(word));
+		hash = mix(hash, word);
 	}
-	return (uint32_t)((hash * GOLDEN_RATIO) >> 32);
+	for (word = 0; size; size--)
+		word = word << 8 | *key++;
+	return (uint32_t)(mix(hash, word) * GOLDEN_RATIO >> 32);
 }
 
 /* The link that points to the key's entry, or the empty one at the end of its chain. */

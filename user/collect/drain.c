@@ -6,55 +6,39 @@
 
 #include "base/memory.h"
 
-static struct reading counter_reading(const struct drain *drain, const struct tally *tally,
-				      size_t event, uint64_t unverified)
+/* These fill a zeroed reading in place: copying one that was just built stalls the CPU. */
+static void take_counter(const struct drain *drain, const struct tally *tally, size_t event,
+			 uint64_t unverified, struct reading *reading)
 {
 	const int counter = counters_index(drain->counters, event);
-	const struct delta *delta;
 
-	if (counter < 0 && drain->events->infos[event].support == SUPPORT_NONE)
-		return (struct reading){ 0 };
-	if (counter < 0)
-		return (struct reading){ .enabled_ns = tally->on_cpu_ns,
-					 .slices_with_gap = tally->slices };
-	delta = &tally->deltas[counter];
-	return (struct reading){
-		.count = delta->count,
-		.enabled_ns = delta->enabled_ns,
-		.running_ns = delta->running_ns,
-		.slices_with_gap = delta->slices_with_gap,
-		.reasons =
-			delta->reasons |
-			(tally->slices && unverified >> counter & 1 ? REASON_COVERAGE_UNKNOWN : 0),
-	};
+	if (counter < 0) {
+		reading->enabled_ns = tally->on_cpu_ns;
+		reading->slices_with_gap = tally->slices;
+		return;
+	}
+	reading->count = tally->deltas[counter].count;
+	reading->enabled_ns = tally->deltas[counter].enabled_ns;
+	reading->running_ns = tally->deltas[counter].running_ns;
+	reading->slices_with_gap = tally->deltas[counter].slices_with_gap;
+	reading->reasons = tally->deltas[counter].reasons;
+	if (tally->slices && unverified >> counter & 1)
+		reading->reasons |= REASON_COVERAGE_UNKNOWN;
 }
 
-static uint64_t task_event_count(const struct drain *drain, struct tally *tally,
-				 enum event_source source)
+static void take_task_event(const struct drain *drain, struct tally *tally,
+			    enum event_source source, struct reading *reading)
 {
 	const struct settings *settings = &drain->maps->settings;
 
+	reading->enabled_ns = reading->running_ns = tally->on_cpu_ns;
 	if (task_events[source].needs_total)
-		return *tally_total(tally, settings->counter_count, settings->total_number[source]);
-	if (source == SOURCE_MIGRATIONS)
-		return tally->migrations;
-	return source == SOURCE_SWITCHES ? tally->switches : tally->on_cpu_ns;
-}
-
-static struct reading event_reading(const struct drain *drain, struct tally *tally, size_t event,
-				    uint64_t unverified)
-{
-	const enum event_source source = drain->events->sources[event];
-
-	if (source == SOURCE_COUNTER)
-		return counter_reading(drain, tally, event, unverified);
-	if (source == SOURCE_DURATION || drain->events->infos[event].support == SUPPORT_NONE)
-		return (struct reading){ 0 };
-	return (struct reading){
-		.count = task_event_count(drain, tally, source),
-		.enabled_ns = tally->on_cpu_ns,
-		.running_ns = tally->on_cpu_ns,
-	};
+		reading->count = *tally_total(tally, settings->counter_count,
+					      settings->total_number[source]);
+	else if (source == SOURCE_MIGRATIONS)
+		reading->count = tally->migrations;
+	else
+		reading->count = source == SOURCE_SWITCHES ? tally->switches : tally->on_cpu_ns;
 }
 
 /* The readings may move as more are added, so point_at_readings() sets the pointer later. */
@@ -69,42 +53,38 @@ static struct usage take_tally(struct drain *drain, const struct drain_request *
 				   drain->reading_count + events->count, sizeof(*drain->readings));
 	for (size_t event = 0; event < events->count; event++) {
 		struct reading *reading = &drain->readings[drain->reading_count++];
+		const enum event_source source = events->sources[event];
+		const bool is_supported = events->infos[event].support != SUPPORT_NONE;
 		/* What a whole CPU's clock and counters advanced does not depend on who ran. */
-		const bool is_sure =
-			covers_whole_cpu && (events->sources[event] == SOURCE_COUNTER ||
-					     events->sources[event] == SOURCE_ON_CPU_TIME);
+		const bool is_sure = covers_whole_cpu &&
+				     (source == SOURCE_COUNTER || source == SOURCE_ON_CPU_TIME);
 
-		*reading = event_reading(drain, tally, event, request->unverified);
+		*reading = (struct reading){ 0 };
+		if (is_supported && source == SOURCE_COUNTER)
+			take_counter(drain, tally, event, request->unverified, reading);
+		else if (is_supported && source != SOURCE_DURATION)
+			take_task_event(drain, tally, source, reading);
 		reading->reasons |= is_sure ? 0 : tally->reasons & ~TALLY_ANNOUNCED;
 	}
 	maps_clear_tally(drain->maps, tally);
 	return usage;
 }
 
-static void copy_name(char *name, const struct comm *comm)
+/* `identity` is zeroed, which leaves each name padded with zeros. */
+static void identify(const struct slot *slot, struct thread_identity *identity)
 {
-	const size_t length = strnlen((const char *)comm->words, THREAD_NAME_SIZE - 1);
-
-	memset(name, 0, THREAD_NAME_SIZE);
-	memcpy(name, comm->words, length);
-}
-
-static struct thread_identity identify(const struct slot *slot)
-{
-	struct thread_identity identity = {
-		.serial = slot->serial,
-		.process = { slot->process_start_ns, slot->global_pid, slot->program },
-		.pid = slot->pid,
-		.tid = slot->tid,
-		.ppid = slot->ppid,
-		.is_kernel_thread = slot->is_kernel_thread,
-	};
 	struct comm comm, process_comm;
 
+	identity->serial = slot->serial;
+	identity->process =
+		(struct process_key){ slot->process_start_ns, slot->global_pid, slot->program };
+	identity->pid = slot->pid;
+	identity->tid = slot->tid;
+	identity->ppid = slot->ppid;
+	identity->is_kernel_thread = slot->is_kernel_thread;
 	maps_read_names(slot, &comm, &process_comm);
-	copy_name(identity.comm, &comm);
-	copy_name(identity.process_comm, &process_comm);
-	return identity;
+	memccpy(identity->comm, comm.words, '\0', THREAD_NAME_SIZE - 1);
+	memccpy(identity->process_comm, process_comm.words, '\0', THREAD_NAME_SIZE - 1);
 }
 
 static enum account_state closed_state(const struct slot *slot)
@@ -121,8 +101,7 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 
 	drain->threads = xreserve(drain->threads, &drain->thread_capacity,
 				  snapshot->thread_count + 1, sizeof(*drain->threads));
-	drain->threads[snapshot->thread_count++] = (struct thread_sample){
-		.identity = identify(slot),
+	drain->threads[snapshot->thread_count] = (struct thread_sample){
 		.account = slot->number,
 		.slot = index,
 		.state = state,
@@ -131,6 +110,7 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 			drain->cgroups ? cgroup_names_path(drain->cgroups, slot->cgroup_id) : NULL,
 		.usage = take_tally(drain, request, index, false),
 	};
+	identify(slot, &drain->threads[snapshot->thread_count++].identity);
 }
 
 static void drain_slot(struct drain *drain, const struct drain_request *request, uint32_t index,

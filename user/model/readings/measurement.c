@@ -58,11 +58,6 @@ void reading_subtract(struct reading *rest, const struct reading *part)
 	rest->slices_with_gap = subtract_saturating(rest->slices_with_gap, part->slices_with_gap);
 }
 
-bool reading_has_gap(const struct reading *reading)
-{
-	return reading->running_ns < reading->enabled_ns;
-}
-
 double reading_coverage(const struct reading *reading)
 {
 	double coverage;

@@ -50,7 +50,11 @@ static inline uint64_t subtract_saturating(uint64_t left, uint64_t right)
 void reading_add(struct reading *sum, const struct reading *reading);
 /* Stops at zero. The reasons stay. */
 void reading_subtract(struct reading *rest, const struct reading *part);
-bool reading_has_gap(const struct reading *reading);
+static inline bool reading_has_gap(const struct reading *reading)
+{
+	return reading->running_ns < reading->enabled_ns;
+}
+
 /* Running over enabled, from 0 to 1. It is 1 only without a gap, also if nothing ran. */
 double reading_coverage(const struct reading *reading);
 /* False when the event never counted: there is nothing to extrapolate from. */
