@@ -41,7 +41,7 @@ static bool can_try_on(const struct affinity *allowed, const struct pmu *pmu, in
 
 /*
  * On a thread of its own, since the caller could not be given its affinity back: the kernel tells
- * only the part that is online. Without a CPU or a thread, the result stays as it is.
+ * only the part that is online. Without a CPU, the result stays as it is.
  */
 static void run_trial(struct trial trial, void *(*work)(void *trial))
 {
@@ -61,8 +61,13 @@ static void run_trial(struct trial trial, void *(*work)(void *trial))
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, TRIAL_STACK_BYTES);
 	if (!pthread_attr_setaffinity_np(&attributes, sizeof(only), only.sets) &&
-	    !pthread_create(&thread, &attributes, work, &trial))
+	    !pthread_create(&thread, &attributes, work, &trial)) {
 		pthread_join(thread, NULL);
+	} else {
+		/* At a limit on tasks, the event follows the caller instead. */
+		trial.cpu = -1;
+		work(&trial);
+	}
 	pthread_attr_destroy(&attributes);
 }
 
