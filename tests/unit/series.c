@@ -335,6 +335,29 @@ static void flood_of_names_is_bounded_loses_nothing_and_leaves_room_for_cgroups(
 	assert_int_equal(metrics_get(settle(fixture), FAULTS, "newcomer")->units, 9);
 }
 
+static void flood_within_a_long_interval_is_bounded_and_leaves_room_for_the_living(void)
+{
+	struct fixture *fixture = start((struct series_options){ 0 }, 1000);
+	char name[THREAD_NAME_SIZE];
+	const struct metrics *page;
+	size_t allocated = 0;
+
+	for (size_t second = 0; second < 100; second++) {
+		if (second == 10)
+			allocated = __sanitizer_get_current_allocated_bytes();
+		ACT(fixture, 0, "daemon", .ns = MS, .faults = 1);
+		for (uint32_t i = 1; i < MOST_THREADS; i++)
+			ACT(fixture, i, letters(name, second * MOST_THREADS + i), .ns = 1000,
+			    .faults = 1, .state = ACCOUNT_EXITED);
+		snapshot(fixture, NS_PER_SECOND, false);
+	}
+	assert_true(__sanitizer_get_current_allocated_bytes() < 2 * allocated);
+	page = settle(fixture);
+	assert_int_equal(metrics_get(page, FAULTS, "daemon")->units, 100);
+	assert_int_equal(metrics_get(page, HOST_FAULTS)->units, 100 * MOST_THREADS);
+	metrics_check_levels(page, 0);
+}
+
 static void sleepers_leave_room_for_threads_that_run(void)
 {
 	struct fixture *fixture = start((struct series_options){ 0 }, 1000);
@@ -494,6 +517,7 @@ int main(void)
 		TEST(idle_series_expires_and_returns_from_zero_with_its_threads),
 		TEST(series_does_not_expire_before_its_counts_are_served),
 		TEST(flood_of_names_is_bounded_loses_nothing_and_leaves_room_for_cgroups),
+		TEST(flood_within_a_long_interval_is_bounded_and_leaves_room_for_the_living),
 		TEST(sleepers_leave_room_for_threads_that_run),
 		TEST(least_max_series_holds_the_fixed_part_of_the_page),
 		TEST(odd_names_stay_distinct_series),

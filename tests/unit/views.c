@@ -227,6 +227,18 @@ static void process_is_named_by_its_leader_and_ended_by_its_last_thread(void)
 	assert_rows(scene_report(scene, .kind = VIEW_PROCESS), "renamed+=3/2 total=3/2");
 }
 
+static void thread_keeps_the_process_name_that_it_ran_under(void)
+{
+	struct scene *scene = plain_scene();
+
+	scene_slice(scene, .serial = 2, .pid = 1, .comm = "worker", .process_comm = "before",
+		    .state = ACCOUNT_EXITED, RAN(1));
+	scene_slice(scene, .serial = 1, .comm = "after", RAN(2));
+	assert_rows(scene_report(scene, .comm_glob = "before"), "worker+=1 other=2/1 total=3/2");
+	assert_string_equal(scene_report(scene)->rows[1]->identity.process_comm, "before");
+	assert_rows(scene_report(scene, .kind = VIEW_PROCESS), "after=3/2 total=3/2");
+}
+
 static void each_period_has_only_its_own_increments(void)
 {
 	struct scene *scene = plain_scene();
@@ -383,6 +395,7 @@ int main(void)
 		TEST(account_that_trails_its_threads_exit_is_the_same_thread),
 		TEST(each_program_of_a_process_has_its_row),
 		TEST(process_is_named_by_its_leader_and_ended_by_its_last_thread),
+		TEST(thread_keeps_the_process_name_that_it_ran_under),
 		TEST(each_period_has_only_its_own_increments),
 		TEST(sleepers_keep_their_rows_on_request_until_they_exit),
 		TEST(worst_hit_threads_are_found_in_any_view),

@@ -264,11 +264,13 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 		group_all_threads(accumulator);
 }
 
-void accumulator_drain(struct accumulator *accumulator,
+void accumulator_drain(struct accumulator *accumulator, size_t limit,
 		       void (*take)(void *context, const struct row *row), void *context)
 {
 	struct row_index *index = &accumulator->groupings[0].index;
 
+	if (index->report->row_count <= limit)
+		return;
 	for (size_t i = 0; i < index->report->row_count; i++)
 		take(context, index->report->rows[i]);
 	row_index_clear(index);

@@ -24,8 +24,8 @@ void accumulator_free(struct accumulator *accumulator);
 void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot,
 		     bool ends_period);
 
-/* Hands over and drops the rows that exited threads have made so far, so a period can be long. */
-void accumulator_drain(struct accumulator *accumulator,
+/* If exited threads have made more than `limit` rows, hands those over and drops them. */
+void accumulator_drain(struct accumulator *accumulator, size_t limit,
 		       void (*take)(void *context, const struct row *row), void *context);
 
 /* With one view, after each run's last snapshot. The next report covers all runs that ended. */

@@ -79,10 +79,15 @@ static void join_subtrees(struct grouping *grouping, const char *path, const str
 static struct indexed_row *row_of(struct grouping *grouping, const struct thread *thread,
 				  const char *cgroup)
 {
-	struct indexed_row *indexed = row_index_get(
-		&grouping->index, &(struct labels){ thread->identity, .cgroup = cgroup });
-	struct row *row = indexed->row;
+	struct labels labels = { thread->identity, .cgroup = cgroup };
+	struct indexed_row *indexed;
+	struct row *row;
 
+	/* A thread's own row has the name that its process had when it last ran. */
+	if (grouping->index.report->view.kind != VIEW_THREAD)
+		memcpy(labels.identity.process_comm, thread->process_name, THREAD_NAME_SIZE);
+	indexed = row_index_get(&grouping->index, &labels);
+	row = indexed->row;
 	if (row->kind == ROW_THREAD)
 		row->exited |= thread->exited;
 	if (row->kind != ROW_PROCESS)
@@ -90,7 +95,7 @@ static struct indexed_row *row_of(struct grouping *grouping, const struct thread
 	/* A process is where its leader is, or else its last thread, and has its latest name. */
 	if (!indexed->has_leader)
 		row_set_labels(row, &grouping->index.key.labels);
-	memcpy(row->identity.comm, thread->identity.process_comm, THREAD_NAME_SIZE);
+	memcpy(row->identity.comm, thread->process_name, THREAD_NAME_SIZE);
 	indexed->has_leader |= identity_is_leader(&thread->identity);
 	row->exited |= thread->ends_process;
 	return indexed;

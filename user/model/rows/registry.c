@@ -115,37 +115,25 @@ static void name_process(struct known_process *process, const struct thread_samp
 	memcpy(process->comm, sample->identity.process_comm, THREAD_NAME_SIZE);
 }
 
-static void relabel(struct registry *registry, struct thread *thread,
-		    const struct thread_sample *sample)
-{
-	const char *old_cgroup = thread->cgroup;
-	struct thread_identity identity = sample->identity;
-
-	memcpy(identity.process_comm, thread->identity.process_comm, THREAD_NAME_SIZE);
-	registry->before_relabel(registry->context, thread);
-	thread->identity = identity;
-	thread->cgroup = registry_hold_cgroup(registry, sample->cgroup);
-	registry_release_cgroup(registry, old_cgroup);
-}
-
-/* Only its names can change while an account is open; a cgroup's may arrive late. */
-static bool has_same_labels(const struct thread *thread, const struct thread_sample *sample)
-{
-	return thread->account == sample->account &&
-	       !memcmp(thread->identity.comm, sample->identity.comm, THREAD_NAME_SIZE) &&
-	       is_same_cgroup(thread->cgroup, sample->cgroup);
-}
-
 struct thread *registry_update(struct registry *registry, const struct thread_sample *sample,
 			       uint64_t snapshot_number)
 {
 	struct thread *thread = find_thread(registry, sample);
+	bool has_moved;
 
 	/* An account that the thread has left knows older names. */
 	if (sample->account < thread->account)
 		return thread;
-	if (!has_same_labels(thread, sample))
-		relabel(registry, thread, sample);
+	/* The name of a cgroup can change too: it may arrive late. */
+	has_moved = !is_same_cgroup(thread->cgroup, sample->cgroup);
+	if (has_moved || thread->account != sample->account ||
+	    memcmp(thread->identity.comm, sample->identity.comm, THREAD_NAME_SIZE) != 0)
+		registry->before_relabel(registry->context, thread);
+	if (has_moved) {
+		registry_release_cgroup(registry, thread->cgroup);
+		thread->cgroup = registry_hold_cgroup(registry, sample->cgroup);
+	}
+	thread->identity = sample->identity;
 	name_process(thread->process, sample, snapshot_number);
 	thread->account = sample->account;
 	thread->exited |= sample->state == ACCOUNT_EXITED || sample->state == ACCOUNT_EXECED;
@@ -156,10 +144,10 @@ struct thread *registry_update(struct registry *registry, const struct thread_sa
 
 void registry_refresh(struct registry *registry, struct thread *thread)
 {
-	if (!memcmp(thread->identity.process_comm, thread->process->comm, THREAD_NAME_SIZE))
+	if (!memcmp(thread->process_name, thread->process->comm, THREAD_NAME_SIZE))
 		return;
 	registry->before_relabel(registry->context, thread);
-	memcpy(thread->identity.process_comm, thread->process->comm, THREAD_NAME_SIZE);
+	memcpy(thread->process_name, thread->process->comm, THREAD_NAME_SIZE);
 }
 
 void registry_forget(struct registry *registry, struct thread *thread)

@@ -24,6 +24,7 @@ struct thread {
 	const char *cgroup;
 	uint64_t account;
 	struct known_process *process;
+	char process_name[THREAD_NAME_SIZE]; /* that process's, as of registry_refresh() */
 	uint32_t slot;
 	bool is_alive; /* false too between the accounts of a move */
 	bool exited;   /* or went on to another program */
@@ -52,7 +53,7 @@ struct registry {
 /* Finds or adds the sample's thread, and follows what it says. Snapshots are numbered from 1. */
 struct thread *registry_update(struct registry *registry, const struct thread_sample *sample,
 			       uint64_t snapshot_number);
-/* Gives the thread its process's present name, which any of the process's threads may have told. */
+/* Looks up its process's present name, which any of the process's threads may have told. */
 void registry_refresh(struct registry *registry, struct thread *thread);
 void registry_forget(struct registry *registry, struct thread *thread);
 /* Once all threads are forgotten, and all cgroups released. */

@@ -9,6 +9,9 @@
 #include "base/memory.h"
 #include "model/rows/accumulator.h"
 
+/* Of threads that have exited. With more, they do not wait for the end of the interval. */
+#define MOST_WAITING_ROWS 2048
+
 struct series_level {
 	struct dimension_list dimensions;
 	struct hashmap rows;       /* by key */
@@ -158,13 +161,12 @@ static bool has_room(const struct series *series, enum level wanting, size_t roo
 
 /* Returns the row's values on that level; NULL if it has none of its own. */
 static struct series_values *place_row(struct series *series, enum level index,
-				       const struct row *row)
+				       const struct row *row, size_t room)
 {
 	const struct labels labels = row_labels(row);
 	struct series_level *level = &series->levels[index];
 	struct series_row *own = index == LEVEL_HOST ? NULL : find_row(series, level, &labels);
-	/* Sleepers leave half of the room to threads that run. */
-	const size_t room = row->threads ? series->options.room : series->options.room / 2;
+
 	struct series_values *values;
 
 	if (!own)
@@ -180,9 +182,8 @@ static struct series_values *place_row(struct series *series, enum level index,
 	return values;
 }
 
-static void add_row(void *context, const struct row *row)
+static void add_row(struct series *series, const struct row *row, size_t room)
 {
-	struct series *series = context;
 	struct series_values *charged[LEVEL_COUNT];
 	size_t count = 0;
 	bool hold = false;
@@ -194,7 +195,7 @@ static void add_row(void *context, const struct row *row)
 
 		if (!series->options.levels[index])
 			continue;
-		own = place_row(series, index, row);
+		own = place_row(series, index, row, room);
 		if (!row->threads)
 			continue;
 		charged[count] = own ? own : show(series, level, level->other);
@@ -202,6 +203,14 @@ static void add_row(void *context, const struct row *row)
 	}
 	for (size_t i = 0; i < count; i++)
 		series_values_add(charged[i], row, series->events.count, hold);
+}
+
+/* The dead, like sleepers, leave half of the room to threads that run. */
+static void add_early_row(void *context, const struct row *row)
+{
+	struct series *series = context;
+
+	add_row(series, row, series->options.room / 2);
 }
 
 /* `row` may be NULL. */
@@ -276,7 +285,8 @@ static void end_interval(struct series *series)
 	struct report *report = accumulator_report(series->accumulator);
 
 	for (size_t i = 0; i < report->row_count; i++)
-		add_row(series, report->rows[i]);
+		add_row(series, report->rows[i],
+			series->options.room / (report->rows[i]->threads ? 1 : 2));
 	add_scope(series, series->idle, report->idle);
 	add_scope(series, series->unattributed, report->unattributed);
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
@@ -296,7 +306,7 @@ void series_add(struct series *series, const struct snapshot *snapshot, bool end
 	if (ends_interval)
 		end_interval(series);
 	else
-		accumulator_drain(series->accumulator, add_row, series);
+		accumulator_drain(series->accumulator, MOST_WAITING_ROWS, add_early_row, series);
 }
 
 bool series_mark_served(struct series *series)

@@ -55,7 +55,7 @@ void series_free(struct series *series);
 
 /* Costs time only for the threads that it lists. Counters grow, and rows expire, at an end. */
 void series_add(struct series *series, const struct snapshot *snapshot, bool ends_interval);
-/* After a page was made of the rows. True if the next page will differ, even without news. */
+/* After a page was made of the rows. True if the next page will differ, even if nothing runs. */
 bool series_mark_served(struct series *series);
 
 /* A level's rows, oldest first; each has values. Valid until the series next change. */
