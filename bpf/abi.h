@@ -34,9 +34,9 @@ struct settings {
 	__u8 has_read_value;
 	__u8 wants_migrations;
 	__u8 wants_process_ends;
-	__u8 total_count;                /* of the task events that are read with task_total() */
-	__u8 total_number[SOURCE_COUNT]; /* where each is in a tally, from 1; 0 if it is not wanted
-					  */
+	/* Of the task events that need a total: how many, and where each is in a tally, from 1. */
+	__u8 total_count;
+	__u8 total_number[INPUT_COUNT]; /* 0 if it is not wanted */
 };
 
 /* What all CPUs share. A switch between threads that have slots touches none of it. */
@@ -123,8 +123,8 @@ struct delta {
 	__u32 reasons;
 };
 
-/* What an account remembers from slice to slice, for the task events. */
-struct sched_memory {
+/* What an account keeps from slice to slice, for the task events. */
+struct carry_over {
 	__u64 run_delay_ns; /* the task's, when its last slice ended */
 	__u64 next_slice;   /* the number that its next one has */
 	__u64 ran_ns;
@@ -201,7 +201,7 @@ struct cpu_state {
 	__u8 migrated;       /* the slice's thread came from another CPU */
 	__u8 has_totals;
 
-	__u64 totals_at_start[SOURCE_COUNT];
+	__u64 totals_at_start[INPUT_COUNT];
 	__u64 missed_switches;
 	__u64 failed_reads;
 	__u64 timed_switches;

@@ -22,8 +22,8 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 	if (cpu->busy) {
 		cpu->skipped_switch = true;
 		if (is_counted(cpu, prev)) {
-			flag_account(cpu, find_slot(prev), REASON_MISSED_SWITCH);
-			flag_account(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
+			add_reason(cpu, find_slot(prev), REASON_MISSED_SWITCH);
+			add_reason(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
 		}
 		return;
 	}
@@ -225,7 +225,7 @@ int bpfstat_setup(void *context)
 	/* The path to the reader's own cgroup shows where its visible root is. */
 	if (tracks_cgroups())
 		cgroup_verdict(reader);
-	for_each_source(event)
+	for_each_input(event)
 		kept |= task_total(reader, event, &total) << event;
 	return kept;
 }
@@ -263,7 +263,7 @@ int bpfstat_sleepers(const struct bpf_iter__task *context)
 	if (index == NO_ACCOUNT)
 		return 0;
 	announce_slot_cgroup(index, task);
-	flag_account(cpu, index, TALLY_ANNOUNCED);
+	add_reason(cpu, index, TALLY_ANNOUNCED);
 	if (task_is_dead(task))
 		close_account(cpu, task, SLOT_EXITED);
 	/* Output makes the reader's read() return now and then, to empty the ring of names. */

@@ -47,7 +47,7 @@ MAPPED_ARRAY(tallies);
 MAPPED_ARRAY(dirty);
 MAPPED_ARRAY(tid_flags);
 /* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
-MAPPED_ARRAY(sched_memories);
+MAPPED_ARRAY(carry_overs);
 
 #define PREALLOCATED_HASH(name) \
 	struct { \

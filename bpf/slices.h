@@ -34,11 +34,11 @@ static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_
 		      index == NO_ACCOUNT ? TID_TABLE_FULL : 0);
 	if (index == NO_ACCOUNT) {
 		if (old)
-			flag_account(cpu, old_index, REASON_TABLE_FULL);
+			add_reason(cpu, old_index, REASON_TABLE_FULL);
 		return cpu->ledger + LEDGER_UNATTRIBUTED;
 	}
 	if (history & TID_TABLE_FULL)
-		flag_account(cpu, index, REASON_TABLE_FULL);
+		add_reason(cpu, index, REASON_TABLE_FULL);
 	if (old && index != old_index)
 		close_slot(cpu, old_index, SLOT_MOVED);
 	return index;
@@ -194,9 +194,9 @@ static __noinline void recover_missed_switch(struct cpu_state *cpu,
 	cpu->payer = payer_if_counted(cpu, running);
 	if (expected == NO_ACCOUNT && cpu->payer == NO_ACCOUNT)
 		return;
-	flag_account(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
-	flag_account(cpu, expected, REASON_MISSED_SWITCH);
-	flag_account(cpu, cpu->payer, REASON_MISSED_SWITCH);
+	add_reason(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
+	add_reason(cpu, expected, REASON_MISSED_SWITCH);
+	add_reason(cpu, cpu->payer, REASON_MISSED_SWITCH);
 	if (expected == NO_ACCOUNT) {
 		cpu->payer = NO_ACCOUNT;
 		cpu->migrated = false;

@@ -51,13 +51,13 @@ static __always_inline void set_dirty(const struct cpu_state *cpu, __u32 index)
 		line->slots[index % CACHE_LINE] = 1;
 }
 
-static __noinline void flag_account(const struct cpu_state *cpu, __u32 account, __u32 flag)
+static __noinline void add_reason(const struct cpu_state *cpu, __u32 account, __u32 reason)
 {
 	struct tally *tally = tally_of(cpu, account);
 
 	if (!tally)
 		return;
-	__sync_fetch_and_or(&tally->reasons, flag);
+	__sync_fetch_and_or(&tally->reasons, reason);
 	if (account < settings.slot_count)
 		set_dirty(cpu, account);
 }

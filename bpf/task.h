@@ -74,27 +74,27 @@ static __always_inline __u64 task_slice_number(const struct task_struct *task)
 #define READ_IF_KEPT(total, member) (bpf_core_field_exists(member) && (*(total) = (member), true))
 
 /* The kernel's own running total of a task event. False if this kernel keeps none. */
-static __always_inline bool task_total(const struct task_struct *task, enum event_source event,
+static __always_inline bool task_total(const struct task_struct *task, enum event_input event,
 				       __u64 *total)
 {
 	switch (event) {
-	case SOURCE_VOLUNTARY_SWITCHES:
+	case INPUT_VOLUNTARY_SWITCHES:
 		*total = task->nvcsw;
 		return true;
-	case SOURCE_INVOLUNTARY_SWITCHES:
+	case INPUT_INVOLUNTARY_SWITCHES:
 		*total = task->nivcsw;
 		return true;
-	case SOURCE_RUNQUEUE_WAIT:
+	case INPUT_RUNQUEUE_WAIT:
 		return READ_IF_KEPT(total, task->sched_info.run_delay);
-	case SOURCE_USER_TIME:
+	case INPUT_USER_TIME:
 		*total = task->utime;
 		return true;
-	case SOURCE_SYSTEM_TIME:
+	case INPUT_SYSTEM_TIME:
 		*total = task->stime;
 		return true;
-	case SOURCE_DISK_READ_BYTES:
+	case INPUT_DISK_READ_BYTES:
 		return READ_IF_KEPT(total, task->ioac.read_bytes);
-	case SOURCE_DISK_WRITE_BYTES:
+	case INPUT_DISK_WRITE_BYTES:
 		return READ_IF_KEPT(total, task->ioac.write_bytes);
 	default:
 		return false;

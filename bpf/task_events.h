@@ -12,32 +12,32 @@
 
 static __always_inline void forget_task_totals(__u32 account)
 {
-	struct sched_memory *memory = array_at(&sched_memories, account);
+	struct carry_over *carry = array_at(&carry_overs, account);
 
-	if (memory)
-		*memory = (struct sched_memory){};
+	if (carry)
+		*carry = (struct carry_over){};
 }
 
 /* Unrolled, so that the verifier sees each event as a constant and drops the unwanted ones. */
-#define for_each_source(event) \
-	_Pragma("unroll") for (enum event_source event = 0; (event) < SOURCE_COUNT; (event)++)
+#define for_each_input(event) \
+	_Pragma("unroll") for (enum event_input event = 0; (event) < INPUT_COUNT; (event)++)
 
-static __always_inline bool is_cpu_time(enum event_source event)
+static __always_inline bool is_cpu_time(enum event_input event)
 {
-	return event == SOURCE_USER_TIME || event == SOURCE_SYSTEM_TIME;
+	return event == INPUT_USER_TIME || event == INPUT_SYSTEM_TIME;
 }
 
 /* Either needs the samples of both. */
 static __always_inline bool wants_cpu_times(void)
 {
-	return settings.total_number[SOURCE_USER_TIME] || settings.total_number[SOURCE_SYSTEM_TIME];
+	return settings.total_number[INPUT_USER_TIME] || settings.total_number[INPUT_SYSTEM_TIME];
 }
 
 static __always_inline void begin_task_totals(struct cpu_state *cpu, const struct task_struct *task)
 {
-	const struct sched_memory *memory = array_at(&sched_memories, cpu->payer);
+	const struct carry_over *carry = array_at(&carry_overs, cpu->payer);
 
-	for_each_source(event)
+	for_each_input(event)
 		if (is_cpu_time(event) ? wants_cpu_times() : settings.total_number[event])
 			task_total(task, event, &cpu->totals_at_start[event]);
 	cpu->has_totals = true;
@@ -45,13 +45,13 @@ static __always_inline void begin_task_totals(struct cpu_state *cpu, const struc
 	 * A wait that a migration interrupted is booked in part while the task is off CPU. So go
 	 * on from its last slice here, unless it has run uncounted since.
 	 */
-	if (memory && cpu->payer < settings.slot_count &&
-	    memory->next_slice == task_slice_number(task))
-		cpu->totals_at_start[SOURCE_RUNQUEUE_WAIT] = memory->run_delay_ns;
+	if (carry && cpu->payer < settings.slot_count &&
+	    carry->next_slice == task_slice_number(task))
+		cpu->totals_at_start[INPUT_RUNQUEUE_WAIT] = carry->run_delay_ns;
 }
 
 static __always_inline __u64 total_advance(const struct cpu_state *cpu,
-					   const struct task_struct *task, enum event_source event)
+					   const struct task_struct *task, enum event_input event)
 {
 	__u64 total;
 
@@ -64,27 +64,27 @@ static __always_inline __u64 total_advance(const struct cpu_state *cpu,
  * The kernel only samples the mode at each tick, and a thread can catch more ticks than its share.
  * As for rusage, the samples give a ratio, by which the time that was measured is divided.
  */
-static __always_inline __u64 system_part(struct sched_memory *memory, __u64 sampled_user_ns,
+static __always_inline __u64 system_part(struct carry_over *carry, __u64 sampled_user_ns,
 					 __u64 sampled_system_ns, __u64 slice_ns)
 {
 	__u64 due, part;
 
-	memory->sampled_ns += sampled_user_ns + sampled_system_ns;
-	memory->sampled_system_ns += sampled_system_ns;
-	memory->ran_ns += slice_ns;
-	due = (memory->ran_ns >> SPLIT_SHIFT) * (memory->sampled_system_ns >> SPLIT_SHIFT) /
-		      ((memory->sampled_ns >> SPLIT_SHIFT) + 1)
+	carry->sampled_ns += sampled_user_ns + sampled_system_ns;
+	carry->sampled_system_ns += sampled_system_ns;
+	carry->ran_ns += slice_ns;
+	due = (carry->ran_ns >> SPLIT_SHIFT) * (carry->sampled_system_ns >> SPLIT_SHIFT) /
+		      ((carry->sampled_ns >> SPLIT_SHIFT) + 1)
 	      << SPLIT_SHIFT;
-	part = due > memory->system_ns ? due - memory->system_ns : 0;
+	part = due > carry->system_ns ? due - carry->system_ns : 0;
 	if (part > slice_ns)
 		part = slice_ns;
-	memory->system_ns += part;
+	carry->system_ns += part;
 
-	if (memory->ran_ns > SPLIT_MEMORY_NS) {
-		memory->sampled_ns /= 2;
-		memory->sampled_system_ns /= 2;
-		memory->ran_ns /= 2;
-		memory->system_ns /= 2;
+	if (carry->ran_ns > SPLIT_MEMORY_NS) {
+		carry->sampled_ns /= 2;
+		carry->sampled_system_ns /= 2;
+		carry->ran_ns /= 2;
+		carry->system_ns /= 2;
 	}
 	return part;
 }
@@ -93,21 +93,21 @@ static __noinline void charge_task_totals(const struct cpu_state *cpu,
 					  const struct task_struct *task, struct tally *own,
 					  struct tally *total, __u64 slice_ns)
 {
-	struct sched_memory *memory = array_at(&sched_memories, cpu->payer);
+	struct carry_over *carry = array_at(&carry_overs, cpu->payer);
 	/* Idle time is neither user nor system time. */
 	const __u64 cpu_ns = task->pid ? slice_ns : 0;
 	__u64 system_ns = 0;
 
-	if (!memory)
+	if (!carry)
 		return;
-	task_total(task, SOURCE_RUNQUEUE_WAIT, &memory->run_delay_ns);
-	memory->next_slice = task_slice_number(task);
+	task_total(task, INPUT_RUNQUEUE_WAIT, &carry->run_delay_ns);
+	carry->next_slice = task_slice_number(task);
 	if (wants_cpu_times())
-		system_ns = system_part(memory, total_advance(cpu, task, SOURCE_USER_TIME),
-					total_advance(cpu, task, SOURCE_SYSTEM_TIME), cpu_ns);
-	for_each_source(event) {
+		system_ns = system_part(carry, total_advance(cpu, task, INPUT_USER_TIME),
+					total_advance(cpu, task, INPUT_SYSTEM_TIME), cpu_ns);
+	for_each_input(event) {
 		const __u32 number = settings.total_number[event];
-		__u64 amount = event == SOURCE_USER_TIME ? cpu_ns - system_ns : system_ns;
+		__u64 amount = event == INPUT_USER_TIME ? cpu_ns - system_ns : system_ns;
 
 		if (!number)
 			continue;

@@ -105,7 +105,7 @@ static void errors_carry_an_errno_and_the_owners_names(void)
 	limit_open_files(soft_limit());
 	assert_int_equal(count_once(process, &error), ESRCH);
 	cpu_list_add(&on_cpu.cpus, NO_SUCH_CPU);
-	owner.setting_names[SETTING_CPUS] = "my.cpus";
+	owner.names.cpus = "my.cpus";
 	assert_int_equal(count_once(on_cpu, &error), EINVAL);
 	assert_string_equal(error.cause, "my.cpus: CPU 8191 does not exist");
 }

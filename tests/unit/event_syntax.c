@@ -43,27 +43,27 @@ static void defaults_group_the_events_of_each_ratio(void)
 
 static void what_follows_from_the_switch_needs_no_counter(void)
 {
-	static const enum event_source sources[] = {
-		SOURCE_ON_CPU_TIME,
-		SOURCE_ON_CPU_TIME,
-		SOURCE_SWITCHES,
-		SOURCE_SWITCHES,
-		SOURCE_MIGRATIONS,
-		SOURCE_VOLUNTARY_SWITCHES,
-		SOURCE_INVOLUNTARY_SWITCHES,
-		SOURCE_RUNQUEUE_WAIT,
-		SOURCE_USER_TIME,
-		SOURCE_SYSTEM_TIME,
-		SOURCE_DURATION,
-		SOURCE_COUNTER,
+	static const enum event_input inputs[] = {
+		INPUT_ON_CPU_TIME,
+		INPUT_ON_CPU_TIME,
+		INPUT_SWITCHES,
+		INPUT_SWITCHES,
+		INPUT_MIGRATIONS,
+		INPUT_VOLUNTARY_SWITCHES,
+		INPUT_INVOLUNTARY_SWITCHES,
+		INPUT_RUNQUEUE_WAIT,
+		INPUT_USER_TIME,
+		INPUT_SYSTEM_TIME,
+		INPUT_DURATION,
+		INPUT_COUNTER,
 	};
 	const struct event_list *list = parse(
 		"task-clock,cpu-clock,cs,software/config=3/,migrations,voluntary-switches,"
 		"involuntary-switches,runqueue-wait,user_time,system_time,duration_time,faults");
 
-	assert_int_equal(list->count, ARRAY_SIZE(sources));
+	assert_int_equal(list->count, ARRAY_SIZE(inputs));
 	for (size_t i = 0; i < list->count; i++) {
-		assert_int_equal(list->sources[i], sources[i]);
+		assert_int_equal(list->inputs[i], inputs[i]);
 		assert_int_equal(list->infos[i].has_counter, i == 11);
 		assert_int_equal(list->infos[i].is_time, i <= 1 || (i >= 7 && i <= 10));
 	}
@@ -130,12 +130,12 @@ static void modifiers_on_derived_events_follow_perf_or_are_refused(void)
 	const struct event_list *list =
 		parse("task-clock:u,cs:k,cs:u,user_time:k,{runqueue-wait}:u");
 
-	assert_int_equal(list->sources[0], SOURCE_ON_CPU_TIME);
+	assert_int_equal(list->inputs[0], INPUT_ON_CPU_TIME);
 	assert_int_equal(list->infos[0].filter, 0);
-	assert_int_equal(list->sources[1], SOURCE_SWITCHES);
-	assert_int_equal(list->sources[2], SOURCE_COUNTER);
-	assert_int_equal(list->sources[3], SOURCE_USER_TIME);
-	assert_int_equal(list->sources[4], SOURCE_RUNQUEUE_WAIT);
+	assert_int_equal(list->inputs[1], INPUT_SWITCHES);
+	assert_int_equal(list->inputs[2], INPUT_COUNTER);
+	assert_int_equal(list->inputs[3], INPUT_USER_TIME);
+	assert_int_equal(list->inputs[4], INPUT_RUNQUEUE_WAIT);
 	assert_contains(refusal("voluntary-switches:u"), "without modifiers");
 	assert_contains(refusal("runqueue-wait:G"), "without modifiers");
 }

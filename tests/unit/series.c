@@ -89,7 +89,6 @@ static struct thread_sample *act(struct fixture *fixture, struct deed deed)
 			      .pid = 100,
 			      .tid = 100 + (int32_t)deed.number,
 			      .is_kernel_thread = deed.is_kernel_thread },
-
 		.state = deed.state,
 		.cgroup = deed.cgroup ? deed.cgroup : "/app",
 		.usage = { deed.ns, deed.ns > 0, readings },

@@ -67,7 +67,6 @@ int error_system(struct error *error, int errnum, const char *format, ...)
 			"the hard limit on open files is %llu; raise it (ulimit -Hn) or count fewer events",
 			(unsigned long long)limit.rlim_max);
 	else if (errnum == ENOMEM)
-		error_hint(error, "raise the memory limit, or lower %s",
-			   setting_name(SETTING_MAX_THREADS));
+		error_hint(error, "raise the memory limit, or lower %s", owner.names.max_threads);
 	return -1;
 }

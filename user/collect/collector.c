@@ -47,7 +47,6 @@ struct collector {
 
 	struct snapshot snapshot;
 	struct activity at_start;
-
 	uint64_t start_ns;
 	uint64_t flushed_ns;
 	uint64_t counted_ns; /* since the last snapshot */
@@ -88,11 +87,11 @@ static struct settings choose_settings(const struct collector *collector,
 	};
 
 	for (size_t i = 0; i < events->count; i++) {
-		const enum event_source source = events->sources[i];
+		const enum event_input input = events->inputs[i];
 
-		settings.wants_migrations |= source == SOURCE_MIGRATIONS;
-		if (task_events[source].needs_total && !settings.total_number[source])
-			settings.total_number[source] = ++settings.total_count;
+		settings.wants_migrations |= input == INPUT_MIGRATIONS;
+		if (task_events[input].needs_total && !settings.total_number[input])
+			settings.total_number[input] = ++settings.total_count;
 	}
 	return settings;
 }
@@ -144,7 +143,6 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	const struct programs_options choice = {
 		.lists_tasks = options->target.kind == TARGET_TASKS,
 		.announces_sleepers = collector->announces_sleepers,
-
 	};
 
 	maps_plan(&collector->maps, &settings, cpus_limit(&collector->cpus));
@@ -199,8 +197,8 @@ static int attach_hooks(struct collector *collector, const struct target *target
 	if (programs_attach(&collector->programs, &collector->maps.settings, error))
 		return -1;
 	for (size_t i = 0; i < events->count; i++)
-		if (task_events[events->sources[i]].needs_total &&
-		    !(collector->programs.kept_totals >> events->sources[i] & 1))
+		if (task_events[events->inputs[i]].needs_total &&
+		    !(collector->programs.kept_totals >> events->inputs[i] & 1))
 			events->infos[i].support = SUPPORT_NONE;
 	if (target->kind != TARGET_TASKS)
 		return 0;

@@ -32,7 +32,7 @@ static int refuse_cpu(int cpu, const char *fault, const struct cpu_list *online,
 {
 	char *text = cpu_list_format(online);
 
-	error_usage(error, "%s: CPU %d %s", setting_name(SETTING_CPUS), cpu, fault);
+	error_usage(error, "%s: CPU %d %s", owner.names.cpus, cpu, fault);
 	error_hint(error, "the online CPUs are %s", text);
 	free(text);
 	return -1;
@@ -189,7 +189,7 @@ static int flush_cpu(struct cpus *cpus, int cpu, struct error *error)
 			  "cannot flush the counts of CPU %d: a hook there is kept from running",
 			  cpu);
 		return error_hint(error, "a real-time thread hogs that CPU; leave it out with %s",
-				  setting_name(SETTING_CPUS));
+				  owner.names.cpus);
 	}
 	cpu_list_add(&cpus->online, cpu);
 	cpu_list_add(&cpus->seen, cpu);

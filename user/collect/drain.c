@@ -26,19 +26,19 @@ static void take_counter(const struct drain *drain, const struct tally *tally, s
 		reading->reasons |= REASON_COVERAGE_UNKNOWN;
 }
 
-static void take_task_event(const struct drain *drain, struct tally *tally,
-			    enum event_source source, struct reading *reading)
+static void take_task_event(const struct drain *drain, struct tally *tally, enum event_input input,
+			    struct reading *reading)
 {
 	const struct settings *settings = &drain->maps->settings;
 
 	reading->enabled_ns = reading->running_ns = tally->on_cpu_ns;
-	if (task_events[source].needs_total)
-		reading->count = *tally_total(tally, settings->counter_count,
-					      settings->total_number[source]);
-	else if (source == SOURCE_MIGRATIONS)
+	if (task_events[input].needs_total)
+		reading->count =
+			*tally_total(tally, settings->counter_count, settings->total_number[input]);
+	else if (input == INPUT_MIGRATIONS)
 		reading->count = tally->migrations;
 	else
-		reading->count = source == SOURCE_SWITCHES ? tally->switches : tally->on_cpu_ns;
+		reading->count = input == INPUT_SWITCHES ? tally->switches : tally->on_cpu_ns;
 }
 
 /* The readings may move as more are added, so point_at_readings() sets the pointer later. */
@@ -53,17 +53,17 @@ static struct usage take_tally(struct drain *drain, const struct drain_request *
 				   drain->reading_count + events->count, sizeof(*drain->readings));
 	for (size_t event = 0; event < events->count; event++) {
 		struct reading *reading = &drain->readings[drain->reading_count++];
-		const enum event_source source = events->sources[event];
+		const enum event_input input = events->inputs[event];
 		const bool is_supported = events->infos[event].support != SUPPORT_NONE;
 		/* What a whole CPU's clock and counters advanced does not depend on who ran. */
-		const bool is_sure = covers_whole_cpu &&
-				     (source == SOURCE_COUNTER || source == SOURCE_ON_CPU_TIME);
+		const bool is_sure =
+			covers_whole_cpu && (input == INPUT_COUNTER || input == INPUT_ON_CPU_TIME);
 
 		*reading = (struct reading){ 0 };
-		if (is_supported && source == SOURCE_COUNTER)
+		if (is_supported && input == INPUT_COUNTER)
 			take_counter(drain, tally, event, request->unverified, reading);
-		else if (is_supported && source != SOURCE_DURATION)
-			take_task_event(drain, tally, source, reading);
+		else if (is_supported && input != INPUT_DURATION)
+			take_task_event(drain, tally, input, reading);
 		reading->reasons |= is_sure ? 0 : tally->reasons & ~TALLY_ANNOUNCED;
 	}
 	maps_clear_tally(drain->maps, tally);

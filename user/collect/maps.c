@@ -31,7 +31,7 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 				  settings->counter_count * sizeof(struct delta) +
 				  settings->total_count * sizeof(__u64);
 	const uint32_t accounts = settings->slot_count + cpu_count * LEDGER_COUNT;
-	const uint32_t memories = settings->total_count ? accounts : 1;
+	const uint32_t carry_overs = settings->total_count ? accounts : 1;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
 
 	*maps = (struct maps){
@@ -42,11 +42,11 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 			[ARRAY_TALLIES] = plan("tallies", 2 * accounts, whole_lines(tally_size)),
 			[ARRAY_DIRTY] = plan("dirty", 2 * dirty_lines, sizeof(struct dirty_line)),
 			[ARRAY_TID_FLAGS] = plan("tid_flags", TID_FLAG_WORDS, sizeof(__u64)),
-			[ARRAY_SCHED_MEMORIES] = plan("sched_memories", memories, sizeof(struct sched_memory)),
+			[ARRAY_CARRY_OVERS] = plan("carry_overs", carry_overs, sizeof(struct carry_over)),
 		},
 	};
 	maps->arrays[ARRAY_TID_FLAGS].hooks_only = settings->scope != SCOPE_TASKS;
-	maps->arrays[ARRAY_SCHED_MEMORIES].hooks_only = true;
+	maps->arrays[ARRAY_CARRY_OVERS].hooks_only = true;
 }
 
 size_t array_size(const struct mapped_array *array)

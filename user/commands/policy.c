@@ -64,16 +64,16 @@ void policy_install(void)
 	owner = (struct owner){
 		.log = print_log,
 		.out_of_memory = exit_without_memory,
-		.setting_names = {
-			[SETTING_CGROUP] = "-G",
-			[SETTING_CONTROL] = "--control",
-			[SETTING_CPUS] = "-C",
-			[SETTING_DELAY] = "-D",
-			[SETTING_DESCENDANTS] = "--tree",
-			[SETTING_MAX_SERIES] = "--max-series",
-			[SETTING_MAX_THREADS] = "--max-threads",
-			[SETTING_ROWS_BY] = "--by",
-			[SETTING_VERBOSE] = "-v",
+		.names = {
+			.cgroup = "-G",
+			.control = "--control",
+			.cpus = "-C",
+			.delay = "-D",
+			.descendants = "--tree",
+			.max_series = "--max-series",
+			.max_threads = "--max-threads",
+			.rows_by = "--by",
+			.verbose = "-v",
 		},
 	};
 	libbpf_set_print(relay_libbpf_log);

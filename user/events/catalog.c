@@ -75,7 +75,7 @@ static bool opens(struct catalog *catalog, const struct pmu *pmu, struct event_c
 {
 	struct event_encoding encoding = { 0 };
 
-	if (code_source(&code) != SOURCE_COUNTER)
+	if (code_input(&code) != INPUT_COUNTER)
 		return true;
 	encoding_add(&encoding, catalog->pmus, pmu, code);
 	for (size_t i = 0; i < encoding.variant_count; i++)

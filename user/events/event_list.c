@@ -64,21 +64,21 @@ static void apply_modifiers(struct event_encoding *encoding, const struct resolv
 	encoding->may_leave_group = all & MODIFIER_WEAK_GROUP;
 }
 
-static enum event_source source_of(const struct event_encoding *encoding)
+static enum event_input input_of(const struct event_encoding *encoding)
 {
-	const enum event_source source = code_source(&encoding->variants[0].code);
+	const enum event_input input = code_input(&encoding->variants[0].code);
 
 	/* Switches happen in the kernel. Without it, the answer is what perf's counter says: 0. */
-	if ((source == SOURCE_SWITCHES || source == SOURCE_MIGRATIONS) &&
+	if ((input == INPUT_SWITCHES || input == INPUT_MIGRATIONS) &&
 	    (encoding->excluded & MODIFIER_KERNEL))
-		return SOURCE_COUNTER;
-	return source;
+		return INPUT_COUNTER;
+	return input;
 }
 
 /* What the user's choices leave out. perf's clocks take any modifier, and ignore it. */
-static unsigned int narrowing_of(const struct event_encoding *encoding, enum event_source source)
+static unsigned int narrowing_of(const struct event_encoding *encoding, enum event_input input)
 {
-	if (source != SOURCE_COUNTER)
+	if (input != INPUT_COUNTER)
 		return 0;
 	return encoding->excluded &
 	       (encoding->is_guest_filter_typed ? MODIFIERS_THAT_FILTER : MODIFIERS_OF_LEVEL);
@@ -194,7 +194,7 @@ static int check_event(const struct builder *builder, const struct resolved_even
 			    EVENT_LIMIT);
 		return error_hint(error, "narrow the pattern, or count the rest in another run");
 	}
-	if (task_events[code_source(&event->encoding.variants[0].code)].refuses_modes &&
+	if (task_events[code_input(&event->encoding.variants[0].code)].refuses_modes &&
 	    (event->spec->modifiers & MODIFIERS_THAT_FILTER)) {
 		error_usage(error, "'%s': the kernel does not split this event by mode",
 			    event->text);
@@ -208,7 +208,7 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 	struct builder *builder = context;
 	struct event_list *list = builder->list;
 	struct event_encoding *encoding;
-	enum event_source source;
+	enum event_input input;
 	unsigned int narrowing;
 
 	if (is_repeat(builder, event))
@@ -220,21 +220,21 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 	*encoding = event->encoding;
 	encoding->is_default = builder->origin == ORIGIN_DEFAULT;
 	apply_modifiers(encoding, event, builder->request);
-	source = source_of(encoding);
-	narrowing = narrowing_of(encoding, source);
+	input = input_of(encoding);
+	narrowing = narrowing_of(encoding, input);
 
 	list->encodings[list->count] = encoding;
-	list->sources[list->count] = source;
+	list->inputs[list->count] = input;
 	list->infos[list->count] = (struct event_info){
-		.unit = xstrdup(task_events[source].unit ? task_events[source].unit : event->unit),
+		.unit = xstrdup(task_events[input].unit ? task_events[input].unit : event->unit),
 		.scale = event->scale,
-		.metric = task_events[source].metric,
-		.metric_help = task_events[source].metric_help,
+		.metric = task_events[input].metric,
+		.metric_help = task_events[input].metric_help,
 		.role = event->role,
 		.filter = narrowing | core_filter(encoding, list->pmus),
-		.group = group_of(builder, event->spec, source == SOURCE_COUNTER),
-		.is_time = task_events[source].is_time,
-		.has_counter = source == SOURCE_COUNTER,
+		.group = group_of(builder, event->spec, input == INPUT_COUNTER),
+		.is_time = task_events[input].is_time,
+		.has_counter = input == INPUT_COUNTER,
 	};
 	name_event(list, &list->infos[list->count], event, narrowing);
 	list->count++;
@@ -340,7 +340,7 @@ void event_list_remove(struct event_list *list, size_t index)
 	list->count--;
 	for (size_t i = index; i < list->count; i++) {
 		list->infos[i] = list->infos[i + 1];
-		list->sources[i] = list->sources[i + 1];
+		list->inputs[i] = list->inputs[i + 1];
 		list->encodings[i] = list->encodings[i + 1];
 	}
 }

@@ -28,7 +28,7 @@ struct pmus;
 struct event_list {
 	size_t count;
 	struct event_info infos[EVENT_LIMIT];
-	enum event_source sources[EVENT_LIMIT];
+	enum event_input inputs[EVENT_LIMIT];
 	struct event_encoding *encodings[EVENT_LIMIT];
 	struct pmus *pmus;
 	/* One line on what the defaults leave out and why, or "". Set by counters_open(). */

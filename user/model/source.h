@@ -30,9 +30,8 @@ struct cpu_place {
 /* What it points to is the source's. */
 struct run_info {
 	struct event_set events;
-	const char
-		*event_note; /* what the default events leave out and why; NULL or "" if nothing */
-	const char *target;  /* in words: "process 412 (redis-server)"; untrusted */
+	const char *event_note; /* what the defaults leave out and why; NULL or "" if nothing */
+	const char *target;     /* in words: "process 412 (redis-server)"; untrusted */
 	size_t uncounted_descendants;     /* that existed before, and are no targets */
 	const char *const *cgroups;       /* the targets' paths from the root, patterns expanded */
 	const char *const *cgroup_labels; /* the same as typed, or as a pattern matched them */

@@ -13,10 +13,11 @@
 struct task_event {
 	const char *name; /* NULL for one of perf's software events, which has its name there */
 	const char *help;
-	const char *unit;   /* NULL for a plain count or a time */
-	bool is_time;       /* counts nanoseconds */
-	bool needs_total;   /* the hooks read it from the task, with task_total() */
-	bool refuses_modes; /* :u and :k are an error; else they are ignored, as in perf */
+	const char *short_name; /* for a narrow column, or NULL */
+	const char *unit;       /* NULL for a plain count or a time */
+	bool is_time;           /* counts nanoseconds */
+	bool needs_total;       /* the hooks read it from the task, with task_total() */
+	bool refuses_modes;     /* :u and :k are an error; else they are ignored, as in perf */
 	/* A metric of its own, without the level and _total; NULL to be among the `events`. */
 	const char *metric;
 	const char *metric_help;
@@ -28,10 +29,10 @@ struct task_event {
 	EVENT(SWITCHES, .is_time = false) \
 	EVENT(MIGRATIONS, .is_time = false) \
 	EVENT(VOLUNTARY_SWITCHES, "voluntary-switches", "times a thread left its CPU to wait", \
-	      .needs_total = true, .refuses_modes = true) \
+	      "vol-sw", .needs_total = true, .refuses_modes = true) \
 	EVENT(INVOLUNTARY_SWITCHES, "involuntary-switches", "times a thread was preempted", \
-	      .needs_total = true, .refuses_modes = true) \
-	EVENT(RUNQUEUE_WAIT, "runqueue-wait", "time spent waiting for a CPU", \
+	      "invol-sw", .needs_total = true, .refuses_modes = true) \
+	EVENT(RUNQUEUE_WAIT, "runqueue-wait", "time spent waiting for a CPU", "runq-wait", \
 	      .is_time = true, .needs_total = true, .refuses_modes = true, \
 	      .metric = "runqueue_wait_seconds", \
 	      .metric_help = "Time spent runnable, waiting for a CPU.") \
@@ -41,23 +42,23 @@ struct task_event {
 	EVENT(SYSTEM_TIME, "system_time", "CPU time in the kernel", \
 	      .is_time = true, .needs_total = true, .metric = "system_seconds", \
 	      .metric_help = "Time in the kernel, as the scheduler accounts it.") \
-	EVENT(DISK_READ_BYTES, "disk-read-bytes", "bytes fetched from storage", \
+	EVENT(DISK_READ_BYTES, "disk-read-bytes", "bytes fetched from storage", "disk-read", \
 	      .unit = "bytes", .needs_total = true, .refuses_modes = true) \
 	EVENT(DISK_WRITE_BYTES, "disk-write-bytes", "bytes sent to storage, or dirtied for it", \
-	      .unit = "bytes", .needs_total = true, .refuses_modes = true) \
+	      "disk-write", .unit = "bytes", .needs_total = true, .refuses_modes = true) \
 	EVENT(DURATION, "duration_time", "wall-clock time, in the total only", .is_time = true)
 
-#define TASK_EVENT_SOURCE(id, ...) SOURCE_##id,
+#define TASK_EVENT_INPUT(id, ...) INPUT_##id,
 
 /* What an event is read from. */
-enum event_source {
-	SOURCE_COUNTER,
-	TASK_EVENTS(TASK_EVENT_SOURCE)
-	SOURCE_COUNT,
+enum event_input {
+	INPUT_COUNTER,
+	TASK_EVENTS(TASK_EVENT_INPUT)
+	INPUT_COUNT,
 };
 /* clang-format on */
 
-/* The row of SOURCE_COUNTER is empty. */
-extern const struct task_event task_events[SOURCE_COUNT];
+/* The row of INPUT_COUNTER is empty. */
+extern const struct task_event task_events[INPUT_COUNT];
 
 #endif

@@ -90,7 +90,7 @@ static void log_notes(const struct format_context *context)
 		log_notice("%s", context->run.event_note);
 	if (context->run.uncounted_descendants)
 		log_notice("existing descendants that are not counted: %zu; %s counts them",
-			   context->run.uncounted_descendants, setting_name(SETTING_DESCENDANTS));
+			   context->run.uncounted_descendants, owner.names.descendants);
 }
 
 void warnings_log(const struct event_warning *warnings, const struct format *format,
@@ -107,5 +107,5 @@ void warnings_log(const struct event_warning *warnings, const struct format *for
 		log_warning("the table of %" PRIu32 " threads was full, so %" PRIu64
 			    " slices are unattributed; raise %s",
 			    outcome->slots_total, outcome->losses.unattributed_slices,
-			    setting_name(SETTING_MAX_THREADS));
+			    owner.names.max_threads);
 }

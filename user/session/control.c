@@ -14,12 +14,12 @@ static int parse_address(const char *text, struct control_address *address, stru
 {
 	if (!control_parse_address(text, address)) {
 		error_usage(error, "%s takes fifo:CTL[,ACK] or fd:CTL[,ACK], not '%.60s'",
-			    setting_name(SETTING_CONTROL), text);
+			    owner.names.control, text);
 		return error_hint(error, "CTL and ACK are FIFOs made with mkfifo, or descriptors");
 	}
 	if (address->acks.path[0] && !strcmp(address->commands.path, address->acks.path)) {
 		error_usage(error, "%s cannot answer on the FIFO that it reads",
-			    setting_name(SETTING_CONTROL));
+			    owner.names.control);
 		return error_hint(error, "make a second one with mkfifo");
 	}
 	return 0;
@@ -31,8 +31,8 @@ static int check_descriptor(int fd, bool for_writing, struct error *error)
 
 	if (flags >= 0 && (flags & O_ACCMODE) != (for_writing ? O_RDONLY : O_WRONLY))
 		return 0;
-	error_set(error, EBADF, "%s: descriptor %d is not open for %s",
-		  setting_name(SETTING_CONTROL), fd, for_writing ? "writing" : "reading");
+	error_set(error, EBADF, "%s: descriptor %d is not open for %s", owner.names.control, fd,
+		  for_writing ? "writing" : "reading");
 	return error_hint(error, "sudo closes descriptors above 2; use fifo:CTL,ACK there");
 }
 
@@ -51,15 +51,13 @@ static int open_fifo(const char *path, int *fd, struct error *error)
 	struct stat status;
 
 	if (stat(path, &status))
-		error_system(error, errno, "%s: cannot open '%s'", setting_name(SETTING_CONTROL),
-			     path);
+		error_system(error, errno, "%s: cannot open '%s'", owner.names.control, path);
 	else if (!S_ISFIFO(status.st_mode))
-		error_set(error, EINVAL, "%s: '%s' is not a FIFO", setting_name(SETTING_CONTROL),
-			  path);
+		error_set(error, EINVAL, "%s: '%s' is not a FIFO", owner.names.control, path);
 	/* In both directions, so that clients can come and go. */
 	else if ((*fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)) < 0)
-		return error_system(error, errno, "%s: cannot open '%s'",
-				    setting_name(SETTING_CONTROL), path);
+		return error_system(error, errno, "%s: cannot open '%s'", owner.names.control,
+				    path);
 	else
 		return 0;
 	return error_hint(error, "make one with mkfifo");
@@ -75,7 +73,7 @@ static int open_end(const struct control_end *end, int *fd, struct error *error)
 	*fd = fcntl(end->fd, F_DUPFD_CLOEXEC, 0);
 	if (*fd < 0)
 		return error_system(error, errno, "%s: cannot use descriptor %d",
-				    setting_name(SETTING_CONTROL), end->fd);
+				    owner.names.control, end->fd);
 	return 0;
 }
 
@@ -119,8 +117,8 @@ void control_receive(struct control *control)
 		control->end += (size_t)received;
 	} else if (!received || (errno != EAGAIN && errno != EINTR)) {
 		if (received)
-			log_warning("%s: cannot read any more commands: %s",
-				    setting_name(SETTING_CONTROL), strerror(errno));
+			log_warning("%s: cannot read any more commands: %s", owner.names.control,
+				    strerror(errno));
 		close_end(&control->commands);
 	}
 }
@@ -131,8 +129,7 @@ static void warn_of_command(struct control *control, const char *line, size_t le
 		return;
 	control->warned_of_command = true;
 	log_warning("%s: '%.*s' is not enable, disable or ping, and gets no answer",
-		    setting_name(SETTING_CONTROL), (int)(length - (line[length - 1] == '\n')),
-		    line);
+		    owner.names.control, (int)(length - (line[length - 1] == '\n')), line);
 }
 
 bool control_take(struct control *control, enum control_command *command)
@@ -163,6 +160,6 @@ void control_acknowledge(struct control *control)
 		return;
 	if (!control->warned_of_ack)
 		log_warning("%s: nobody reads the acknowledgements, so some are dropped",
-			    setting_name(SETTING_CONTROL));
+			    owner.names.control);
 	control->warned_of_ack = true;
 }

@@ -80,7 +80,6 @@ void session_close(struct session *session)
 {
 	if (!session)
 		return;
-
 	if (session->timer >= 0)
 		close(session->timer);
 	control_close(&session->control);
@@ -335,7 +334,7 @@ static int finish(struct run *run)
 
 	if (run->is_delayed)
 		log_warning("the run ended before its delay (%s) did, so nothing was counted",
-			    setting_name(SETTING_DELAY));
+			    owner.names.delay);
 	if (run->session->child.pid && end_command(run))
 		return -1;
 	return step < 0 ? -1 : 0;

@@ -12,7 +12,6 @@
 
 /* Zero leaves each of these out. */
 struct session_options {
-
 	char *const *command;                    /* its argv; the run lasts as long as it does */
 	const struct rlimit *command_open_files; /* in place of the limit that it would inherit */
 	uint64_t interval_ns;                    /* without it, the whole run is one interval */

@@ -74,7 +74,7 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 		[ARRAY_TALLIES] = skeleton->maps.tallies,
 		[ARRAY_DIRTY] = skeleton->maps.dirty,
 		[ARRAY_TID_FLAGS] = skeleton->maps.tid_flags,
-		[ARRAY_SCHED_MEMORIES] = skeleton->maps.sched_memories,
+		[ARRAY_CARRY_OVERS] = skeleton->maps.carry_overs,
 	};
 
 	maps_create(maps);
@@ -149,7 +149,6 @@ int programs_load(struct programs *programs, struct maps *maps,
 	size_maps(programs, maps);
 	choose_programs(programs->skeleton, &maps->settings, options);
 	status = collector_bpf__load(programs->skeleton);
-
 	if (status)
 		return probe_explain(-status, "load", error);
 	close_maps_on_exec(programs->skeleton->obj);

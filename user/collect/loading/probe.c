@@ -173,5 +173,5 @@ int probe_explain(int errnum, const char *step, struct error *error)
 		return -1;
 	error_system(error, errnum, "cannot %s the BPF programs", step);
 	return error_hint(error, "'bpfstat doctor' checks this kernel, and %s shows its own words",
-			  setting_name(SETTING_VERBOSE));
+			  owner.names.verbose);
 }

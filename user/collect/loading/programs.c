@@ -84,8 +84,8 @@ int programs_add_target_cgroup(const struct programs *programs, uint64_t id, str
 	if (errno != E2BIG)
 		return error_system(error, errno, "cannot hand a cgroup to the BPF programs");
 	error_usage(error, "more than %d cgroups are targets", TARGET_CGROUP_LIMIT);
-	return error_hint(error, "name their parent with %s, and add %s cgroup",
-			  setting_name(SETTING_CGROUP), setting_name(SETTING_ROWS_BY));
+	return error_hint(error, "name their parent with %s, and add %s cgroup", owner.names.cgroup,
+			  owner.names.rows_by);
 }
 
 void programs_forget_cgroup(const struct programs *programs, uint64_t id)

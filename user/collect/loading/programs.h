@@ -20,7 +20,7 @@ struct programs {
 	struct bpf_link *exec_link;
 	struct bpf_link *cgroup_link;
 	uint64_t map_bytes;
-	uint32_t kept_totals; /* a bit for each event_source of which this kernel has a total */
+	uint32_t kept_totals; /* a bit for each event_input of which this kernel has a total */
 };
 
 struct programs_options {

@@ -52,7 +52,6 @@ void exporter_add(struct exporter *exporter, const struct snapshot *snapshot, bo
 	pthread_mutex_lock(&exporter->lock);
 	series_add(exporter->series, snapshot, ends_interval);
 	if (ends_interval) {
-
 		exporter->facts.snapshot_realtime_ns = snapshot->realtime_ns;
 		exporter->edition++;
 	}

@@ -59,7 +59,6 @@ void reporter_free(struct reporter *reporter)
 	writer_free(reporter->writer);
 	accumulator_free(reporter->summary);
 	accumulator_free(reporter->period);
-
 	free(reporter);
 }
 

@@ -70,7 +70,6 @@ static int resolve_time(struct stat_settings *settings, struct error *error)
 		return -1;
 	if (settings->timeout_ns)
 		session->duration_ns = settings->timeout_ns;
-
 	return 0;
 }
 

@@ -72,7 +72,6 @@ static int count_and_report(struct stat_command *stat, struct reporter *reporter
 static int run_session(struct stat_command *stat, source_opener *open_source)
 {
 	struct counting_options *counting = &stat->settings.counting;
-
 	int result = -1;
 
 	if (!counting_open(counting, open_source, &stat->error) &&

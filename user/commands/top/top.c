@@ -115,7 +115,6 @@ static int show(const struct top_settings *settings, size_t sort_event, struct e
 	if (!failed && result.end == SESSION_TARGETS_GONE)
 		log_notice("nothing is left of %s", run->target);
 	top_screen_free(&screen);
-
 	return failed;
 }
 

@@ -47,7 +47,7 @@ static bool wants_counter(const struct event_list *events, size_t event)
 {
 	const enum event_support support = events->infos[event].support;
 
-	return events->sources[event] == SOURCE_COUNTER &&
+	return events->inputs[event] == INPUT_COUNTER &&
 	       (support == SUPPORT_COUNTS || support == SUPPORT_PMU_STUCK);
 }
 

@@ -14,7 +14,7 @@
 struct counters;
 
 /*
- * Opens and enables the events of SOURCE_COUNTER on `cpus`. Sets each event's `support`, and takes
+ * Opens and enables the events of INPUT_COUNTER on `cpus`. Sets each event's `support`, and takes
  * default events that do not count here off the list, which must outlive the counters. A CPU that
  * has gone offline stays closed. NULL on failure.
  */

@@ -10,7 +10,6 @@
 
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
-
 #define CACHE_CONFIG(cache, operation, result) ((cache) | (operation) << 8 | (result) << 16)
 #define CACHE_READ(cache, result) \
 	CACHE_CONFIG(PERF_COUNT_HW_CACHE_##cache, PERF_COUNT_HW_CACHE_OP_READ, \
@@ -152,9 +151,9 @@ bool builtin_find(const char *name, struct builtin *found)
 	for (const struct symbol *at = symbols; at < symbols + ARRAY_SIZE(symbols); at++)
 		if (is_called(name, at->names.name) || is_called(name, at->names.alias))
 			return found_as(found, at->names.name, at->type, at->config);
-	for (enum event_source source = 0; source < SOURCE_COUNT; source++)
-		if (is_called(name, task_events[source].name))
-			return found_as(found, task_events[source].name, TYPE_TASK_EVENT, source);
+	for (enum event_input input = 0; input < INPUT_COUNT; input++)
+		if (is_called(name, task_events[input].name))
+			return found_as(found, task_events[input].name, TYPE_TASK_EVENT, input);
 	return find_cache_event(name, found);
 }
 
@@ -175,7 +174,7 @@ void builtin_visit(uint32_t type, event_name_visitor *visit, void *context)
 	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++)
 		if (symbols[i].type == type)
 			visit(context, &symbols[i].names);
-	for (const struct task_event *at = task_events; at < task_events + SOURCE_COUNT; at++)
+	for (const struct task_event *at = task_events; at < task_events + INPUT_COUNT; at++)
 		if (type == TYPE_TASK_EVENT && at->name)
 			visit(context, &(struct event_name){ at->name, NULL, at->help });
 	if (type == PERF_TYPE_HW_CACHE)
@@ -188,22 +187,22 @@ bool code_is_generic(const struct event_code *code)
 	return code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE;
 }
 
-enum event_source code_source(const struct event_code *code)
+enum event_input code_input(const struct event_code *code)
 {
 	if (code->type == TYPE_TASK_EVENT)
-		return (enum event_source)code->config[0];
+		return (enum event_input)code->config[0];
 	if (code->type != PERF_TYPE_SOFTWARE)
-		return SOURCE_COUNTER;
+		return INPUT_COUNTER;
 	switch (code->config[0]) {
 	case PERF_COUNT_SW_TASK_CLOCK:
 	case PERF_COUNT_SW_CPU_CLOCK:
-		return SOURCE_ON_CPU_TIME;
+		return INPUT_ON_CPU_TIME;
 	case PERF_COUNT_SW_CONTEXT_SWITCHES:
-		return SOURCE_SWITCHES;
+		return INPUT_SWITCHES;
 	case PERF_COUNT_SW_CPU_MIGRATIONS:
-		return SOURCE_MIGRATIONS;
+		return INPUT_MIGRATIONS;
 	default:
-		return SOURCE_COUNTER;
+		return INPUT_COUNTER;
 	}
 }
 
@@ -216,7 +215,7 @@ enum event_role code_role(const struct event_code *code)
 	} roles[] = {
 		{ SOFTWARE(TASK_CLOCK), ROLE_TASK_CLOCK },
 		{ SOFTWARE(CPU_CLOCK), ROLE_CPU_CLOCK },
-		{ TYPE_TASK_EVENT, SOURCE_DURATION, ROLE_DURATION },
+		{ TYPE_TASK_EVENT, INPUT_DURATION, ROLE_DURATION },
 		{ HARDWARE(CPU_CYCLES), ROLE_CYCLES },
 		{ HARDWARE(INSTRUCTIONS), ROLE_INSTRUCTIONS },
 		{ HARDWARE(BRANCH_INSTRUCTIONS), ROLE_BRANCHES },

@@ -25,7 +25,7 @@ void builtin_visit(uint32_t type, event_name_visitor *visit, void *context);
 
 /* Whether each PMU of the CPU translates the code for itself: hardware and cache events. */
 bool code_is_generic(const struct event_code *code);
-enum event_source code_source(const struct event_code *code);
+enum event_input code_input(const struct event_code *code);
 enum event_role code_role(const struct event_code *code);
 
 #endif

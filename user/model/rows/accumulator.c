@@ -203,12 +203,10 @@ static void group_all_threads(struct accumulator *accumulator)
 static struct cpu_sample *sum_of_cpu(struct accumulator *accumulator, int cpu)
 {
 	const size_t event_count = accumulator->events.count;
-
 	struct cpu_tally *tally;
 
 	accumulator->cpus = xreserve_zeroed(accumulator->cpus, &accumulator->cpu_capacity,
 					    (size_t)cpu + 1, sizeof(struct cpu_tally *));
-
 	if (accumulator->cpus[cpu])
 		return &accumulator->cpus[cpu]->sum;
 

@@ -27,9 +27,9 @@ static void write_seconds(struct page *page, enum metric_type type, const char *
 }
 
 static void write_setting(struct page *page, const char *name, uint64_t value, const char *what,
-			  enum setting setting)
+			  const char *setting)
 {
-	char *help = xasprintf("%s: %s.", what, setting_name(setting));
+	char *help = xasprintf("%s: %s.", what, setting);
 
 	write_integer(page, METRIC_GAUGE, name, value, help);
 	free(help);
@@ -125,11 +125,11 @@ void page_write_health(struct page *page, const struct series *series,
 	write_cost(page, &health->overhead);
 	write_progress(page, health, facts);
 	write_setting(page, "table_slots", health->slots_total, "The size of the thread table",
-		      SETTING_MAX_THREADS);
+		      owner.names.max_threads);
 	write_integer(page, METRIC_GAUGE, "table_used_slots", health->slots_used,
 		      "Slots of the thread table that are in use.");
 	write_setting(page, "page_max_series", facts->max_series,
-		      "The most series that this page may have", SETTING_MAX_SERIES);
+		      "The most series that this page may have", owner.names.max_series);
 	write_integer(page, METRIC_GAUGE, "page_series", page->samples + 1,
 		      "The series on this page.");
 }

@@ -7,6 +7,7 @@
 #include "base/macros.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/task_events.h"
 
 #define BREAKS " -_:/,="
 /* Numbers are this wide anyway, so stacking a heading any narrower gains nothing. */
@@ -19,11 +20,13 @@ static const struct {
 	const char *name;
 	const char *abbreviation;
 } abbreviations[] = {
-	{ "context-switches", "ctx-sw" },   { "cpu-migrations", "migr" },
-	{ "instructions", "instr" },        { "branches", "branch" },
-	{ "branch-misses", "br-misses" },   { "cache-references", "cache-refs" },
-	{ "voluntary-switches", "vol-sw" }, { "involuntary-switches", "invol-sw" },
-	{ "runqueue-wait", "runq-wait" },   { "THREADS", "THR" },
+	{ "context-switches", "ctx-sw" },
+	{ "cpu-migrations", "migr" },
+	{ "instructions", "instr" },
+	{ "branches", "branch" },
+	{ "branch-misses", "br-misses" },
+	{ "cache-references", "cache-refs" },
+	{ "THREADS", "THR" },
 };
 
 static const char *const name_titles[] = {
@@ -75,15 +78,22 @@ static char *field_title(const struct field *field, const struct report *report)
 	}
 }
 
+static bool is_named(const char *title, size_t length, const char *name)
+{
+	return strlen(name) == length && !strncmp(title, name, length);
+}
+
 /* Modifiers and the number of a repeat stay. */
 static char *abbreviate(const char *title)
 {
 	size_t length = strcspn(title, ":#");
 
 	for (size_t i = 0; i < ARRAY_SIZE(abbreviations); i++)
-		if (strlen(abbreviations[i].name) == length &&
-		    !strncmp(title, abbreviations[i].name, length))
+		if (is_named(title, length, abbreviations[i].name))
 			return xasprintf("%s%s", abbreviations[i].abbreviation, title + length);
+	for (const struct task_event *at = task_events; at < task_events + INPUT_COUNT; at++)
+		if (at->short_name && is_named(title, length, at->name))
+			return xasprintf("%s%s", at->short_name, title + length);
 	return xstrdup(title);
 }
 

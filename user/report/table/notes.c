@@ -158,7 +158,7 @@ static void explain_statuses(struct notes *notes, const struct report *report)
 			note_extend(&notes->items[notes->count - 1], " %s", why->cure);
 		if (explained && why->reason == REASON_TABLE_FULL)
 			note_extend(&notes->items[notes->count - 1], " Raise %s.",
-				    setting_name(SETTING_MAX_THREADS));
+				    owner.names.max_threads);
 	}
 	free(findings);
 }
@@ -228,8 +228,7 @@ void notes_explain(struct notes *notes, const struct report *report)
 		notes_add(
 			notes, "",
 			"(unattributed) is threads that found all %s slots of the thread table taken. Raise %s.",
-			quantity_exact(report->slots_total).text,
-			setting_name(SETTING_MAX_THREADS));
+			quantity_exact(report->slots_total).text, owner.names.max_threads);
 }
 
 void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounted_descendants)
@@ -240,8 +239,7 @@ void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounte
 		notes_add(notes, "", "Not counted: %s %s that existed before. Add %s to count %s.",
 			  quantity_exact(uncounted_descendants).text,
 			  uncounted_descendants == 1 ? "descendant" : "descendants",
-			  setting_name(SETTING_DESCENDANTS),
-			  uncounted_descendants == 1 ? "it" : "them");
+			  owner.names.descendants, uncounted_descendants == 1 ? "it" : "them");
 }
 
 void notes_on_losses(struct notes *notes, const struct losses *losses)
