@@ -32,6 +32,7 @@ struct accumulator {
 	struct cpu_tally **cpus;    /* by number; NULL if not seen */
 	size_t cpu_capacity;
 	bool has_idle;
+	bool is_grouped; /* the last snapshot ended the period, and all threads are in the rows */
 	bool run_has_ended;
 
 	struct row_index runs; /* open once a run has ended */
@@ -260,6 +261,7 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 	group_threads(accumulator, &exited_before);
 	if (ends_period)
 		group_all_threads(accumulator);
+	accumulator->is_grouped = ends_period;
 }
 
 void accumulator_drain(struct accumulator *accumulator, size_t limit,
@@ -287,7 +289,9 @@ static void group_cpus(struct accumulator *accumulator)
 
 static void end_period(struct accumulator *accumulator, struct report **reports)
 {
-	group_all_threads(accumulator);
+	if (!accumulator->is_grouped)
+		group_all_threads(accumulator);
+	accumulator->is_grouped = false;
 	group_cpus(accumulator);
 	for (size_t i = 0; i < accumulator->view_count; i++) {
 		reports[i] = grouping_close(&accumulator->groupings[i]);
