@@ -18,9 +18,7 @@ static uint32_t whole_lines(size_t size)
 
 static struct mapped_array plan(const char *name, uint32_t count, uint32_t stride)
 {
-	return (struct mapped_array){
-		.name = name, .count = count, .stride = stride, .fd = -EBADF
-	};
+	return (struct mapped_array){ .name = name, .count = count, .stride = stride };
 }
 
 void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count)
@@ -59,47 +57,33 @@ static void *array_at(const struct mapped_array *array, uint32_t index)
 	return array->base + (size_t)index * array->stride;
 }
 
-void array_close_fd(struct mapped_array *array)
-{
-	if (array->fd >= 0)
-		close(array->fd);
-	array->fd = -EBADF;
-}
-
-static void array_create(struct mapped_array *array)
+int array_create(struct mapped_array *array)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
+	const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, array->name, sizeof(__u32), array->stride,
+				      array->count, &options);
 	void *base;
 
-	array->fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, array->name, sizeof(__u32), array->stride,
-				   array->count, &options);
-	if (array->fd < 0 || array->hooks_only)
-		return;
-	base = mmap(NULL, array_size(array), PROT_READ | PROT_WRITE, MAP_SHARED, array->fd, 0);
+	if (fd < 0 || array->hooks_only)
+		return fd;
+	base = mmap(NULL, array_size(array), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (base == MAP_FAILED) {
 		const int errnum = errno;
 
-		close(array->fd);
-		array->fd = -errnum;
-		return;
+		close(fd);
+		return -errnum;
 	}
 	array->base = base;
 	/* A child has no use for it, and copying its page tables would slow the fork. */
 	madvise(base, array_size(array), MADV_DONTFORK);
-}
-
-void maps_create(struct maps *maps)
-{
-	for (size_t i = 0; i < ARRAY_COUNT; i++)
-		array_create(&maps->arrays[i]);
+	return fd;
 }
 
 void maps_close(struct maps *maps)
 {
-	for (size_t i = 0; i < ARRAY_COUNT && maps->arrays[i].name; i++) {
+	for (size_t i = 0; i < ARRAY_COUNT; i++) {
 		struct mapped_array *array = &maps->arrays[i];
 
-		array_close_fd(array);
 		if (array->base)
 			munmap(array->base, array_size(array));
 	}

@@ -25,7 +25,6 @@ struct mapped_array {
 	uint32_t count;
 	uint32_t stride;
 	bool hooks_only; /* the reader need not map it */
-	int fd;          /* or a negative errno */
 	char *base;
 };
 
@@ -37,13 +36,12 @@ struct maps {
 };
 
 void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count);
-/* Creates and maps the arrays; each array's `fd` tells how that went.  */
-void maps_create(struct maps *maps);
-/* For a table that is zeroed, planned or created. */
+/* Unmaps whichever arrays were created. */
 void maps_close(struct maps *maps);
 
 size_t array_size(const struct mapped_array *array);
-void array_close_fd(struct mapped_array *array);
+/* Creates and maps a planned array. Returns a descriptor for the caller, or a negative errno. */
+int array_create(struct mapped_array *array);
 
 struct cpu_state *maps_cpu(const struct maps *maps, int cpu);
 /* The first of the CPU's accounts. */

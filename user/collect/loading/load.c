@@ -77,15 +77,17 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 		[ARRAY_CARRY_OVERS] = skeleton->maps.carry_overs,
 	};
 
-	maps_create(maps);
 	for (size_t i = 0; i < ARRAY_COUNT; i++) {
 		struct mapped_array *array = &maps->arrays[i];
-		const int status =
-			array->fd < 0 ? array->fd : bpf_map__reuse_fd(declared[i], array->fd);
+		const int fd = array_create(array);
+		int status;
 
+		if (fd < 0)
+			return probe_explain(-fd, "load", error);
+		status = bpf_map__reuse_fd(declared[i], fd);
+		close(fd);
 		if (status)
 			return probe_explain(-status, "load", error);
-		array_close_fd(array);
 		programs->map_bytes += array_size(array);
 	}
 	return 0;

@@ -28,7 +28,7 @@ struct programs_options {
 	bool announces_sleepers;
 };
 
-/* Creates a planned table, and loads for it. Close the programs whatever the result. */
+/* Creates the planned maps, and loads for them. Close the programs whatever the result. */
 int programs_load(struct programs *programs, struct maps *maps,
 		  const struct programs_options *options, struct error *error);
 int programs_attach(struct programs *programs, const struct settings *settings,
