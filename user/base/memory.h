@@ -17,7 +17,7 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((return
 /* Returns `items`, moved if need be, with room for `needed` of them. New room is not zeroed. */
 void *xreserve(void *items, size_t *capacity, size_t needed, size_t item_size)
 	__attribute__((returns_nonnull));
-/* The same, but it is. */
+/* As xreserve(), with the new room zeroed. */
 void *xreserve_zeroed(void *items, size_t *capacity, size_t needed, size_t item_size)
 	__attribute__((returns_nonnull));
 

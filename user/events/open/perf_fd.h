@@ -7,8 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A close-on-exec descriptor, or a negative errno. A `cpu` of -1 is the calling thread, anywhere.
- */
+/* A close-on-exec descriptor, or a negative errno. A `cpu` of -1 follows the calling thread. */
 int perf_open(struct perf_event_attr *attr, int cpu, int leader);
 /* Leaves -1 in its place, and does nothing with a negative one. */
 void perf_close(int *fd);

@@ -55,8 +55,7 @@ struct dimension_list {
 /* Does nothing if the list has it. */
 void dimension_list_add(struct dimension_list *list, enum dimension_id id);
 
-/* Which row something belongs in. Start from zero, use it any number of times, then free `bytes`.
- */
+/* Which row something belongs in. Start from zero, reuse it at will, then free `bytes`. */
 struct row_key {
 	struct labels labels; /* of that row; the cgroup is borrowed */
 	char *bytes;          /* the values, with a zero between each two */
