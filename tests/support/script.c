@@ -91,7 +91,7 @@ struct script *script_new(void)
 {
 	struct script *script = test_own(calloc(1, sizeof(*script)));
 
-	script->run = (struct run_info){ .target = "the script", .event_note = "" };
+	script->run = (struct run_info){ .target = "the script" };
 	return script;
 }
 

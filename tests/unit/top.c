@@ -72,7 +72,7 @@ static void open_top(void)
 	if (!screen)
 		test_skip_outside_ci("there is no terminfo entry for vt100");
 	resize_term(24, 80);
-	top = (struct top_screen){ .run = { .target = "the test", .event_note = "" } };
+	top = (struct top_screen){ .run = { .target = "the test" } };
 	browser_init(&top.browser, &(struct event_set){ &cycles, 1 }, VIEW_THREAD, 0);
 	test_defer(close_top, screen);
 	end_interval(THREADS);

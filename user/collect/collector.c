@@ -363,7 +363,7 @@ static void describe_run(struct collector *collector, const struct collector_opt
 	struct run_info *run = &collector->source.run;
 
 	run->events = (struct event_set){ collector->events->infos, collector->events->count };
-	run->event_note = collector->events->note;
+	run->event_note = collector->events->note[0] ? collector->events->note : NULL;
 	run->target = collector->target = target_describe(&options->target);
 	if (options->needs & NEED_PLACES)
 		run->places = collector->places =

@@ -30,8 +30,8 @@ struct cpu_place {
 /* What it points to is the source's. */
 struct run_info {
 	struct event_set events;
-	const char *event_note; /* what the defaults leave out and why; NULL or "" if nothing */
-	const char *target;     /* in words: "process 412 (redis-server)"; untrusted */
+	const char *event_note;           /* what the defaults leave out and why; NULL if nothing */
+	const char *target;               /* in words: "process 412 (redis-server)"; untrusted */
 	size_t uncounted_descendants;     /* that existed before, and are no targets */
 	const char *const *cgroups;       /* the targets' paths from the root, patterns expanded */
 	const char *const *cgroup_labels; /* the same as typed, or as a pattern matched them */
@@ -60,11 +60,9 @@ struct source_ops {
 	uint64_t (*now)(const struct source *source);
 	/* Ask before sleeping: a wish that came during a snapshot does not make `fd` readable. */
 	bool (*wants_snapshot)(const struct source *source);
-	/* Call it when `fd` is readable or a snapshot is wanted. False once nothing is left to
-	 * count. */
+	/* For when `fd` is readable or a snapshot is wanted. False once all targets are gone. */
 	bool (*attend)(struct source *source);
-	/* What was counted since the previous one; take one each second at least. NULL on failure.
-	 */
+	/* The counts since the last one; take one each second at least. NULL on failure. */
 	const struct snapshot *(*snapshot)(struct source *source, bool last, struct error *error);
 	void (*close)(struct source *source);
 };

@@ -249,7 +249,7 @@ static void jsonl_end(void *state, const struct format_context *context,
 			   (uint64_t)outcome->exit_status);
 	if (outcome->runs)
 		put_number(out, "runs", outcome->runs);
-	if (context->run.event_note && *context->run.event_note)
+	if (context->run.event_note)
 		put_text(out, "note", context->run.event_note);
 	if (context->run.uncounted_descendants)
 		put_number(out, "uncounted_descendants", context->run.uncounted_descendants);

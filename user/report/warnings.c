@@ -86,7 +86,7 @@ static void log_losses(const struct losses *losses)
 
 static void log_notes(const struct format_context *context)
 {
-	if (context->run.event_note && *context->run.event_note)
+	if (context->run.event_note)
 		log_notice("%s", context->run.event_note);
 	if (context->run.uncounted_descendants)
 		log_notice("existing descendants that are not counted: %zu; %s counts them",

@@ -110,7 +110,7 @@ static int open_counting(struct serve_command *serve, source_opener *open_source
 	serve->exporter = exporter_new(&settings->series, events, settings->max_series, error);
 	if (!serve->exporter)
 		return -1;
-	if (run->event_note && *run->event_note)
+	if (run->event_note)
 		log_notice("%s", run->event_note);
 	for (size_t i = 0; i < events->count; i++)
 		if (events->infos[i].support != SUPPORT_COUNTS)

@@ -125,7 +125,7 @@ static char *make_legend(const struct top_screen *screen, const struct report *r
 	if (layout_is_compact(screen->layout) &&
 	    layout_find(screen->layout, &(struct field){ .kind = FIELD_EXITED }, &place))
 		note_extend(&legend, MARK_EXITED " exited  ");
-	if (screen->run.event_note[0] || screen->run.uncounted_descendants || notes.count)
+	if (screen->run.event_note || screen->run.uncounted_descendants || notes.count)
 		note_extend(&legend, "(h shows notes)");
 	notes_free(&notes);
 	return legend.text;

@@ -233,7 +233,7 @@ void notes_explain(struct notes *notes, const struct report *report)
 
 void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounted_descendants)
 {
-	if (event_note && *event_note)
+	if (event_note)
 		notes_add(notes, "", "Note: %s.", event_note);
 	if (uncounted_descendants)
 		notes_add(notes, "", "Not counted: %s %s that existed before. Add %s to count %s.",
