@@ -26,9 +26,14 @@ enum scope {
 
 /* Fixed at load, so that the verifier removes what a run does not use. */
 struct settings {
+	__u64 mount_id;  /* of the cgroup at which the targets' paths start */
+	__u64 path_seed; /* random, so that nobody can make up a name with a target's hash */
 	__u32 slot_count;
+	__u32 first_span; /* the number of its account */
 	__u32 counter_count;
+	__u32 tick_ns;
 	__u8 scope;
+	__u8 has_patterns; /* any cgroup may be a target, until the reader rules it out */
 	__u8 hierarchy;
 	__u8 inherit;
 	__u8 has_read_value;
@@ -47,13 +52,16 @@ struct shared {
 	__s32 awaited_pid; /* becomes a target at its exec */
 	__u32 paused;
 	__u32 v1_controller; /* the number of perf_event */
-	__u8 rest_of_line[CACHE_LINE - 24];
+	__u64 last_move_ns;  /* of any task to any cgroup */
+	__u32 moves;
+	__u8 rest_of_line[CACHE_LINE - 36];
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;
 	__u64 slots_taken;   /* ever; it also numbers the accounts */
 	__u32 slots_touched; /* the slots from here on have never been used */
 	__s32 closes_until_wakeup;
+	__u32 spans_taken[2]; /* in each bank; it counts on past SPAN_LIMIT */
 };
 
 /* Four bits for each global tid, cleared when a task is born with it. */
@@ -99,11 +107,14 @@ struct slot {
 	__u8 is_leader;
 	__u8 is_kernel_thread;
 	__u8 state;
+	/* The task's books, as a hook last saw them: what it has switched, and run. */
+	__u32 switches;
+	__u64 runtime_ns;
 	__u64 closed_epoch; /* 0 while the account is open */
 	__u64 task;         /* 0 unless it is open */
-	__u64 serial;       /* 0 while the slot holds no account */
 
 	struct comm process_comm;
+	__u64 serial; /* 0 while the slot holds no account */
 	__u64 number; /* of the account; a thread's first gives it its serial */
 	__u64 process_start_ns;
 	__u32 global_pid;
@@ -125,15 +136,15 @@ struct delta {
 
 /* What an account keeps from slice to slice, for the task events. */
 struct carry_over {
-	__u64 run_delay_ns; /* the task's, when its last slice ended */
-	__u64 next_slice;   /* the number that its next one has */
+	__u64 totals[INPUT_COUNT]; /* the task's, when its last slice ended */
+	__u64 next_slice;          /* the number that its next one has */
 	__u64 ran_ns;
 	__u64 system_ns; /* the part of that which has been charged as such */
 	__u64 sampled_ns;
 	__u64 sampled_system_ns;
 } __attribute__((aligned(CACHE_LINE)));
 
-/* Beside a tally's reasons: a thread that has not run is to be reported all the same. */
+/* Beside a tally's reasons: the account is to be reported, even if it has no slice. */
 #define TALLY_ANNOUNCED (1U << 31)
 
 /* One bank of one account. After its deltas comes a __u64 for each wanted total. */
@@ -146,7 +157,7 @@ struct tally {
 	struct delta deltas[];
 };
 
-/* Accounts are numbered: first the slots, then each CPU's ledger, which is three accounts. */
+/* Accounts are numbered: the slots, each CPU's ledger, which is three accounts, and the spans. */
 enum ledger {
 	LEDGER_TOTAL,
 	LEDGER_IDLE,
@@ -160,6 +171,41 @@ static inline __u32 bank_index(__u32 index, __u64 epoch)
 {
 	return index * 2 + (__u32)(epoch & 1);
 }
+
+/* A thread's part in a span. */
+struct party {
+	__u64 ran_ns;    /* by its own books */
+	__u64 lag_ns;    /* how far those may be out of date; BOOKS_UNREAD if there are none */
+	__u32 account;   /* NO_ACCOUNT for a bystander */
+	__u32 switches;  /* times that it left a CPU unseen */
+	__u8 has_totals; /* its task events were charged all the same */
+};
+
+#define BOOKS_UNREAD 0xffffffffffffffffULL
+
+/* In each bank. Beyond that, the threads are marked without a margin. */
+#define SPAN_LIMIT 1024
+
+/*
+ * Time on a CPU in which the payer changed unseen. Its length and what the counters advanced are in
+ * an account of its own, which the reader shares out.
+ */
+struct span {
+	struct party expected; /* the thread that it began with */
+	struct party found;    /* and ended with */
+	__u64 found_paid_ns;   /* the hook has charged this much time to that thread */
+	__u32 cpu;
+	__u32 reason;
+	__u8 has_start; /* else it began with a bystander, some time after the account's start */
+	__u8 is_run;    /* no span, but what `expected` ran inside of others */
+};
+
+#define AUDIT_BATCH 64
+
+struct audit_arguments {
+	__u64 first_slot;
+	__u64 epoch; /* that has just ended */
+};
 
 /* A byte for each slot that the reader must look at, in two banks. */
 struct dirty_line {
@@ -188,8 +234,9 @@ struct cpu_state {
 	__u64 task; /* that the CPU was last seen to run; 0 if unknown */
 	__u64 epoch;
 	__u64 switches;
-	__u64 slice_start_ns;
 	__u64 timed_since_ns;
+	__u32 task_switches; /* that task's, then */
+	__u32 moves;         /* the shared count, then */
 	__u32 payer;         /* the account that the slice goes to, or NO_ACCOUNT */
 	__u32 ledger;        /* the CPU's first account */
 	__u32 first_counter; /* in the map of counters */
@@ -200,9 +247,11 @@ struct cpu_state {
 	__u8 skipped_switch; /* one came meanwhile, or was taken for a bystander's */
 	__u8 migrated;       /* the slice's thread came from another CPU */
 	__u8 has_totals;
+	__u8 began_at_cut;
 
+	__u64 slice_start_ns;
+	__u64 owed_ns; /* the payer's part of a span, to be charged with this slice */
 	__u64 totals_at_start[INPUT_COUNT];
-	__u64 missed_switches;
 	__u64 failed_reads;
 	__u64 timed_switches;
 	__u64 timed_ns;
@@ -229,7 +278,48 @@ enum flush_result {
 	FLUSH_BUSY,
 };
 
-/* The ring buffer carries these, and wake-ups, which are shorter. */
+/* What is known of a cgroup. An entry of the cache is its id, shifted, with these below it. */
+enum cgroup_fact {
+	CGROUP_ANNOUNCED = 1 << 0, /* to the reader, as are its ancestors */
+	CGROUP_INSIDE = 1 << 1,    /* a target, or below one */
+	CGROUP_OUTSIDE = 1 << 2,
+};
+
+/* Above them, which target is the nearest: from 1, or 0 where patterns decide. */
+#define CGROUP_TARGET_SHIFT 3
+#define CGROUP_FACT_BITS 16
+#define CGROUP_CACHE_BITS 16
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
+static inline __u32 cgroup_cache_index(__u64 id)
+{
+	return (__u32)(id * GOLDEN_RATIO >> (64 - CGROUP_CACHE_BITS));
+}
+
+static inline __u32 cgroup_facts_in(__u64 entry, __u64 id)
+{
+	const __u64 facts = entry ^ id << CGROUP_FACT_BITS;
+
+	return facts >> CGROUP_FACT_BITS ? 0 : (__u32)facts;
+}
+
+/*
+ * The hash of a path starts as the seed. Each name adds its bytes in words of eight, padded with
+ * zeros, up to the word that has the terminator.
+ */
+static inline __u64 path_hash_add(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * GOLDEN_RATIO;
+	hash = (hash ^ hash >> 32) * GOLDEN_RATIO;
+	return hash ^ hash >> 29;
+}
+
+/* How far below the root the hooks can place a cgroup, and a target. */
+#define DEEPEST_CGROUP 256
+#define DEEPEST_TARGET 64
+
+/* The ring buffer carries these, which may end with their names, and wake-ups, which are shorter.
+ */
 struct cgroup_record {
 	__u64 id;
 	__u64 parent_id; /* 0 for the root */

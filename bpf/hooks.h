@@ -3,7 +3,7 @@
 #ifndef BPFSTAT_BPF_HOOKS_H
 #define BPFSTAT_BPF_HOOKS_H
 
-#include "slices.h"
+#include "spans.h"
 
 #include <bpf/bpf_tracing.h>
 
@@ -20,22 +20,20 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 	__u32 payer;
 
 	if (cpu->busy) {
-		cpu->skipped_switch = true;
-		if (is_counted(cpu, prev)) {
-			add_reason(cpu, find_slot(prev), REASON_MISSED_SWITCH);
-			add_reason(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
-		}
+		skip_switch(cpu, prev);
 		return;
 	}
-	if (missed_a_switch(cpu, prev))
-		recover_missed_switch(cpu, prev);
+	if (may_have_lost_track(cpu, prev, true))
+		recover(true);
+	if (cpu->payer == NO_ACCOUNT)
+		note_uncounted_slice(cpu, prev);
 	payer = returning_payer(cpu, next);
 	next_counted = payer != NO_ACCOUNT || is_counted(cpu, next);
 	if (next_counted || cpu->payer != NO_ACCOUNT)
 		end_slice(cpu, prev, true);
 	if (next_counted && payer == NO_ACCOUNT)
 		payer = find_payer(cpu, next);
-	begin_slice(cpu, next, payer);
+	begin_slice(cpu, next, payer, true);
 }
 
 SEC("tp_btf/sched_switch")
@@ -78,14 +76,17 @@ static __always_inline void end_program(const struct cpu_state *cpu, const struc
  * A target's flag follows it to the leader's tid at the end of a counted slice. If the slice in
  * which it took that tid was not counted, it has passed for a bystander since.
  */
-static __always_inline void reclaim_target(struct cpu_state *cpu, const struct task_struct *task,
-					   __u32 old_tid)
+static __always_inline void reclaim_target(const struct cpu_state *cpu,
+					   const struct task_struct *task, __u32 old_tid)
 {
 	if (is_target(task) || !(tid_flags_get(old_tid) & TID_TARGET))
 		return;
 	tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
-	if (cpu->counting && cpu->payer == NO_ACCOUNT)
-		cpu->skipped_switch = true;
+	if (!cpu->counting || cpu->payer != NO_ACCOUNT)
+		return;
+	excuse_unseen_runs(task);
+	add_reason(cpu->epoch, running_payer(), REASON_PAUSED_EXEC);
+	add_reason(cpu->epoch, cpu->ledger + LEDGER_TOTAL, REASON_PAUSED_EXEC);
 }
 
 /* A thread other than the leader comes out of exec with the leader's tid. */
@@ -117,26 +118,37 @@ int bpfstat_cut(const __u64 *arguments)
 {
 	const struct flush_arguments *flush = (const void *)arguments;
 	const struct task_struct *task = bpf_get_current_task_btf();
+	const bool is_exec = task_is_at(task, arguments[0]);
+	const bool is_move = tracks_cgroups() && arguments[0] && !is_exec;
 	struct cpu_state *cpu = this_cpu();
 
+	if (is_move) {
+		shared.last_move_ns = bpf_ktime_get_ns();
+		__sync_fetch_and_add(&shared.moves, 1);
+	}
 	if (!cpu || cpu->busy)
 		return FLUSH_BUSY;
 	cpu->busy = true;
 	barrier();
-	if (settings.scope == SCOPE_TASKS && task_is_at(task, arguments[0]))
+	if (settings.scope == SCOPE_TASKS && is_exec)
 		reclaim_target(cpu, task, arguments[1]);
-	if (missed_a_switch(cpu, task))
-		recover_missed_switch(cpu, task);
+	/* For the thread that makes a move, this is the moment of it. */
+	if (is_move)
+		cpu->moves = shared.moves;
+	if (may_have_lost_track(cpu, task, false))
+		recover(false);
+	if (cpu->payer == NO_ACCOUNT)
+		note_uncounted_slice(cpu, task);
 	end_slice(cpu, task, false);
 
 	if (!arguments[0]) {
 		cpu->epoch = flush->epoch;
 		cpu->counting = flush->counting;
-	} else if (task_is_at(task, arguments[0])) {
+	} else if (is_exec) {
 		follow_exec(cpu, task, arguments[1]);
 	}
 
-	begin_slice(cpu, task, payer_if_counted(cpu, task));
+	begin_slice(cpu, task, running_payer(), false);
 	barrier();
 	cpu->busy = false;
 	return FLUSH_DONE;
@@ -152,8 +164,10 @@ int BPF_PROG(bpfstat_birth, const struct task_struct *child)
 
 	tid_flags_set(BPF_CORE_READ(child, pid), TID_FLAG_MASK, inherits ? TID_TARGET : 0);
 	/* An account at this address is a dead thread's, whose last switch was missed. */
-	if (cpu)
+	if (cpu && find_slot(child) != NO_ACCOUNT) {
+		add_reason(cpu->epoch, find_slot(child), REASON_MISSED_SWITCH);
 		close_account(cpu, child, SLOT_EXITED);
+	}
 	return 0;
 }
 
@@ -203,6 +217,16 @@ int BPF_PROG(bpfstat_hotplug, __u32 changing_cpu)
 	return 0;
 }
 
+/* Run by the reader after an epoch with a missed switch: who else has run unseen? */
+SEC("raw_tp")
+int bpfstat_audit(const struct audit_arguments *arguments)
+{
+#pragma nounroll
+	for (__u32 i = 0; i < AUDIT_BATCH; i++)
+		note_unseen_run(arguments->first_slot + i, arguments->epoch, false);
+	return 0;
+}
+
 /* Run once by the reader, to learn its namespaces. Returns a bit for each total kept. */
 SEC("raw_tp")
 int bpfstat_setup(void *context)
@@ -224,7 +248,7 @@ int bpfstat_setup(void *context)
 			bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
 	/* The path to the reader's own cgroup shows where its visible root is. */
 	if (tracks_cgroups())
-		cgroup_verdict(reader);
+		announce_cgroup((__u64)task_cgroup(reader));
 	for_each_input(event)
 		kept |= task_total(reader, event, &total) << event;
 	return kept;
@@ -263,7 +287,7 @@ int bpfstat_sleepers(const struct bpf_iter__task *context)
 	if (index == NO_ACCOUNT)
 		return 0;
 	announce_slot_cgroup(index, task);
-	add_reason(cpu, index, TALLY_ANNOUNCED);
+	add_reason(cpu->epoch, index, TALLY_ANNOUNCED);
 	if (task_is_dead(task))
 		close_account(cpu, task, SLOT_EXITED);
 	/* Output makes the reader's read() return now and then, to empty the ring of names. */

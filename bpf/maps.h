@@ -46,6 +46,9 @@ MAPPED_ARRAY(slots);
 MAPPED_ARRAY(tallies);
 MAPPED_ARRAY(dirty);
 MAPPED_ARRAY(tid_flags);
+MAPPED_ARRAY(spans);
+/* A cache of enum cgroup_fact. An entry that another cgroup takes over is just worked out again. */
+MAPPED_ARRAY(known_cgroups);
 /* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
 MAPPED_ARRAY(carry_overs);
 
@@ -58,8 +61,7 @@ MAPPED_ARRAY(carry_overs);
 
 /* By the task's address, the one name that a thread keeps for life. */
 PREALLOCATED_HASH(task_slots);
-/* By id: the cgroups that user space has been told of, and whether each is in the target. */
-PREALLOCATED_HASH(known_cgroups);
+/* By the hash of the path, which outlives any one cgroup that has it. */
 PREALLOCATED_HASH(target_cgroups);
 
 struct {

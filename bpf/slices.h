@@ -7,8 +7,8 @@
 #ifndef BPFSTAT_BPF_SLICES_H
 #define BPFSTAT_BPF_SLICES_H
 
+#include "books.h"
 #include "counters.h"
-#include "slots.h"
 
 static __always_inline bool is_counted(const struct cpu_state *cpu, const struct task_struct *task)
 {
@@ -34,11 +34,11 @@ static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_
 		      index == NO_ACCOUNT ? TID_TABLE_FULL : 0);
 	if (index == NO_ACCOUNT) {
 		if (old)
-			add_reason(cpu, old_index, REASON_TABLE_FULL);
+			add_reason(cpu->epoch, old_index, REASON_TABLE_FULL);
 		return cpu->ledger + LEDGER_UNATTRIBUTED;
 	}
 	if (history & TID_TABLE_FULL)
-		add_reason(cpu, index, REASON_TABLE_FULL);
+		add_reason(cpu->epoch, index, REASON_TABLE_FULL);
 	if (old && index != old_index)
 		close_slot(cpu, old_index, SLOT_MOVED);
 	return index;
@@ -52,7 +52,7 @@ static __always_inline void announce_slot_cgroup(__u32 index, const struct task_
 		return;
 	slot = array_at(&slots, index);
 	if (slot && !slot->cgroup_announced)
-		slot->cgroup_announced = !!(cgroup_verdict(task) & CGROUP_ANNOUNCED);
+		slot->cgroup_announced = announce_cgroup((__u64)task_cgroup(task));
 }
 
 /* A CPU often returns to the thread that it has just left, which needs no search. */
@@ -64,7 +64,7 @@ static __always_inline __u32 returning_payer(const struct cpu_state *cpu,
 	if (!slot || !task_is_at(task, slot->task) || !cpu->counting ||
 	    (tracks_cgroups() &&
 	     (!slot->cgroup_announced || slot->cgroup_id != task_cgroup_id(task))) ||
-	    slot->migrated)
+	    slot->migrated || slot->switches != task_switches(task))
 		return NO_ACCOUNT;
 	return cpu->previous_payer;
 }
@@ -78,6 +78,8 @@ static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task
 		return cpu->ledger + LEDGER_IDLE;
 	index = find_slot(task);
 	slot = array_at(&slots, index);
+	if (slot && slot->switches != task_switches(task))
+		note_unseen_run(index, cpu->epoch, true);
 	if (slot && slot->migrated) {
 		slot->migrated = false;
 		cpu->migrated = true;
@@ -95,9 +97,13 @@ static __always_inline __u32 payer_if_counted(struct cpu_state *cpu, const struc
 
 /* The counters must just have been read, unless the payer is NO_ACCOUNT. */
 static __always_inline void begin_slice(struct cpu_state *cpu, const struct task_struct *task,
-					__u32 payer)
+					__u32 payer, bool switched)
 {
 	cpu->task = (__u64)task;
+	cpu->task_switches = task_switches(task);
+	cpu->began_at_cut = !switched;
+	if (tracks_cgroups())
+		cpu->moves = shared.moves;
 	cpu->previous_payer = cpu->payer;
 	cpu->payer = payer;
 	if (wants_task_totals() && payer != NO_ACCOUNT)
@@ -109,6 +115,16 @@ static __always_inline void add_slice(struct tally *tally, __u64 slice_ns, bool 
 	tally->on_cpu_ns += slice_ns;
 	tally->slices++;
 	tally->switches += switched;
+}
+
+static __noinline void refresh_slot(const struct cpu_state *cpu, struct slot *slot,
+				    const struct task_struct *task)
+{
+	refresh_name(slot, &slot->comm, task);
+	refresh_name(slot, &slot->process_comm, task->group_leader);
+	/* The hook at its exec could not run, so the account holds two programs. */
+	if ((__u32)task->self_exec_id != slot->program && !task_is_execing(task))
+		add_reason(cpu->epoch, cpu->payer, REASON_MISSED_SWITCH);
 }
 
 /* Keeps the slot's names fresh, and has the reader look at it. */
@@ -123,9 +139,10 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 	if (!slot)
 		return;
 	if (first_in_epoch)
-		set_dirty(cpu, cpu->payer);
+		set_dirty(cpu->epoch, cpu->payer);
 	if (first_in_epoch || !same_comm(task_comm(task), &slot->comm))
-		refresh_names(slot, task);
+		refresh_slot(cpu, slot, task);
+	note_books(slot, task);
 	/* A parent's wait returns, and the run may end, before the task's last switch. */
 	if (task->exit_state)
 		note_exit(slot, task);
@@ -135,6 +152,8 @@ static __always_inline void charge(struct cpu_state *cpu, const struct task_stru
 				   struct tally *own, struct tally *total, __u64 slice_ns,
 				   bool switched)
 {
+	slice_ns += cpu->owed_ns;
+	cpu->owed_ns = 0;
 	touch_slot(cpu, task, !own->slices);
 	add_slice(own, slice_ns, switched);
 	add_slice(total, slice_ns, switched);
@@ -147,60 +166,30 @@ static __always_inline void charge(struct cpu_state *cpu, const struct task_stru
 		charge_task_totals(cpu, task, own, total, slice_ns);
 }
 
-/* Reads the clock and the counters, and charges what they advanced to the payer, if any. */
-static __always_inline void end_slice(struct cpu_state *cpu, const struct task_struct *task,
-				      bool switched)
+/* How long ago the clock was last read here. The next slice starts now. */
+static __always_inline __u64 advance_clock(struct cpu_state *cpu)
 {
 	/* This clock may step back by a few nanoseconds when it is adjusted. */
 	const __s64 step_ns = (__s64)(bpf_ktime_get_ns() - cpu->slice_start_ns);
 	const __u64 slice_ns = step_ns > 0 ? step_ns : 0;
-	struct tally *own = tally_of(cpu, cpu->payer), *total = total_of(cpu);
 
 	cpu->slice_start_ns += slice_ns;
+	return slice_ns;
+}
+
+/* Reads the clock and the counters, and charges what they advanced to the payer, if any. */
+static __always_inline void end_slice(struct cpu_state *cpu, const struct task_struct *task,
+				      bool switched)
+{
+	const __u64 slice_ns = advance_clock(cpu);
+	struct tally *own = tally_of(cpu, cpu->payer), *total = total_of(cpu);
+
 	if (!total)
 		return;
 	if (settings.counter_count)
 		advance_counters(cpu, own, total, slice_ns);
 	if (own)
 		charge(cpu, task, own, total, slice_ns, switched);
-}
-
-static __always_inline bool missed_a_switch(const struct cpu_state *cpu,
-					    const struct task_struct *running)
-{
-	return !task_is_at(running, cpu->task) || cpu->skipped_switch;
-}
-
-/*
- * The CPU runs a task that it was not seen to switch to. The thread that it was last seen with
- * may be on another CPU by now, so only `running` can be charged, and only if the span has a
- * baseline. Both are marked, as is the total if either is a target.
- */
-static __noinline void recover_missed_switch(struct cpu_state *cpu,
-					     const struct task_struct *running)
-{
-	const __u32 expected = cpu->payer;
-	/* No switch is delivered on a CPU that is offline, and that time is nobody's. */
-	const bool first_sight = !cpu->task || (cpu->hotplugged && !running->pid);
-
-	cpu->task = (__u64)running;
-	cpu->skipped_switch = false;
-	cpu->migrated = false;
-	cpu->payer = NO_ACCOUNT;
-	if (first_sight)
-		return;
-	cpu->missed_switches++;
-	cpu->has_totals = false;
-	cpu->payer = payer_if_counted(cpu, running);
-	if (expected == NO_ACCOUNT && cpu->payer == NO_ACCOUNT)
-		return;
-	add_reason(cpu, cpu->ledger + LEDGER_TOTAL, REASON_MISSED_SWITCH);
-	add_reason(cpu, expected, REASON_MISSED_SWITCH);
-	add_reason(cpu, cpu->payer, REASON_MISSED_SWITCH);
-	if (expected == NO_ACCOUNT) {
-		cpu->payer = NO_ACCOUNT;
-		cpu->migrated = false;
-	}
 }
 
 #endif

@@ -43,23 +43,24 @@ static __always_inline __u32 find_slot(const struct task_struct *task)
 	return index ? *index : NO_ACCOUNT;
 }
 
-static __always_inline void set_dirty(const struct cpu_state *cpu, __u32 index)
+static __always_inline void set_dirty(__u64 epoch, __u32 index)
 {
-	struct dirty_line *line = array_at(&dirty, bank_index(index / CACHE_LINE, cpu->epoch));
+	struct dirty_line *line = array_at(&dirty, bank_index(index / CACHE_LINE, epoch));
 
 	if (line)
 		line->slots[index % CACHE_LINE] = 1;
 }
 
-static __noinline void add_reason(const struct cpu_state *cpu, __u32 account, __u32 reason)
+/* This says nothing of how much is in doubt; a span does. */
+static __noinline void add_reason(__u64 epoch, __u32 account, __u32 reason)
 {
-	struct tally *tally = tally_of(cpu, account);
+	struct tally *tally = array_at(&tallies, bank_index(account, epoch));
 
 	if (!tally)
 		return;
 	__sync_fetch_and_or(&tally->reasons, reason);
 	if (account < settings.slot_count)
-		set_dirty(cpu, account);
+		set_dirty(epoch, account);
 }
 
 /* Word by word: left to itself, the compiler goes through names byte by byte. */
@@ -97,12 +98,6 @@ static __always_inline void refresh_name(struct slot *slot, struct comm *name,
 		set_name(slot, name, task_comm(task));
 }
 
-static __noinline void refresh_names(struct slot *slot, const struct task_struct *task)
-{
-	refresh_name(slot, &slot->comm, task);
-	refresh_name(slot, &slot->process_comm, task->group_leader);
-}
-
 static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum slot_state state)
 {
 	struct slot *slot = array_at(&slots, index);
@@ -113,7 +108,7 @@ static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum
 	slot->state = state;
 	/* After this the slot is the reader's, which may look before the CPU is flushed. */
 	__sync_lock_test_and_set(&slot->closed_epoch, cpu->epoch);
-	set_dirty(cpu, index);
+	set_dirty(cpu->epoch, index);
 	if (__sync_fetch_and_add(&shared.closes_until_wakeup, -1) == 1)
 		wake_reader();
 }
@@ -145,6 +140,12 @@ static __always_inline void on_task_dead(const struct cpu_state *cpu,
 	if (slot)
 		note_exit(slot, task);
 	close_account(cpu, task, SLOT_EXITED);
+}
+
+static __always_inline void note_books(struct slot *slot, const struct task_struct *task)
+{
+	slot->runtime_ns = task->se.sum_exec_runtime;
+	slot->switches = task_switches(task);
 }
 
 static __always_inline void describe_task(struct slot *slot, const struct task_struct *task)
@@ -188,6 +189,8 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 		close_slot(cpu, index, SLOT_EXITED);
 		return find_slot(task);
 	}
+	/* Last: a task that runs elsewhere may switch until its slot can be found. */
+	note_books(slot, task);
 	slot->task = key;
 	slot->serial = serial ?: slot->number;
 	return index;

@@ -25,10 +25,15 @@ static __always_inline void tid_flags_set(__u32 tid, __u64 mask, __u64 wanted)
 		__sync_fetch_and_xor(word, change);
 }
 
+static __always_inline bool is_target_id(__u32 tid, __u32 pid)
+{
+	return tid_flags_get(tid) & TID_TARGET ||
+	       (settings.inherit && tid_flags_get(pid) & TID_TARGET_PROCESS);
+}
+
 static __always_inline bool is_target_task(const struct task_struct *task)
 {
-	return tid_flags_get(task->pid) & TID_TARGET ||
-	       (settings.inherit && tid_flags_get(task->tgid) & TID_TARGET_PROCESS);
+	return is_target_id(task->pid, task->tgid);
 }
 
 static __always_inline bool is_target(const struct task_struct *task)
@@ -36,7 +41,7 @@ static __always_inline bool is_target(const struct task_struct *task)
 	if (settings.scope == SCOPE_TASKS)
 		return is_target_task(task);
 	if (tracks_cgroups() && settings.scope == SCOPE_CGROUPS)
-		return task->pid && cgroup_verdict(task) & CGROUP_IN_TARGET;
+		return task->pid && is_in_target_cgroup(task);
 	return true;
 }
 

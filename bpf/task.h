@@ -33,6 +33,12 @@ static __always_inline bool task_is_execing(const struct task_struct *task)
 	return BPF_CORE_READ_BITFIELD_PROBED(task, in_execve);
 }
 
+/* For a bare address. A kernel for one CPU has no such member, nor any task that runs elsewhere. */
+static __always_inline bool task_is_on_cpu(const struct task_struct *task)
+{
+	return bpf_core_field_exists(task->on_cpu) && BPF_CORE_READ(task, on_cpu);
+}
+
 static __always_inline const struct comm *task_comm(const struct task_struct *task)
 {
 	return (const struct comm *)task->comm;
@@ -64,10 +70,22 @@ static __always_inline __s32 task_visible_id(const struct task_struct *task)
 	return is_in_pid_namespace() ? nested_id(BPF_CORE_READ(task, thread_pid)) : task->pid;
 }
 
+/* It never runs in user mode. */
+static __always_inline bool task_is_in_kernel(const struct task_struct *task)
+{
+	return task->flags & (PF_KTHREAD | PF_IO_WORKER);
+}
+
 /* From 1. It goes up as the task leaves a CPU, before the hook runs. */
 static __always_inline __u64 task_slice_number(const struct task_struct *task)
 {
 	return task->nvcsw + task->nivcsw + 1;
+}
+
+/* How often it has left a CPU. Only differences matter. */
+static __always_inline __u32 task_switches(const struct task_struct *task)
+{
+	return task->nvcsw + task->nivcsw;
 }
 
 /* For a member that a kernel has only if it was configured so. */

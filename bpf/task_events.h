@@ -33,12 +33,17 @@ static __always_inline bool wants_cpu_times(void)
 	return settings.total_number[INPUT_USER_TIME] || settings.total_number[INPUT_SYSTEM_TIME];
 }
 
+static __always_inline bool wants_total(enum event_input event)
+{
+	return is_cpu_time(event) ? wants_cpu_times() : settings.total_number[event];
+}
+
 static __always_inline void begin_task_totals(struct cpu_state *cpu, const struct task_struct *task)
 {
 	const struct carry_over *carry = array_at(&carry_overs, cpu->payer);
 
 	for_each_input(event)
-		if (is_cpu_time(event) ? wants_cpu_times() : settings.total_number[event])
+		if (wants_total(event))
 			task_total(task, event, &cpu->totals_at_start[event]);
 	cpu->has_totals = true;
 	/*
@@ -47,7 +52,20 @@ static __always_inline void begin_task_totals(struct cpu_state *cpu, const struc
 	 */
 	if (carry && cpu->payer < settings.slot_count &&
 	    carry->next_slice == task_slice_number(task))
-		cpu->totals_at_start[INPUT_RUNQUEUE_WAIT] = carry->run_delay_ns;
+		cpu->totals_at_start[INPUT_RUNQUEUE_WAIT] = carry->totals[INPUT_RUNQUEUE_WAIT];
+}
+
+/* For a slice that began unseen. False unless the account was charged up to `switches`. */
+static __always_inline bool resume_task_totals(struct cpu_state *cpu, __u32 account, __u32 switches)
+{
+	const struct carry_over *carry = array_at(&carry_overs, account);
+
+	if (!carry || !carry->next_slice || (__u32)carry->next_slice != switches + 1)
+		return false;
+	for_each_input(event)
+		if (wants_total(event))
+			cpu->totals_at_start[event] = carry->totals[event];
+	return true;
 }
 
 static __always_inline __u64 total_advance(const struct cpu_state *cpu,
@@ -94,21 +112,21 @@ static __noinline void charge_task_totals(const struct cpu_state *cpu,
 					  struct tally *total, __u64 slice_ns)
 {
 	struct carry_over *carry = array_at(&carry_overs, cpu->payer);
-	/* Idle time is neither user nor system time. */
-	const __u64 cpu_ns = task->pid ? slice_ns : 0;
-	__u64 system_ns = 0;
+	__u64 system_ns = slice_ns;
 
-	if (!carry)
+	/* The idle task is not preempted, and its time is neither user nor system time. */
+	if (!carry || !task->pid)
 		return;
-	task_total(task, INPUT_RUNQUEUE_WAIT, &carry->run_delay_ns);
 	carry->next_slice = task_slice_number(task);
-	if (wants_cpu_times())
+	if (wants_cpu_times() && !task_is_in_kernel(task))
 		system_ns = system_part(carry, total_advance(cpu, task, INPUT_USER_TIME),
-					total_advance(cpu, task, INPUT_SYSTEM_TIME), cpu_ns);
+					total_advance(cpu, task, INPUT_SYSTEM_TIME), slice_ns);
 	for_each_input(event) {
 		const __u32 number = settings.total_number[event];
-		__u64 amount = event == INPUT_USER_TIME ? cpu_ns - system_ns : system_ns;
+		__u64 amount = event == INPUT_USER_TIME ? slice_ns - system_ns : system_ns;
 
+		if (wants_total(event))
+			task_total(task, event, &carry->totals[event]);
 		if (!number)
 			continue;
 		if (!is_cpu_time(event))

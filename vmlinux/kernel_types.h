@@ -10,7 +10,9 @@
 #include <linux/types.h>
 
 #define TASK_DEAD 0x80
+#define PF_IO_WORKER 0x00000010
 #define PF_KTHREAD 0x00200000
+#define MAX_RT_PRIO 100
 #define SIGNAL_GROUP_EXIT 0x4
 
 /* These layouts do not change, and need no relocation. */
@@ -47,12 +49,18 @@ struct cgroup_subsys_state {
 
 struct cgroup {
 	struct cgroup_subsys_state self;
+	int level;
 	struct kernfs_node *kn;
 };
 
 struct css_set {
 	struct cgroup_subsys_state *subsys[1];
 	struct cgroup *dfl_cgrp;
+};
+
+struct sched_entity {
+	__u64 sum_exec_runtime;
+	__u64 prev_sum_exec_runtime;
 };
 
 struct sched_info {
@@ -74,6 +82,9 @@ struct signal_struct {
 struct task_struct {
 	unsigned int __state;
 	unsigned int flags;
+	__u8 on_cpu; /* the low byte, where it is an int */
+	int prio;
+	struct sched_entity se;
 	int exit_state;
 	unsigned int in_execve : 1;
 	int pid;

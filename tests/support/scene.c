@@ -81,7 +81,10 @@ static void add_up(uint64_t *sum, uint64_t part)
 /* Not with the model's own sums, which are under test. */
 static void charge(struct usage *usage, const struct slice *slice, bool is_total)
 {
+	const bool has_margins = !is_total || slice->total_reasons;
+
 	add_up(&usage->on_cpu_ns, slice->ns);
+	add_up(&usage->on_cpu_margin_ns, has_margins ? slice->margin_ns : 0);
 	usage->slices += slice->ns != 0;
 	for (size_t i = 0; i < SCENE_EVENTS; i++) {
 		struct reading *sum = &usage->readings[i];
@@ -90,6 +93,7 @@ static void charge(struct usage *usage, const struct slice *slice, bool is_total
 		add_up(&sum->enabled_ns, slice->readings[i].enabled_ns);
 		add_up(&sum->running_ns, slice->readings[i].running_ns);
 		add_up(&sum->slices_with_gap, slice->readings[i].slices_with_gap);
+		add_up(&sum->margin, has_margins ? slice->readings[i].margin : 0);
 		sum->reasons |= is_total ? slice->total_reasons : slice->readings[i].reasons;
 	}
 }

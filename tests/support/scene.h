@@ -42,8 +42,9 @@ struct slice {
 	uint32_t program;
 	int cpu;
 	uint64_t ns; /* on a CPU; 0 for an account that did not run */
+	uint64_t margin_ns;
 	struct reading readings[SCENE_EVENTS];
-	unsigned int total_reasons; /* the total gets these, not those of the readings */
+	unsigned int total_reasons; /* the total gets these, and without any, no margins either */
 };
 
 struct scene {

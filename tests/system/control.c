@@ -83,6 +83,15 @@ static void resuming_in_the_middle_of_an_exec_gives_the_program_one_row(void)
 	}
 }
 
+static void assert_marked_paused_exec(const json_t *row)
+{
+	const json_t *reading = row_reading(row, "sched:sched_process_exec");
+
+	assert_string_equal(member_string(reading, "status"), "approximate");
+	assert_string_equal(member_string(reading, "reason"), "paused-exec");
+	assert_true(json_is_null(json_object_get(reading, "margin")));
+}
+
 /* Until its exec ends, nothing says that the thread under the leader's tid is the target. */
 static void resuming_after_an_exec_has_changed_the_tid_marks_the_loss(void)
 {
@@ -98,9 +107,8 @@ static void resuming_after_an_exec_has_changed_the_tid_marks_the_loss(void)
 	assert_string_equal(actor_step(execer), "done");
 	report = counting_stop(counting);
 
-	assert_true(rows_missed_switch(report_total(report)));
-	assert_true(rows_missed_switch(report_rows(report, .tid = execer->pid)));
-	assert_true(report_missed_switches(report) > 0);
+	assert_marked_paused_exec(report_total(report));
+	assert_marked_paused_exec(report_row(report, .tid = execer->pid));
 }
 
 static void command_measures_its_own_regions(void)

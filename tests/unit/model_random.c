@@ -90,7 +90,7 @@ static void add_random_slices(struct scene *scene, struct random *random,
 
 static struct view random_view(struct random *random)
 {
-	static const char *const disjoint[] = { "/x", "/z" };
+	static const struct subtree disjoint[] = { { "/x", "x" }, { "/z", "z" } };
 
 	return (struct view){
 		.kind = (enum view_kind)random_below(random, VIEW_SUBTREES + 1),
@@ -100,7 +100,6 @@ static struct view random_view(struct random *random)
 		.limit = random_below(random, 4),
 		.with_sleepers = ONE_IN(random, 4),
 		.cgroups = disjoint,
-		.cgroup_labels = disjoint,
 		.cgroup_count = ARRAY_SIZE(disjoint),
 	};
 }

@@ -110,11 +110,10 @@ static void perfs_splits_hold_all_that_their_cpus_did(void)
 
 static void named_cgroups_include_those_below_them(void)
 {
-	static const char *const paths[] = { "/z", "/a", "/a/b", "/" };
-	static const char *const labels[] = { "z", "a", "a/b/", "/" };
-	struct view view = {
-		.kind = VIEW_SUBTREES, .cgroups = paths, .cgroup_labels = labels, .cgroup_count = 3
+	static const struct subtree named[] = {
+		{ "/z", "z" }, { "/a", "a" }, { "/a/b", "a/b/" }, { "/", "/" }
 	};
+	struct view view = { .kind = VIEW_SUBTREES, .cgroups = named, .cgroup_count = 3 };
 
 	assert_rows(scene_view(busy_host(), &view), "z=0/0 a=7/3 a/b/=4/1 other=8/1 " REST);
 	view.cgroup_count = 4;

@@ -19,7 +19,6 @@ struct activity activity_read(const struct cpus *cpus)
 		const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
 		activity.switches += load(&state->switches);
-		activity.missed_switches += load(&state->missed_switches);
 		activity.failed_reads += load(&state->failed_reads);
 		activity.timed_switches += load(&state->timed_switches);
 		activity.timed_ns += load(&state->timed_ns);
@@ -35,7 +34,6 @@ void activity_report(const struct cpus *cpus, const struct activity *start,
 	struct overhead *overhead = &snapshot->overhead;
 	struct rusage usage = { 0 };
 
-	snapshot->losses.missed_switches = now.missed_switches - start->missed_switches;
 	snapshot->losses.recursion_misses = now.recursion_misses - start->recursion_misses;
 	snapshot->losses.failed_reads = now.failed_reads - start->failed_reads;
 

@@ -11,7 +11,6 @@
 /* Since the programs were loaded, over all CPUs. */
 struct activity {
 	uint64_t switches;
-	uint64_t missed_switches;
 	uint64_t recursion_misses;
 	uint64_t failed_reads;
 	uint64_t timed_switches;

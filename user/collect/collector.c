@@ -7,6 +7,7 @@
 
 #include <bpf/libbpf.h>
 #include <sys/epoll.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -77,6 +78,8 @@ static struct settings choose_settings(const struct collector *collector,
 {
 	const struct event_list *events = collector->events;
 	struct settings settings = {
+		.mount_id = collector->cgroup_mount.id,
+		.has_patterns = collector->cgroup_targets.pattern_count > 0,
 		.slot_count = options->max_threads ? options->max_threads : default_slot_count(),
 		.counter_count = (uint32_t)counters_count(collector->counters),
 		.scope = scope_of(&options->target),
@@ -85,7 +88,13 @@ static struct settings choose_settings(const struct collector *collector,
 		.has_read_value = collector->has_read_value,
 		.wants_process_ends = !!(options->needs & NEED_PROCESS_ENDS),
 	};
+	struct timespec tick = { 0 };
 
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	settings.tick_ns = (uint32_t)tick.tv_nsec;
+	if (getrandom(&settings.path_seed, sizeof(settings.path_seed), GRND_INSECURE) < 0 ||
+	    !settings.path_seed)
+		settings.path_seed = GOLDEN_RATIO;
 	for (size_t i = 0; i < events->count; i++) {
 		const enum event_input input = events->inputs[i];
 
@@ -112,9 +121,8 @@ static int find_cgroups(struct collector *collector, const struct collector_opti
 	if (are_targets &&
 	    cgroup_targets_resolve(targets, &options->target, &collector->cgroup_mount, error))
 		return -1;
-	collector->source.run.cgroups = (const char *const *)targets->paths;
-	collector->source.run.cgroup_labels = (const char *const *)targets->labels;
-	collector->source.run.cgroup_count = targets->count;
+	collector->source.run.cgroups = targets->at_start.items;
+	collector->source.run.cgroup_count = targets->at_start.count;
 	return 0;
 }
 
@@ -139,18 +147,22 @@ static int open_counters(struct collector *collector, const struct collector_opt
 static int load_programs(struct collector *collector, const struct collector_options *options,
 			 struct error *error)
 {
+	const struct cgroup_targets *targets = &collector->cgroup_targets;
 	const struct settings settings = choose_settings(collector, options);
 	const struct programs_options choice = {
 		.lists_tasks = options->target.kind == TARGET_TASKS,
 		.announces_sleepers = collector->announces_sleepers,
+		.target_cgroups = (uint32_t)targets->named_count,
 	};
 
 	maps_plan(&collector->maps, &settings, cpus_limit(&collector->cpus));
 	if (programs_load(&collector->programs, &collector->maps, &choice, error))
 		return -1;
-	for (size_t i = 0; i < collector->cgroup_targets.count; i++)
-		if (programs_add_target_cgroup(&collector->programs,
-					       collector->cgroup_targets.ids[i], error))
+	for (uint32_t i = 0; i < targets->named_count; i++)
+		if (programs_add_target_cgroup(
+			    &collector->programs,
+			    cgroup_target_hash(&targets->named[i], settings.path_seed), i + 1,
+			    error))
 			return -1;
 	collector->maps.shared->paused = true;
 	maps_arm_wakeup(&collector->maps);
@@ -161,8 +173,8 @@ static int on_ringbuf_record(void *context, void *record, size_t size)
 {
 	struct collector *collector = context;
 
-	if (size == sizeof(struct cgroup_record))
-		cgroup_names_learn(&collector->cgroup_names, record);
+	if (size > offsetof(struct cgroup_record, name))
+		cgroup_names_learn(&collector->cgroup_names, record, size);
 	else
 		collector->wants_snapshot = true;
 	return 0;
@@ -274,10 +286,14 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 	if (flush(collector, request.epoch + 1, collector->cpus.state.counting && !last, error) ||
 	    cpus_reopen_counters(&collector->cpus, &request.unverified, error))
 		return NULL;
+	if (maps_span_count(&collector->maps, request.epoch) &&
+	    programs_audit(&collector->programs, maps_slots_touched(&collector->maps),
+			   request.epoch, error))
+		return NULL;
 	consume_ringbuf(collector);
 	if (collector->drain.cgroups)
-		cgroup_names_sweep(&collector->cgroup_names, &collector->maps,
-				   &collector->programs);
+		cgroup_names_sweep(&collector->cgroup_names, &collector->maps);
+	cgroup_targets_refresh(&collector->cgroup_targets);
 	activity_report(&collector->cpus, &collector->at_start, snapshot);
 	/* A child whose birth was skipped stays no target, and so do its descendants. */
 	request.hooks_skipped =
@@ -288,7 +304,8 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
 	snapshot->time_ns += snapshot->period_ns;
 	snapshot->is_last = last;
-	snapshot->realtime_ns = clock_ns(CLOCK_REALTIME);
+	snapshot->realtime_ns =
+		clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - collector->flushed_ns);
 	snapshot->counted_ns = collector->counted_ns;
 	collector->counted_ns = 0;
 	snapshot->losses.unnamed_cgroups = collector->cgroup_names.unnamed;
@@ -383,7 +400,9 @@ struct source *collector_open(const struct collector_options *options, struct ev
 	collector->announces_sleepers = options->needs & NEED_SLEEPERS;
 	collector->cpus =
 		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
-	collector->drain = (struct drain){ .maps = &collector->maps, .events = events };
+	collector->drain = (struct drain){ .maps = &collector->maps,
+					   .events = events,
+					   .targets = &collector->cgroup_targets };
 	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
 
 	/* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */

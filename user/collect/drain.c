@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "model/readings/measurement.h"
+#include "model/readings/usage.h"
 
 /* These fill a zeroed reading in place: copying one that was just built stalls the CPU. */
 static void take_counter(const struct drain *drain, const struct tally *tally, size_t event,
@@ -41,33 +43,109 @@ static void take_task_event(const struct drain *drain, struct tally *tally, enum
 		reading->count = input == INPUT_SWITCHES ? tally->switches : tally->on_cpu_ns;
 }
 
-/* The readings may move as more are added, so point_at_readings() sets the pointer later. */
+static uint64_t margin_of(const struct drain *drain, const struct doubt *doubt, size_t event)
+{
+	const int counter = counters_index(drain->counters, event);
+
+	switch (drain->events->inputs[event]) {
+	case INPUT_COUNTER:
+		return counter < 0 ? 0 : doubt->counts[counter];
+	case INPUT_ON_CPU_TIME:
+		return doubt->time_ns;
+	case INPUT_USER_TIME:
+	case INPUT_SYSTEM_TIME:
+		return add_saturating(doubt->time_ns, doubt->unsplit_ns);
+	case INPUT_SWITCHES:
+		return doubt->switches;
+	case INPUT_MIGRATIONS:
+	case INPUT_VOLUNTARY_SWITCHES:
+	case INPUT_INVOLUNTARY_SWITCHES:
+		return doubt->unseen_slices;
+	default:
+		return doubt->lacks_totals ? MARGIN_UNKNOWN : 0;
+	}
+}
+
+/* A reason in the tally has no span to size it. The model sizes that of a full table. */
+static void take_doubt(const struct drain *drain, const struct tally *tally, uint32_t account,
+		       bool covers_whole_cpu, struct usage *usage)
+{
+	const struct doubt *doubt = spans_doubt(&drain->spans, account);
+	const unsigned int reasons =
+		(tally->reasons & ~TALLY_ANNOUNCED) | (doubt ? doubt->reasons : 0);
+	const bool is_unknown = tally->reasons & REASONS_OF_LOST_SLICES;
+
+	if (!covers_whole_cpu && (doubt || is_unknown))
+		usage->on_cpu_margin_ns = is_unknown ? MARGIN_UNKNOWN : doubt->time_ns;
+	for (size_t event = 0; reasons && event < drain->events->count; event++) {
+		const enum event_input input = drain->events->inputs[event];
+		struct reading *reading = &usage->readings[event];
+
+		/* What a whole CPU's clock and counters advanced does not depend on who ran. */
+		if (covers_whole_cpu && (input == INPUT_COUNTER || input == INPUT_ON_CPU_TIME))
+			continue;
+		reading->reasons |= reasons;
+		if (doubt || is_unknown)
+			reading->margin =
+				is_unknown ? MARGIN_UNKNOWN : margin_of(drain, doubt, event);
+	}
+}
+
+/* The readings may move as more are added, so point_at_readings() sets the pointer again. */
 static struct usage take_tally(struct drain *drain, const struct drain_request *request,
 			       uint32_t account, bool covers_whole_cpu)
 {
 	struct tally *tally = maps_tally(drain->maps, account, request->epoch);
-	const struct usage usage = { .on_cpu_ns = tally->on_cpu_ns, .slices = tally->slices };
+	struct usage usage = { .on_cpu_ns = tally->on_cpu_ns, .slices = tally->slices };
 	const struct event_list *events = drain->events;
 
 	drain->readings = xreserve(drain->readings, &drain->reading_capacity,
 				   drain->reading_count + events->count, sizeof(*drain->readings));
+	usage.readings = &drain->readings[drain->reading_count];
+	drain->reading_count += events->count;
 	for (size_t event = 0; event < events->count; event++) {
-		struct reading *reading = &drain->readings[drain->reading_count++];
+		struct reading *reading = &usage.readings[event];
 		const enum event_input input = events->inputs[event];
 		const bool is_supported = events->infos[event].support != SUPPORT_NONE;
-		/* What a whole CPU's clock and counters advanced does not depend on who ran. */
-		const bool is_sure =
-			covers_whole_cpu && (input == INPUT_COUNTER || input == INPUT_ON_CPU_TIME);
 
 		*reading = (struct reading){ 0 };
 		if (is_supported && input == INPUT_COUNTER)
 			take_counter(drain, tally, event, request->unverified, reading);
 		else if (is_supported && input != INPUT_DURATION)
 			take_task_event(drain, tally, input, reading);
-		reading->reasons |= is_sure ? 0 : tally->reasons & ~TALLY_ANNOUNCED;
 	}
+	take_doubt(drain, tally, account, covers_whole_cpu, &usage);
 	maps_clear_tally(drain->maps, tally);
 	return usage;
+}
+
+/* Where a name is lost, the hooks still know which target the cgroup is in. */
+static const char *path_of(const struct drain *drain, const struct slot *slot)
+{
+	const char *path;
+	uint32_t target;
+
+	if (!drain->cgroups)
+		return NULL;
+	path = cgroup_names_path(drain->cgroups, slot->cgroup_id);
+	if (path)
+		return path;
+	target = maps_cgroup_facts(drain->maps, slot->cgroup_id) >> CGROUP_TARGET_SHIFT;
+	return target ? drain->targets->named[target - 1].stand_in : CGROUP_UNKNOWN;
+}
+
+static bool is_in_targets(const struct drain *drain, const char *path)
+{
+	return *path != '/' || cgroup_targets_contain(drain->targets, path);
+}
+
+/* With patterns, the hooks count a cgroup until they are told not to. */
+static bool is_target(void *context, uint32_t index)
+{
+	const struct drain *drain = context;
+
+	return !drain->targets->pattern_count ||
+	       is_in_targets(drain, path_of(drain, maps_slot(drain->maps, index)));
 }
 
 /* `identity` is zeroed, which leaves each name padded with zeros. */
@@ -99,6 +177,8 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 {
 	const struct slot *slot = maps_slot(drain->maps, index);
 
+	if (!is_target(drain, index))
+		maps_set_cgroup_facts(drain->maps, slot->cgroup_id, CGROUP_OUTSIDE);
 	drain->threads = xreserve(drain->threads, &drain->thread_capacity,
 				  snapshot->thread_count + 1, sizeof(*drain->threads));
 	drain->threads[snapshot->thread_count] = (struct thread_sample){
@@ -106,8 +186,7 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 		.slot = index,
 		.state = state,
 		.ends_process = state == ACCOUNT_EXITED && slot->ends_process,
-		.cgroup =
-			drain->cgroups ? cgroup_names_path(drain->cgroups, slot->cgroup_id) : NULL,
+		.cgroup = path_of(drain, slot),
 		.usage = take_tally(drain, request, index, false),
 	};
 	identify(slot, &drain->threads[snapshot->thread_count++].identity);
@@ -147,9 +226,14 @@ static void drain_cpu(struct drain *drain, const struct drain_request *request, 
 	drain->cpus = xreserve(drain->cpus, &drain->cpu_capacity, snapshot->cpu_count + 1,
 			       sizeof(*drain->cpus));
 	sample = &drain->cpus[snapshot->cpu_count++];
-	if (request->hooks_skipped)
+	if (request->hooks_skipped) {
 		maps_tally(drain->maps, ledger + LEDGER_TOTAL, request->epoch)->reasons |=
 			REASON_MISSED_SWITCH;
+		/* Only among tasks does a birth decide who is a target. */
+		if (drain->maps->settings.scope == SCOPE_TASKS)
+			maps_tally(drain->maps, ledger + LEDGER_UNATTRIBUTED, request->epoch)
+				->reasons |= REASON_MISSED_SWITCH;
+	}
 	sample->cpu = cpu;
 	sample->total = take_tally(drain, request, ledger + LEDGER_TOTAL,
 				   drain->maps->settings.scope == SCOPE_HOST);
@@ -175,9 +259,49 @@ static void point_at_readings(const struct drain *drain, struct snapshot *snapsh
 	snapshot->cpus = drain->cpus;
 }
 
+/* No account knows its CPUs, but no view of them goes with a pattern: any total will do. */
+static void take_off_totals(const struct drain *drain, const struct snapshot *snapshot,
+			    struct usage *usage)
+{
+	for (size_t i = 0; i < snapshot->cpu_count; i++)
+		usage_take(&drain->cpus[i].total, usage, drain->events->count);
+}
+
+/* Drops the threads that no pattern matches. Those that it cannot be tried on stay, in doubt. */
+static void apply_patterns(struct drain *drain, struct snapshot *snapshot)
+{
+	const size_t event_count = drain->events->count;
+	struct usage *total = &drain->cpus[0].total;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < snapshot->thread_count; i++) {
+		struct thread_sample *sample = &drain->threads[i];
+
+		if (!is_in_targets(drain, sample->cgroup)) {
+			take_off_totals(drain, snapshot, &sample->usage);
+			continue;
+		}
+		if (*sample->cgroup != '/')
+			usage_doubt(total, &sample->usage, REASON_UNNAMED_CGROUP, event_count);
+		drain->threads[kept++] = *sample;
+	}
+	snapshot->thread_count = kept;
+	for (size_t i = 0; i < snapshot->cpu_count; i++)
+		usage_doubt(total, &drain->cpus[i].unattributed, REASON_TABLE_FULL, event_count);
+	snapshot->matches = drain->targets->matches.items;
+	snapshot->match_count = drain->targets->matches.count;
+}
+
 void drain_epoch(struct drain *drain, const struct drain_request *request,
 		 struct snapshot *snapshot)
 {
+	drain->spans.maps = drain->maps;
+	drain->spans.cpus = request->cpus;
+	drain->spans.is_target = is_target;
+	drain->spans.context = drain;
+	spans_settle(&drain->spans, request->epoch);
+	snapshot->losses.missed_switches += drain->spans.missed_switches;
+
 	drain->reading_count = 0;
 	snapshot->thread_count = 0;
 	snapshot->cpu_count = 0;
@@ -186,12 +310,15 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	cpu_list_for_each(cpu, request->cpus)
 		drain_cpu(drain, request, cpu, snapshot);
 	point_at_readings(drain, snapshot);
+	if (drain->targets->pattern_count)
+		apply_patterns(drain, snapshot);
 	snapshot->slots_used = maps_slots_used(drain->maps);
 	snapshot->slots_total = drain->maps->settings.slot_count;
 }
 
 void drain_free(struct drain *drain)
 {
+	spans_free(&drain->spans);
 	free(drain->threads);
 	free(drain->cpus);
 	free(drain->readings);

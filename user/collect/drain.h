@@ -10,6 +10,8 @@
 #include "base/cpu_list.h"
 #include "collect/labels/cgroup_names.h"
 #include "collect/maps.h"
+#include "collect/spans.h"
+#include "collect/targets/cgroups.h"
 #include "events/event_list.h"
 #include "events/open/counters.h"
 #include "model/snapshot.h"
@@ -19,6 +21,8 @@ struct drain {
 	const struct event_list *events;
 	const struct counters *counters;
 	struct cgroup_names *cgroups; /* NULL unless they are tracked */
+	struct cgroup_targets *targets;
+	struct spans spans;
 
 	/* What the snapshot points to; kept, so that steady counting allocates nothing. */
 	struct thread_sample *threads;
@@ -31,8 +35,7 @@ struct drain_request {
 	uint64_t epoch;
 	const struct cpu_list *cpus;
 	uint64_t unverified; /* a bit for each counter whose coverage is not known */
-	bool hooks_skipped; /* the kernel skipped some of their runs: a birth or an exec may be lost
-			     */
+	bool hooks_skipped;  /* by the kernel: a birth or an exec may be lost */
 	bool is_last;
 };
 

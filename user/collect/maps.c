@@ -28,8 +28,10 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 	const size_t tally_size = sizeof(struct tally) +
 				  settings->counter_count * sizeof(struct delta) +
 				  settings->total_count * sizeof(__u64);
-	const uint32_t accounts = settings->slot_count + cpu_count * LEDGER_COUNT;
-	const uint32_t carry_overs = settings->total_count ? accounts : 1;
+	const uint32_t first_span = settings->slot_count + cpu_count * LEDGER_COUNT;
+	const uint32_t accounts = first_span + SPAN_LIMIT;
+	const uint32_t carry_overs = settings->total_count ? first_span : 1;
+	const uint32_t cgroups = settings->hierarchy == HIERARCHY_NONE ? 1 : 1 << CGROUP_CACHE_BITS;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
 
 	*maps = (struct maps){
@@ -40,9 +42,12 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 			[ARRAY_TALLIES] = plan("tallies", 2 * accounts, whole_lines(tally_size)),
 			[ARRAY_DIRTY] = plan("dirty", 2 * dirty_lines, sizeof(struct dirty_line)),
 			[ARRAY_TID_FLAGS] = plan("tid_flags", TID_FLAG_WORDS, sizeof(__u64)),
+			[ARRAY_SPANS] = plan("spans", 2 * SPAN_LIMIT, sizeof(struct span)),
+			[ARRAY_KNOWN_CGROUPS] = plan("known_cgroups", cgroups, sizeof(__u64)),
 			[ARRAY_CARRY_OVERS] = plan("carry_overs", carry_overs, sizeof(struct carry_over)),
 		},
 	};
+	maps->settings.first_span = first_span;
 	maps->arrays[ARRAY_TID_FLAGS].hooks_only = settings->scope != SCOPE_TASKS;
 	maps->arrays[ARRAY_CARRY_OVERS].hooks_only = true;
 }
@@ -193,6 +198,36 @@ void maps_arm_wakeup(const struct maps *maps)
 
 	__atomic_store_n(&maps->shared->closes_until_wakeup,
 			 (int32_t)(quarter > least ? quarter : least), __ATOMIC_RELAXED);
+}
+
+uint32_t maps_span_count(const struct maps *maps, uint64_t epoch)
+{
+	return __atomic_load_n(&maps->shared->spans_taken[epoch & 1], __ATOMIC_RELAXED);
+}
+
+const struct span *maps_span(const struct maps *maps, uint32_t number, uint64_t epoch)
+{
+	return array_at(&maps->arrays[ARRAY_SPANS], bank_index(number, epoch));
+}
+
+void maps_clear_spans(const struct maps *maps, uint64_t epoch)
+{
+	__atomic_store_n(&maps->shared->spans_taken[epoch & 1], 0, __ATOMIC_RELAXED);
+}
+
+static __u64 *cache_entry(const struct maps *maps, uint64_t id)
+{
+	return array_at(&maps->arrays[ARRAY_KNOWN_CGROUPS], cgroup_cache_index(id));
+}
+
+uint32_t maps_cgroup_facts(const struct maps *maps, uint64_t id)
+{
+	return cgroup_facts_in(__atomic_load_n(cache_entry(maps, id), __ATOMIC_RELAXED), id);
+}
+
+void maps_set_cgroup_facts(const struct maps *maps, uint64_t id, uint32_t facts)
+{
+	__atomic_store_n(cache_entry(maps, id), id << CGROUP_FACT_BITS | facts, __ATOMIC_RELAXED);
 }
 
 static __u64 *flag_word(const struct maps *maps, uint32_t global_tid)

@@ -15,6 +15,8 @@ enum array_name {
 	ARRAY_TALLIES,
 	ARRAY_DIRTY,
 	ARRAY_TID_FLAGS,
+	ARRAY_SPANS,
+	ARRAY_KNOWN_CGROUPS,
 	ARRAY_CARRY_OVERS,
 	ARRAY_COUNT,
 };
@@ -65,6 +67,15 @@ void maps_read_names(const struct slot *slot, struct comm *comm, struct comm *pr
 void maps_free_slot(struct maps *maps, uint32_t slot);
 /* Has the hooks wake the reader when closed accounts take up a quarter of what is free now. */
 void maps_arm_wakeup(const struct maps *maps);
+
+/* How many spans the hooks met in `epoch`. The first SPAN_LIMIT are in its bank. */
+uint32_t maps_span_count(const struct maps *maps, uint64_t epoch);
+const struct span *maps_span(const struct maps *maps, uint32_t number, uint64_t epoch);
+void maps_clear_spans(const struct maps *maps, uint64_t epoch);
+
+/* What the hooks know of a cgroup: see enum cgroup_fact. */
+uint32_t maps_cgroup_facts(const struct maps *maps, uint64_t id);
+void maps_set_cgroup_facts(const struct maps *maps, uint64_t id, uint32_t facts);
 
 void maps_set_tid_flag(const struct maps *maps, uint32_t global_tid, enum tid_flag flag);
 bool maps_has_tid_flag(const struct maps *maps, uint32_t global_tid, enum tid_flag flag);

@@ -20,6 +20,13 @@ enum reason {
 	REASON_PMU_STUCK = 1 << 8,      /* the PMU did not count a busy loop */
 	REASON_ZERO_COUNT = 1 << 9,     /* no cycles or instructions in a millisecond of running */
 	REASON_GROUP_SUSPECT = 1 << 10, /* another event of the group has such a zero */
+	/* For an approximate count too. */
+	REASON_PAUSED_EXEC = 1 << 11,    /* a target changed its tid where it was not counted */
+	REASON_CGROUP_MOVE = 1 << 12,    /* a thread was moved by another while it ran */
+	REASON_UNNAMED_CGROUP = 1 << 13, /* some counts are in a cgroup whose name was lost */
 };
+
+/* With one of these, a thread did run, though all that it earned may be in other rows. */
+#define REASONS_OF_LOST_SLICES (REASON_MISSED_SWITCH | REASON_PAUSED_EXEC | REASON_CGROUP_MOVE)
 
 #endif

@@ -13,6 +13,11 @@
 /* An id that bpfstat's PID namespace cannot see. */
 #define ID_HIDDEN (-1)
 
+/* The last name in the path of a cgroup whose own was lost; the whole path, if all was. */
+#define CGROUP_UNKNOWN "[unknown]"
+/* Sums saturate, so one such part makes the margin of the whole unknown. */
+#define MARGIN_UNKNOWN UINT64_MAX
+
 /* What one event did while one row was on a CPU. */
 struct reading {
 	uint64_t count;
@@ -20,12 +25,14 @@ struct reading {
 	uint64_t running_ns;
 	uint64_t slices_with_gap;
 	unsigned int reasons; /* a set of enum reason */
+	uint64_t margin;      /* how much `count` may lack, or wrongly hold */
 };
 
 struct usage {
 	uint64_t on_cpu_ns;
-	uint64_t slices;          /* 0 if the row did not run */
-	struct reading *readings; /* one for each event */
+	uint64_t slices;           /* 0 if the row did not run */
+	struct reading *readings;  /* one for each event */
+	uint64_t on_cpu_margin_ns; /* 0 if that time is exact */
 };
 
 /* Tells processes apart when a pid is reused, and the programs that one process runs. */
@@ -73,7 +80,10 @@ struct thread_sample {
 	struct usage usage;
 };
 
-/* The total is kept on its own. It includes the CPU's threads, `idle` and `unattributed`. */
+/*
+ * The total is kept on its own. It includes the CPU's threads, `idle` and `unattributed`. The last
+ * is what threads without an account earned, so its margin is what they may have, unrecorded.
+ */
 struct cpu_sample {
 	int cpu;
 	struct usage total;
@@ -82,7 +92,7 @@ struct cpu_sample {
 };
 
 struct losses {
-	uint64_t missed_switches;     /* switches that the kernel did not deliver */
+	uint64_t missed_switches;     /* switches of targets that the kernel did not deliver */
 	uint64_t recursion_misses;    /* runs of any hook that the kernel skipped */
 	uint64_t unattributed_slices; /* slices of threads that found the table full */
 	uint64_t failed_reads;        /* slices for which a counter could not be read */
@@ -98,6 +108,12 @@ struct overhead {
 	bool has_hook_estimate;    /* false until a run has been timed */
 };
 
+/* A cgroup that has a row of its own in the view of subtrees. */
+struct subtree {
+	const char *path;
+	const char *label; /* as typed, or as a pattern matched it */
+};
+
 /* Everything it points to is the source's, and valid until the next snapshot. */
 struct snapshot {
 	uint64_t time_ns;     /* since counting began */
@@ -111,6 +127,9 @@ struct snapshot {
 	size_t thread_count;
 	const struct cpu_sample *cpus; /* each counted CPU that has been online, ascending */
 	size_t cpu_count;
+	/* The cgroups that a pattern matches, among those of the threads and above them. */
+	const struct subtree *matches;
+	size_t match_count;
 
 	/* Since counting began. */
 	struct losses losses;

@@ -30,11 +30,10 @@ struct cpu_place {
 /* What it points to is the source's. */
 struct run_info {
 	struct event_set events;
-	const char *event_note;           /* what the defaults leave out and why; NULL if nothing */
-	const char *target;               /* in words: "process 412 (redis-server)"; untrusted */
-	size_t uncounted_descendants;     /* that existed before, and are no targets */
-	const char *const *cgroups;       /* the targets' paths from the root, patterns expanded */
-	const char *const *cgroup_labels; /* the same as typed, or as a pattern matched them */
+	const char *event_note;        /* what the defaults leave out and why; NULL if nothing */
+	const char *target;            /* in words: "process 412 (redis-server)"; untrusted */
+	size_t uncounted_descendants;  /* that existed before, and are no targets */
+	const struct subtree *cgroups; /* the targets, with the patterns' matches at the start */
 	size_t cgroup_count;
 	const struct cpu_place *places; /* with NEED_PLACES, of the CPUs online at the start */
 	size_t place_count;

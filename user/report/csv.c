@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* RFC 4180: a header, then a line for each row and event. Every view has the same columns. */
+#include <string.h>
+
 #include "base/text.h"
 #include "report/format.h"
 #include "report/number.h"
@@ -10,6 +12,8 @@
 #define EVENT_COLUMNS \
 	"event,status,reason,value,count,enabled_ns,running_ns,slices_with_gap,unit,scale," \
 	"mean,mean_error_percent"
+
+#define LATER_COLUMNS "timestamp,margin"
 
 /* Each writes a comma and then its field, which stays empty if it does not apply. */
 static void put_word(FILE *out, bool applies, const char *word)
@@ -99,17 +103,38 @@ static void put_event_columns(FILE *out, const struct report *report, const stru
 		fputs_unlocked(",,", out);
 }
 
+static void put_later_columns(FILE *out, const struct measurement *measurement,
+			      const struct timestamp *end)
+{
+	const uint64_t margin = measurement_margin(measurement);
+
+	put_word(out, true, end->text);
+	put_number(out,
+		   measurement->has_value && measurement->status != STATUS_EXACT &&
+			   margin != MARGIN_UNKNOWN,
+		   margin);
+}
+
+/* Lines that are longer than their header would spoil the file that an earlier release began. */
+static bool has_later_columns(const struct format_context *context)
+{
+	return !context->is_appended ||
+	       strcmp(context->first_line, ROW_COLUMNS "," EVENT_COLUMNS) != 0;
+}
+
 static void *csv_begin(const struct format_context *context)
 {
 	/* With --append, a second header would be read as data. */
 	if (!context->is_appended)
-		fputs(ROW_COLUMNS "," EVENT_COLUMNS LINE_END, context->out);
+		fputs(ROW_COLUMNS "," EVENT_COLUMNS "," LATER_COLUMNS LINE_END, context->out);
 	return NULL;
 }
 
 static void csv_report(void *state, const struct format_context *context,
 		       const struct report *report)
 {
+	const struct timestamp end = number_timestamp(report->realtime_ns);
+	const bool is_wide = has_later_columns(context);
 	const struct row *row;
 
 	(void)state;
@@ -119,6 +144,8 @@ static void csv_report(void *state, const struct format_context *context,
 				continue;
 			put_row_columns(context->out, report, row);
 			put_event_columns(context->out, report, row, i);
+			if (is_wide)
+				put_later_columns(context->out, &row->measurements[i], &end);
 			fputs_unlocked(LINE_END, context->out);
 		}
 	}

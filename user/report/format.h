@@ -10,14 +10,17 @@
 
 #include "model/rows/report.h"
 
+#define FIRST_LINE_SIZE 512
+
 /* What a format knows before the first report. What it points to must outlive the writer. */
 struct format_context {
 	FILE *out;        /* fully buffered, please: for standard error, a stream on a duplicate */
 	bool is_stderr;   /* `out` is where diagnostics go too */
 	bool is_file;     /* `out` is the file of -o, which perf gives a header */
 	bool is_appended; /* `out` adds to a file that is not empty */
-	bool is_tty;      /* `out` is a terminal */
-	unsigned int width; /* the terminal's columns; 0 if there is none */
+	char first_line[FIRST_LINE_SIZE]; /* of that file, as far as it fits and can be read */
+	bool is_tty;                      /* `out` is a terminal */
+	unsigned int width;               /* the terminal's columns; 0 if there is none */
 
 	struct run_info run;
 	uint64_t interval_ns; /* of -I, or 0 */
@@ -33,6 +36,7 @@ struct run_outcome {
 
 	/* The writer fills in the rest, from the last report. */
 	uint64_t elapsed_ns;
+	uint64_t ended_ns; /* CLOCK_REALTIME */
 	uint64_t runs;
 	size_t cpu_count;
 	struct losses losses;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* JSON Lines: an object for each row, and one for the run. */
-#include <time.h>
 
-#include "base/clock.h"
+#include <math.h>
+
 #include "base/text.h"
 #include "report/format.h"
 #include "report/number.h"
@@ -53,12 +53,15 @@ static void put_text(FILE *out, const char *key, const char *text)
 	text_write_json(out, text);
 }
 
-static void open_line(FILE *out, const char *type, uint64_t time_ns)
+static void open_line(FILE *out, const char *type, uint64_t time_ns, const struct timestamp *end)
 {
 	fputs_unlocked("{\"type\":\"", out);
 	fputs_unlocked(type, out);
 	fputs_unlocked("\",\"time\":", out);
 	number_write_seconds(out, time_ns);
+	put_literal(out, "timestamp", "\"");
+	fputs_unlocked(end->text, out);
+	putc_unlocked('"', out);
 }
 
 static void put_task(FILE *out, const struct row *row)
@@ -112,6 +115,7 @@ static void put_event(FILE *out, const struct report *report, const struct row *
 {
 	const struct event_info *event = &report->events.infos[index];
 	const struct measurement *measurement = &row->measurements[index];
+	const uint64_t margin = measurement_margin(measurement);
 
 	text_write_json(out, event->key);
 	fputs_unlocked(":{\"status\":", out);
@@ -119,6 +123,8 @@ static void put_event(FILE *out, const struct report *report, const struct row *
 	if (measurement->reason != REASON_NONE)
 		put_text(out, "reason", reason_name(measurement->reason));
 	put_number_or_null(out, "value", measurement->has_value, measurement->value);
+	if (measurement->has_value && measurement->status != STATUS_EXACT)
+		put_number_or_null(out, "margin", margin != MARGIN_UNKNOWN, margin);
 	put_number(out, "count", measurement->raw.count);
 	put_number(out, "enabled_ns", measurement->raw.enabled_ns);
 	put_number(out, "running_ns", measurement->raw.running_ns);
@@ -147,6 +153,14 @@ static void put_events(FILE *out, const struct report *report, const struct row 
 	putc_unlocked('}', out);
 }
 
+static void put_margin(FILE *out, double margin)
+{
+	if (isnan(margin))
+		put_literal(out, "margin", "null");
+	else
+		fprintf(out, ",\"margin\":%.6g", margin);
+}
+
 static void put_metrics(FILE *out, const struct report *report, const struct row *row)
 {
 	const char *separator = "";
@@ -162,15 +176,18 @@ static void put_metrics(FILE *out, const struct report *report, const struct row
 			continue;
 		fprintf(out, "%s\"%s\":{\"value\":%.6g", separator, ratio->key, value);
 		put_flag(out, "estimate", state == RATIO_ESTIMATE);
+		if (state == RATIO_ESTIMATE)
+			put_margin(out, ratio_margin(ratio, row, report->counted_ns));
 		putc_unlocked('}', out);
 		separator = ",";
 	}
 	putc_unlocked('}', out);
 }
 
-static void put_row(FILE *out, const struct report *report, const struct row *row)
+static void put_row(FILE *out, const struct report *report, const struct row *row,
+		    const struct timestamp *end)
 {
-	open_line(out, row_kind_name(row->kind), report->time_ns);
+	open_line(out, row_kind_name(row->kind), report->time_ns, end);
 	if (report->is_summary)
 		put_flag(out, "summary", true);
 	put_names(out, row);
@@ -190,23 +207,12 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 static void jsonl_report(void *state, const struct format_context *context,
 			 const struct report *report)
 {
+	const struct timestamp end = number_timestamp(report->realtime_ns);
 	const struct row *row;
 
 	(void)state;
 	for (size_t cursor = 0; (row = report_next_row(report, &cursor));)
-		put_row(context->out, report, row);
-}
-
-static void put_start(FILE *out, uint64_t started_ns)
-{
-	const time_t seconds = (time_t)(started_ns / NS_PER_SECOND);
-	char text[sizeof("1970-01-01T00:00:00")] = "";
-	struct tm utc;
-
-	if (gmtime_r(&seconds, &utc))
-		strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &utc);
-	fprintf(out, ",\"started\":\"%s.%06uZ\"", text,
-		(unsigned int)(started_ns % NS_PER_SECOND / NS_PER_US));
+		put_row(context->out, report, row, &end);
 }
 
 static void put_losses(FILE *out, const struct losses *losses)
@@ -235,13 +241,14 @@ static void put_overhead(FILE *out, const struct overhead *overhead)
 static void jsonl_end(void *state, const struct format_context *context,
 		      const struct run_outcome *outcome)
 {
+	const struct timestamp end = number_timestamp(outcome->ended_ns);
 	FILE *out = context->out;
 
 	(void)state;
-	open_line(out, "run", outcome->elapsed_ns);
+	open_line(out, "run", outcome->elapsed_ns, &end);
 	put_number(out, "schema", SCHEMA);
 	put_text(out, "version", BPFSTAT_VERSION);
-	put_start(out, context->run.started_ns);
+	put_text(out, "started", number_timestamp(context->run.started_ns).text);
 	put_number(out, "elapsed_ns", outcome->elapsed_ns);
 	put_number(out, "cpus", outcome->cpu_count);
 	put_number(out, "max_threads", outcome->slots_total);

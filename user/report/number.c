@@ -33,6 +33,19 @@ void number_write_seconds(FILE *out, uint64_t ns)
 	write_padded(out, ns % NS_PER_SECOND, DIGITS_OF_NS);
 }
 
+struct timestamp number_timestamp(uint64_t realtime_ns)
+{
+	const time_t seconds = (time_t)(realtime_ns / NS_PER_SECOND);
+	struct timestamp stamp;
+	struct tm utc;
+	const size_t length = strftime(stamp.text, sizeof(stamp.text), "%Y-%m-%dT%H:%M:%S",
+				       gmtime_r(&seconds, &utc));
+
+	snprintf(stamp.text + length, sizeof(stamp.text) - length, ".%06uZ",
+		 (unsigned int)(realtime_ns % NS_PER_SECOND / NS_PER_US));
+	return stamp;
+}
+
 void number_write_fixed(FILE *out, long double number, int decimals)
 {
 	uint64_t whole, fraction, one = 1;

@@ -76,6 +76,7 @@ int writer_report(struct writer *writer, const struct report *report, struct err
 
 	writer->outcome = (struct run_outcome){
 		.elapsed_ns = report->time_ns,
+		.ended_ns = report->realtime_ns,
 		.runs = report->runs,
 		.cpu_count = report->cpu_count,
 		.losses = report->losses,

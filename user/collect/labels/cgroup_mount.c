@@ -2,6 +2,7 @@
 #include "collect/labels/cgroup_mount.h"
 
 #include <errno.h>
+#include <fts.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -142,4 +143,42 @@ void cgroup_mount_free(struct cgroup_mount *mount)
 	free(mount->point);
 	free(mount->prefix);
 	*mount = (struct cgroup_mount){ 0 };
+}
+
+char *cgroup_mount_path(const struct cgroup_mount *mount, const char *below_mount)
+{
+	return *mount->prefix || *below_mount ? xasprintf("%s%s", mount->prefix, below_mount) :
+						xstrdup("/");
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+void cgroup_mount_walk(const struct cgroup_mount *mount,
+		       void (*visit)(void *context, const struct cgroup_folder *folder),
+		       void *context)
+{
+	char *const roots[] = { mount->point, NULL };
+	const int options = FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV;
+	FTS *tree = memory_check(fts_open(roots, options, compare_names));
+	const FTSENT *entry;
+
+	while ((entry = fts_read(tree))) {
+		char *path;
+
+		if (entry->fts_info != FTS_D)
+			continue;
+		path = cgroup_mount_path(mount, entry->fts_path + strlen(mount->point));
+		visit(context,
+		      &(struct cgroup_folder){
+			      .id = entry->fts_ino,
+			      .parent_id = entry->fts_level ? entry->fts_parent->fts_ino : 0,
+			      .name = entry->fts_name,
+			      .path = path,
+		      });
+		free(path);
+	}
+	fts_close(tree);
 }

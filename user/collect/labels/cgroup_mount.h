@@ -23,4 +23,19 @@ struct cgroup_mount {
 int cgroup_mount_find(struct cgroup_mount *mount, struct error *error);
 void cgroup_mount_free(struct cgroup_mount *mount);
 
+/* A folder of the mount. */
+struct cgroup_folder {
+	uint64_t id;
+	uint64_t parent_id; /* 0 for the mount point */
+	const char *name;
+	const char *path; /* from the root */
+};
+
+/* Each folder before those below it, by name. */
+void cgroup_mount_walk(const struct cgroup_mount *mount,
+		       void (*visit)(void *context, const struct cgroup_folder *folder),
+		       void *context);
+/* From the root, for the caller to free. `below_mount` is "", or starts with a slash. */
+char *cgroup_mount_path(const struct cgroup_mount *mount, const char *below_mount);
+
 #endif

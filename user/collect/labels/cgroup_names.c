@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "collect/labels/cgroup_names.h"
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +14,9 @@
 struct cgroup_node {
 	uint64_t id;
 	uint64_t parent_id;
-	char *name; /* NULL while it is known only by its id */
-	char *path; /* built when first asked for */
-	bool reported_unnamed;
+	char *name;      /* NULL while it is known only by its id */
+	char *path;      /* built when first asked for */
+	bool was_sought; /* in the file system, in vain */
 	bool in_use;
 	bool forgotten; /* by the hooks; one of them may have been about to use it */
 };
@@ -46,15 +47,36 @@ static void free_node(void *value)
 	free(node);
 }
 
-void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *record)
+static struct cgroup_node *learn(struct cgroup_names *names, uint64_t id, uint64_t parent_id,
+				 const char *name, size_t size)
 {
-	struct cgroup_node *node = find_or_add(names, record->id);
+	struct cgroup_node *node = find_or_add(names, id);
 
 	node->forgotten = false;
-	if (node->name)
-		return;
-	node->parent_id = record->parent_id;
-	node->name = memory_check(strndup(record->name, sizeof(record->name)));
+	if (!node->name) {
+		node->parent_id = parent_id;
+		node->name = memory_check(strndup(name, size));
+	}
+	return node;
+}
+
+void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *record, size_t size)
+{
+	learn(names, record->id, record->parent_id, record->name,
+	      size - offsetof(struct cgroup_record, name));
+}
+
+static void learn_folder(void *names, const struct cgroup_folder *folder)
+{
+	struct cgroup_node *node;
+
+	/* The mount point does not show its cgroup's name. */
+	if (folder->parent_id)
+		node = learn(names, folder->id, folder->parent_id, folder->name, NAME_MAX);
+	else
+		node = find_or_add(names, folder->id);
+	if (!node->path)
+		node->path = xstrdup(folder->path);
 }
 
 static struct cgroup_node *parent_of(const struct cgroup_names *names,
@@ -118,11 +140,14 @@ const char *cgroup_names_path(struct cgroup_names *names, uint64_t id)
 	node = find_or_add(names, id);
 	if (!node->path)
 		node->path = build_path(names, node);
-	if (node->path)
+	if (node->path || node->was_sought)
 		return node->path;
-	names->unnamed += !node->reported_unnamed;
-	node->reported_unnamed = true;
-	return "[unknown]";
+	if (!names->has_walked)
+		cgroup_mount_walk(names->mount, learn_folder, names);
+	names->has_walked = true;
+	node->was_sought = !node->path;
+	names->unnamed += node->was_sought;
+	return node->path;
 }
 
 static void keep_with_ancestors(const struct cgroup_names *names, uint64_t id)
@@ -132,12 +157,12 @@ static void keep_with_ancestors(const struct cgroup_names *names, uint64_t id)
 		node->in_use = true;
 }
 
-void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps,
-			const struct programs *programs)
+void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps)
 {
 	const uint32_t slots = maps_slots_touched(maps);
 	const struct hashmap_entry *entry;
 
+	names->has_walked = false;
 	if (names->nodes.count < names->kept + SWEEP_GROWTH)
 		return;
 	keep_with_ancestors(names, names->mount->id);
@@ -154,7 +179,7 @@ void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps,
 		} else if (node->forgotten) {
 			free_node(hashmap_remove(&names->nodes, &node->id, sizeof(node->id)));
 		} else {
-			programs_forget_cgroup(programs, node->id);
+			maps_set_cgroup_facts(maps, node->id, 0);
 			node->forgotten = true;
 		}
 	}

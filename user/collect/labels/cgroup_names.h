@@ -3,29 +3,34 @@
 #ifndef BPFSTAT_COLLECT_LABELS_CGROUP_NAMES_H
 #define BPFSTAT_COLLECT_LABELS_CGROUP_NAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "base/hashmap.h"
 #include "collect/labels/cgroup_mount.h"
-#include "collect/loading/programs.h"
 #include "collect/maps.h"
 
 struct cgroup_names {
 	const struct cgroup_mount *mount;
 	struct hashmap nodes;
-	size_t kept; /* by the last sweep */
+	size_t kept;     /* by the last sweep */
+	bool has_walked; /* the file system, for this snapshot */
 	uint64_t unnamed;
 };
 
-void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *record);
+void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *record,
+			size_t size);
 
-/* Valid until the next sweep. A cgroup whose name was lost is "[unknown]". */
+/*
+ * Valid until the next sweep. A name that did not fit in the ring is sought in the file system.
+ * NULL if the cgroup has gone from there too.
+ */
 const char *cgroup_names_path(struct cgroup_names *names, uint64_t id);
 
-/* Now and then forgets, here and in the hooks, the cgroups that no account is in. */
-void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps,
-			const struct programs *programs);
+/* Before each snapshot. Now and then it forgets the cgroups that no account is in, as do the hooks.
+ */
+void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps);
 void cgroup_names_free(struct cgroup_names *names);
 
 #endif

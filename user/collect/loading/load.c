@@ -16,11 +16,8 @@
 #include "collector.skel.h"
 #include "lean.skel.h"
 
-/* Room for the names of some 1,800 cgroups between two visits of the reader. */
+/* Room for the names of 5,000 containers, or 13,000 services, between two visits of the reader. */
 #define CGROUP_RING_SIZE (512 * 1024)
-/* With cgroups as targets, every switch asks about one, so they must all fit. */
-#define KNOWN_CGROUP_LIMIT 8192
-#define KNOWN_CGROUP_LIMIT_FOR_TARGETS 65536
 /* What the kernel spends on an entry of a hash map, with its bucket. */
 #define HASH_ENTRY_BYTES 80
 /* The inode number that the kernel reserves for it. */
@@ -35,20 +32,16 @@ static void size_map(struct programs *programs, struct bpf_map *map, uint32_t en
 	programs->map_bytes += entries * entry_bytes;
 }
 
-static void size_maps(struct programs *programs, const struct maps *maps)
+static void size_maps(struct programs *programs, const struct maps *maps,
+		      const struct programs_options *options)
 {
 	const struct collector_bpf *skeleton = programs->skeleton;
 	const struct settings *settings = &maps->settings;
 	const bool tracks_cgroups = settings->hierarchy != HIERARCHY_NONE;
-	const uint32_t known_cgroups = settings->scope == SCOPE_CGROUPS ?
-					       KNOWN_CGROUP_LIMIT_FOR_TARGETS :
-					       KNOWN_CGROUP_LIMIT;
 
 	size_map(programs, skeleton->maps.task_slots, settings->slot_count, HASH_ENTRY_BYTES);
-	size_map(programs, skeleton->maps.known_cgroups, tracks_cgroups ? known_cgroups : 0,
+	size_map(programs, skeleton->maps.target_cgroups, options->target_cgroups,
 		 HASH_ENTRY_BYTES);
-	size_map(programs, skeleton->maps.target_cgroups,
-		 settings->scope == SCOPE_CGROUPS ? TARGET_CGROUP_LIMIT : 0, HASH_ENTRY_BYTES);
 	size_map(programs, skeleton->maps.counters,
 		 maps->arrays[ARRAY_CPUS].count * settings->counter_count, sizeof(void *));
 	size_map(programs, skeleton->maps.ringbuf,
@@ -74,6 +67,8 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 		[ARRAY_TALLIES] = skeleton->maps.tallies,
 		[ARRAY_DIRTY] = skeleton->maps.dirty,
 		[ARRAY_TID_FLAGS] = skeleton->maps.tid_flags,
+		[ARRAY_SPANS] = skeleton->maps.spans,
+		[ARRAY_KNOWN_CGROUPS] = skeleton->maps.known_cgroups,
 		[ARRAY_CARRY_OVERS] = skeleton->maps.carry_overs,
 	};
 
@@ -148,7 +143,7 @@ int programs_load(struct programs *programs, struct maps *maps,
 	programs->skeleton->rodata->settings = maps->settings;
 	if (share_maps(programs, maps, error))
 		return -1;
-	size_maps(programs, maps);
+	size_maps(programs, maps, options);
 	choose_programs(programs->skeleton, &maps->settings, options);
 	status = collector_bpf__load(programs->skeleton);
 	if (status)

@@ -9,7 +9,6 @@
 #include <bpf/libbpf.h>
 
 #include "base/memory.h"
-#include "base/owner.h"
 #include "collect/loading/probe.h"
 #include "collector.skel.h"
 
@@ -62,6 +61,23 @@ int programs_flush(const struct programs *programs, int cpu,
 	return status ? status : (int)run.retval;
 }
 
+int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epoch,
+		   struct error *error)
+{
+	const int fd = bpf_program__fd(programs->skeleton->progs.bpfstat_audit);
+	struct audit_arguments arguments = { .epoch = epoch };
+
+	for (; arguments.first_slot < slots; arguments.first_slot += AUDIT_BATCH) {
+		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &arguments,
+			    .ctx_size_in = sizeof(arguments));
+
+		if (bpf_prog_test_run_opts(fd, &run))
+			return error_system(error, errno,
+					    "cannot look for threads that ran unseen");
+	}
+	return 0;
+}
+
 int programs_set_counter(const struct programs *programs, uint32_t index, int fd,
 			 struct error *error)
 {
@@ -74,23 +90,14 @@ int programs_set_counter(const struct programs *programs, uint32_t index, int fd
 	return 0;
 }
 
-int programs_add_target_cgroup(const struct programs *programs, uint64_t id, struct error *error)
+int programs_add_target_cgroup(const struct programs *programs, uint64_t path_hash, uint32_t number,
+			       struct error *error)
 {
-	const uint32_t unused = 0;
+	const int map_fd = bpf_map__fd(programs->skeleton->maps.target_cgroups);
 
-	if (!bpf_map_update_elem(bpf_map__fd(programs->skeleton->maps.target_cgroups), &id, &unused,
-				 BPF_ANY))
-		return 0;
-	if (errno != E2BIG)
+	if (bpf_map_update_elem(map_fd, &path_hash, &number, BPF_ANY))
 		return error_system(error, errno, "cannot hand a cgroup to the BPF programs");
-	error_usage(error, "more than %d cgroups are targets", TARGET_CGROUP_LIMIT);
-	return error_hint(error, "name their parent with %s, and add %s cgroup", owner.names.cgroup,
-			  owner.names.rows_by);
-}
-
-void programs_forget_cgroup(const struct programs *programs, uint64_t id)
-{
-	bpf_map_delete_elem(bpf_map__fd(programs->skeleton->maps.known_cgroups), &id);
+	return 0;
 }
 
 int programs_ringbuf_fd(const struct programs *programs)

@@ -10,8 +10,6 @@
 #include "base/error.h"
 #include "collect/maps.h"
 
-#define TARGET_CGROUP_LIMIT 4096
-
 struct bpf_link;
 struct collector_bpf;
 
@@ -26,6 +24,7 @@ struct programs {
 struct programs_options {
 	bool lists_tasks;
 	bool announces_sleepers;
+	uint32_t target_cgroups; /* how many will be added */
 };
 
 /* Creates the planned maps, and loads for them. Close the programs whatever the result. */
@@ -39,12 +38,17 @@ void programs_close(struct programs *programs);
 int programs_flush(const struct programs *programs, int cpu,
 		   const struct flush_arguments *arguments);
 
+/* Looks among the first `slots` for threads that ran unseen, and adds them to that epoch's spans.
+ */
+int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epoch,
+		   struct error *error);
+
 /* The index is as in the map of counters. A descriptor of -1 empties it, which cannot fail. */
 int programs_set_counter(const struct programs *programs, uint32_t index, int fd,
 			 struct error *error);
-int programs_add_target_cgroup(const struct programs *programs, uint64_t id, struct error *error);
-/* The hooks will announce the cgroup again if they meet it. */
-void programs_forget_cgroup(const struct programs *programs, uint64_t id);
+/* Targets are numbered from 1. */
+int programs_add_target_cgroup(const struct programs *programs, uint64_t path_hash, uint32_t number,
+			       struct error *error);
 int programs_ringbuf_fd(const struct programs *programs);
 
 /* Every task of the caller's PID namespace, in order of tid, for the caller to free. */

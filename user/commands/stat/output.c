@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -181,6 +182,19 @@ int output_commit(struct report_output *output, struct error *error)
 	return 0;
 }
 
+/* The descriptor is open for writing only. */
+static void read_first_line(const struct report_output *output, char line[FIRST_LINE_SIZE])
+{
+	char *path = xasprintf("/proc/self/fd/%d", output->fd);
+	FILE *file = fopen(path, "re");
+
+	if (file && fgets(line, FIRST_LINE_SIZE, file))
+		line[strcspn(line, "\r\n")] = '\0';
+	if (file)
+		fclose(file);
+	free(path);
+}
+
 void output_describe(const struct report_output *output, struct format_context *context)
 {
 	struct winsize size = { 0 };
@@ -189,6 +203,8 @@ void output_describe(const struct report_output *output, struct format_context *
 	context->is_stderr = output->is_stderr;
 	context->is_file = names_file(output->options);
 	context->is_appended = output->has_content;
+	if (output->has_content)
+		read_first_line(output, context->first_line);
 	context->is_tty = !ioctl(output->fd, TIOCGWINSZ, &size);
 	context->width = size.ws_col;
 }

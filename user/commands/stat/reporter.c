@@ -41,13 +41,13 @@ struct reporter *reporter_new(const struct stat_settings *settings, struct repor
 		.run = *run,
 		.interval_ns = counting->session.interval_ns,
 		.separator = settings->format.separator,
-		.cgroup_label = has_one_cgroup ? run->cgroup_labels[0] : NULL,
+		.cgroup_label = has_one_cgroup ? run->cgroups[0].label : NULL,
 	};
 	view.places = run->places;
 	view.place_count = run->place_count;
 	view.cgroups = run->cgroups;
-	view.cgroup_labels = run->cgroup_labels;
 	view.cgroup_count = run->cgroup_count;
+	view.packs_rows = true;
 	reporter->period = accumulator_new(&run->events, &view);
 	if (settings->summary)
 		reporter->summary = accumulator_new(&run->events, &view);

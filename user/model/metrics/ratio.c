@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model/metrics/ratio.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/macros.h"
@@ -92,24 +93,12 @@ static enum ratio_state divide(uint64_t numerator, uint64_t denominator, bool is
 	return is_estimate ? RATIO_ESTIMATE : RATIO_MEASURED;
 }
 
-static bool time_is_approximate(const struct row *row, const struct event_set *events)
+static enum ratio_state compute_cpus_used(const struct row *row, uint64_t counted_ns, double *value)
 {
-	for (size_t i = 0; i < events->count; i++) {
-		if (row->measurements[i].raw.reasons & (REASON_MISSED_SWITCH | REASON_TABLE_FULL))
-			return true;
-	}
-	return false;
-}
-
-static enum ratio_state compute_cpus_used(const struct row *row, const struct event_set *events,
-					  uint64_t counted_ns, double *value)
-{
-	const bool is_approximate = time_is_approximate(row, events);
-
 	/* A thread whose only slice was lost did run, for a time that nobody knows. */
-	if (is_approximate && !row->on_cpu_ns)
+	if (row->on_cpu_margin_ns && !row->on_cpu_ns)
 		return RATIO_UNDEFINED;
-	return divide(row->on_cpu_ns, counted_ns, is_approximate, value);
+	return divide(row->on_cpu_ns, counted_ns, row->on_cpu_margin_ns, value);
 }
 
 enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
@@ -119,7 +108,7 @@ enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
 	bool is_estimate;
 
 	if (ratio->kind == RATIO_CPUS_USED)
-		return compute_cpus_used(row, events, counted_ns, value);
+		return compute_cpus_used(row, counted_ns, value);
 
 	top = &row->measurements[ratio->numerator];
 	if (!top->has_value)
@@ -138,4 +127,29 @@ enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
 	else
 		is_estimate = top->status != STATUS_EXACT || bottom->status != STATUS_EXACT;
 	return divide(measurement_estimate(top), measurement_estimate(bottom), is_estimate, value);
+}
+
+/* The quotient is farthest off with the largest numerator over the smallest denominator. */
+static double quotient_margin(uint64_t top, uint64_t top_margin, uint64_t bottom,
+			      uint64_t bottom_margin)
+{
+	if (top_margin == MARGIN_UNKNOWN || bottom_margin >= bottom)
+		return NAN;
+	return ((double)top + (double)top_margin) / (double)(bottom - bottom_margin) -
+	       (double)top / (double)bottom;
+}
+
+double ratio_margin(const struct ratio *ratio, const struct row *row, uint64_t counted_ns)
+{
+	const struct measurement *top, *bottom;
+
+	if (ratio->kind == RATIO_CPUS_USED)
+		return quotient_margin(row->on_cpu_ns, row->on_cpu_margin_ns, counted_ns, 0);
+	top = &row->measurements[ratio->numerator];
+	if (ratio->kind == RATIO_GHZ)
+		return quotient_margin(top->raw.count, measurement_margin(top), top->raw.enabled_ns,
+				       row->on_cpu_margin_ns);
+	bottom = &row->measurements[ratio->denominator];
+	return quotient_margin(top->raw.count, measurement_margin(top), bottom->raw.count,
+			       measurement_margin(bottom));
 }

@@ -45,6 +45,9 @@ struct ratio *ratios_find(const struct event_set *events, size_t *count);
 enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
 			       const struct event_set *events, uint64_t counted_ns, double *value);
 
+/* Of an estimate: how far it may be from the truth. NAN if that cannot be told. */
+double ratio_margin(const struct ratio *ratio, const struct row *row, uint64_t counted_ns);
+
 static inline bool ratio_has_value(enum ratio_state state)
 {
 	return state == RATIO_MEASURED || state == RATIO_ESTIMATE;

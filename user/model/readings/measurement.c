@@ -4,6 +4,7 @@
 #include <float.h>
 
 #include "base/clock.h"
+#include "base/macros.h"
 
 /* Nothing runs this long without a cycle or an instruction. */
 #define SUSPECT_AFTER_NS NS_PER_MS
@@ -26,9 +27,21 @@ const char *reason_name(enum reason reason)
 {
 	/* In the order of their bits. */
 	static const char *const names[] = {
-		"",           "multiplexed",      "cpu-offline",     "read-failed", "missed-switch",
-		"table-full", "coverage-unknown", "group-too-large", "cannot-open", "pmu-stuck",
-		"zero-count", "group-suspect",
+		"",
+		"multiplexed",
+		"cpu-offline",
+		"read-failed",
+		"missed-switch",
+		"table-full",
+		"coverage-unknown",
+		"group-too-large",
+		"cannot-open",
+		"pmu-stuck",
+		"zero-count",
+		"group-suspect",
+		"paused-exec",
+		"cgroup-move",
+		"unnamed-cgroup",
 	};
 
 	return names[__builtin_ffs((int)reason)];
@@ -48,6 +61,7 @@ void reading_add(struct reading *sum, const struct reading *reading)
 	sum->running_ns = add_saturating(sum->running_ns, reading->running_ns);
 	sum->slices_with_gap = add_saturating(sum->slices_with_gap, reading->slices_with_gap);
 	sum->reasons |= reading->reasons;
+	sum->margin = add_saturating(sum->margin, reading->margin);
 }
 
 void reading_subtract(struct reading *rest, const struct reading *part)
@@ -56,6 +70,8 @@ void reading_subtract(struct reading *rest, const struct reading *part)
 	rest->enabled_ns = subtract_saturating(rest->enabled_ns, part->enabled_ns);
 	rest->running_ns = subtract_saturating(rest->running_ns, part->running_ns);
 	rest->slices_with_gap = subtract_saturating(rest->slices_with_gap, part->slices_with_gap);
+	rest->reasons |= part->reasons & REASONS_OF_LOST_SLICES;
+	rest->margin = add_saturating(rest->margin, part->margin);
 }
 
 double reading_coverage(const struct reading *reading)
@@ -112,6 +128,15 @@ uint64_t measurement_estimate(const struct measurement *measurement)
 	return estimate > raw->count ? estimate : raw->count;
 }
 
+uint64_t measurement_margin(const struct measurement *measurement)
+{
+	const struct reading *raw = &measurement->raw;
+
+	if (reading_has_gap(raw) || measurement->reason == REASON_COVERAGE_UNKNOWN)
+		return MARGIN_UNKNOWN;
+	return raw->margin;
+}
+
 static void set_null(struct measurement *measurement, enum status status, enum reason reason)
 {
 	measurement->status = status;
@@ -135,6 +160,20 @@ static enum reason reason_for_gap(const struct reading *raw)
 	return raw->reasons & REASON_READ_FAILED ? REASON_READ_FAILED : REASON_MULTIPLEXED;
 }
 
+/* The one that is likely to weigh most, or REASON_NONE. */
+static enum reason reason_for_doubt(const struct reading *raw)
+{
+	static const enum reason ranking[] = {
+		REASON_TABLE_FULL,    REASON_UNNAMED_CGROUP, REASON_PAUSED_EXEC,
+		REASON_MISSED_SWITCH, REASON_CGROUP_MOVE,
+	};
+
+	for (size_t i = 0; raw->reasons && i < ARRAY_SIZE(ranking); i++)
+		if (raw->reasons & ranking[i])
+			return ranking[i];
+	return REASON_NONE;
+}
+
 static bool is_impossible_zero(const struct reading *raw, const struct measurement *idle,
 			       const struct event_info *event)
 {
@@ -151,6 +190,7 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 	const struct reading *raw = &measurement->raw;
 	const bool coverage_unknown =
 		(raw->reasons & REASON_COVERAGE_UNKNOWN) && (raw->enabled_ns || raw->count);
+	const enum reason doubt = reason_for_doubt(raw);
 
 	if (event->support == SUPPORT_NONE)
 		set_null(measurement, STATUS_NOT_SUPPORTED, REASON_CANNOT_OPEN);
@@ -158,8 +198,8 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 		set_null(measurement, STATUS_NOT_COUNTED, REASON_GROUP_TOO_LARGE);
 	else if (event->support == SUPPORT_PMU_STUCK)
 		set_null(measurement, STATUS_SUSPECT, REASON_PMU_STUCK);
-	else if ((raw->reasons & REASON_MISSED_SWITCH) && !raw->enabled_ns) /* its slice was lost */
-		set_null(measurement, STATUS_NOT_COUNTED, REASON_MISSED_SWITCH);
+	else if ((doubt & REASONS_OF_LOST_SLICES) && !raw->enabled_ns && !raw->count)
+		set_null(measurement, STATUS_NOT_COUNTED, doubt);
 	else if (raw->enabled_ns && !raw->running_ns)
 		set_null(measurement, STATUS_NOT_COUNTED, reason_for_gap(raw));
 	else if (coverage_unknown && !raw->count) /* it may never have had a counter */
@@ -168,10 +208,8 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 		set_null(measurement, STATUS_SUSPECT, REASON_ZERO_COUNT);
 	else if (coverage_unknown)
 		set_value(measurement, STATUS_APPROXIMATE, REASON_COVERAGE_UNKNOWN);
-	else if (raw->reasons & REASON_TABLE_FULL)
-		set_value(measurement, STATUS_APPROXIMATE, REASON_TABLE_FULL);
-	else if (raw->reasons & REASON_MISSED_SWITCH)
-		set_value(measurement, STATUS_APPROXIMATE, REASON_MISSED_SWITCH);
+	else if (doubt)
+		set_value(measurement, STATUS_APPROXIMATE, doubt);
 	else if (reading_has_gap(raw))
 		set_value(measurement, STATUS_SCALED, reason_for_gap(raw));
 	else

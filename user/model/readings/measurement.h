@@ -47,8 +47,13 @@ static inline uint64_t subtract_saturating(uint64_t left, uint64_t right)
 	return left > right ? left - right : 0;
 }
 
+static inline int compare_numbers(uint64_t left, uint64_t right)
+{
+	return (left > right) - (left < right);
+}
+
 void reading_add(struct reading *sum, const struct reading *reading);
-/* Stops at zero. The reasons stay. */
+/* Stops at zero. The reasons stay, and what is in doubt in the part is so in the rest. */
 void reading_subtract(struct reading *rest, const struct reading *part);
 static inline bool reading_has_gap(const struct reading *reading)
 {
@@ -65,6 +70,9 @@ void measurement_add_reading(struct measurement *sum, const struct reading *read
 void measurement_add(struct measurement *sum, const struct measurement *other);
 /* The members' estimates, and the row's own rate for members that were never counted. */
 uint64_t measurement_estimate(const struct measurement *measurement);
+
+/* Once judged: how far the value may be from the truth, or MARGIN_UNKNOWN. 0 if it is exact. */
+uint64_t measurement_margin(const struct measurement *measurement);
 
 /*
  * Judges a row: `row` has one measurement for each event. `idle` is NULL, or the idle task's part

@@ -2,12 +2,13 @@
 #include "model/readings/usage.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "model/readings/measurement.h"
 
 void usage_clear(struct usage *usage, size_t event_count)
 {
-	usage->on_cpu_ns = usage->slices = 0;
+	usage->on_cpu_ns = usage->slices = usage->on_cpu_margin_ns = 0;
 	memset(usage->readings, 0, event_count * sizeof(*usage->readings));
 }
 
@@ -15,6 +16,7 @@ void usage_add(struct usage *sum, const struct usage *usage, size_t event_count)
 {
 	sum->on_cpu_ns = add_saturating(sum->on_cpu_ns, usage->on_cpu_ns);
 	sum->slices = add_saturating(sum->slices, usage->slices);
+	sum->on_cpu_margin_ns = add_saturating(sum->on_cpu_margin_ns, usage->on_cpu_margin_ns);
 	for (size_t i = 0; i < event_count; i++)
 		reading_add(&sum->readings[i], &usage->readings[i]);
 }
@@ -23,8 +25,49 @@ void usage_subtract(struct usage *rest, const struct usage *part, size_t event_c
 {
 	rest->on_cpu_ns = subtract_saturating(rest->on_cpu_ns, part->on_cpu_ns);
 	rest->slices = subtract_saturating(rest->slices, part->slices);
+	rest->on_cpu_margin_ns = add_saturating(rest->on_cpu_margin_ns, part->on_cpu_margin_ns);
 	for (size_t i = 0; i < event_count; i++)
 		reading_subtract(&rest->readings[i], &part->readings[i]);
+}
+
+static void take(uint64_t *from, uint64_t *owed)
+{
+	const uint64_t part = MIN(*from, *owed);
+
+	*from -= part;
+	*owed -= part;
+}
+
+void usage_take(struct usage *from, struct usage *owed, size_t event_count)
+{
+	take(&from->on_cpu_ns, &owed->on_cpu_ns);
+	take(&from->slices, &owed->slices);
+	for (size_t i = 0; i < event_count; i++) {
+		take(&from->readings[i].count, &owed->readings[i].count);
+		take(&from->readings[i].enabled_ns, &owed->readings[i].enabled_ns);
+		take(&from->readings[i].running_ns, &owed->readings[i].running_ns);
+		take(&from->readings[i].slices_with_gap, &owed->readings[i].slices_with_gap);
+	}
+}
+
+void usage_doubt(struct usage *usage, const struct usage *stray, enum reason reason,
+		 size_t event_count)
+{
+	if (!usage_shows_a_run(stray, event_count))
+		return;
+	usage->on_cpu_margin_ns = add_saturating(
+		usage->on_cpu_margin_ns, add_saturating(stray->on_cpu_ns, stray->on_cpu_margin_ns));
+	for (size_t i = 0; i < event_count; i++) {
+		const struct reading *part = &stray->readings[i];
+		struct reading *reading = &usage->readings[i];
+		const bool is_whole =
+			!reading_has_gap(part) && !(part->reasons & REASON_COVERAGE_UNKNOWN);
+
+		reading->reasons |= stray->slices ? reason : part->reasons & REASONS_OF_LOST_SLICES;
+		reading->margin = add_saturating(
+			reading->margin,
+			is_whole ? add_saturating(part->count, part->margin) : MARGIN_UNKNOWN);
+	}
 }
 
 bool usage_is_empty(const struct usage *usage, size_t event_count)
@@ -45,7 +88,7 @@ bool usage_shows_a_run(const struct usage *usage, size_t event_count)
 	if (!usage_is_empty(usage, event_count))
 		return true;
 	for (size_t i = 0; i < event_count; i++) {
-		if (usage->readings[i].reasons & REASON_MISSED_SWITCH)
+		if (usage->readings[i].reasons & REASONS_OF_LOST_SLICES)
 			return true;
 	}
 	return false;

@@ -10,8 +10,13 @@
 
 void usage_clear(struct usage *usage, size_t event_count);
 void usage_add(struct usage *sum, const struct usage *usage, size_t event_count);
-/* Stops at zero. */
+/* Stops at zero. What is in doubt in the part is so in the rest. */
 void usage_subtract(struct usage *rest, const struct usage *part, size_t event_count);
+/* Takes as much of each figure off both as they both have. */
+void usage_take(struct usage *from, struct usage *owed, size_t event_count);
+/* Notes that `usage` may lack, or wrongly hold, any or all of `stray`. */
+void usage_doubt(struct usage *usage, const struct usage *stray, enum reason reason,
+		 size_t event_count);
 /* Whether every figure is zero, whatever the reasons. */
 bool usage_is_empty(const struct usage *usage, size_t event_count);
 /* Also true of a thread that only a missed switch tells of: its counts are in another row. */

@@ -172,7 +172,8 @@ static void group_thread(struct accumulator *accumulator, struct thread *thread)
 }
 
 /* Moves what the threads have earned into the rows, and forgets those that are gone. */
-static void group_threads(struct accumulator *accumulator, struct thread_queue *queue)
+static void group_threads(struct accumulator *accumulator, struct thread_queue *queue,
+			  bool ends_period)
 {
 	struct thread *next = LIST_FIRST(queue);
 
@@ -185,8 +186,11 @@ static void group_threads(struct accumulator *accumulator, struct thread_queue *
 		registry_refresh(&accumulator->registry, thread);
 		count_alive(accumulator, thread, thread->is_alive);
 		group_thread(accumulator, thread);
-		if (!thread->is_alive)
-			registry_forget(&accumulator->registry, thread);
+		if (thread->is_alive)
+			continue;
+		for (size_t i = 0; !ends_period && i < accumulator->view_count; i++)
+			grouping_note_exit(&accumulator->groupings[i], thread);
+		registry_forget(&accumulator->registry, thread);
 	}
 }
 
@@ -197,8 +201,8 @@ static void group_all_threads(struct accumulator *accumulator)
 	if (accumulator->lists_sleepers)
 		hashmap_for_each(entry, &accumulator->registry.threads)
 			enqueue(&accumulator->seen, entry->value);
-	group_threads(accumulator, &accumulator->exited);
-	group_threads(accumulator, &accumulator->seen);
+	group_threads(accumulator, &accumulator->exited, true);
+	group_threads(accumulator, &accumulator->seen, true);
 }
 
 static struct cpu_sample *sum_of_cpu(struct accumulator *accumulator, int cpu)
@@ -232,6 +236,7 @@ static void add_cpu(struct accumulator *accumulator, const struct cpu_sample *sa
 static void extend_period(struct report *report, const struct snapshot *snapshot)
 {
 	report->time_ns = snapshot->time_ns;
+	report->realtime_ns = snapshot->realtime_ns;
 	report->period_ns = add_saturating(report->period_ns, snapshot->period_ns);
 	report->counted_ns = add_saturating(report->counted_ns, snapshot->counted_ns);
 	report->cpu_count = snapshot->cpu_count;
@@ -252,13 +257,15 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 	accumulator->snapshot_number++;
 	accumulator->has_idle = snapshot->has_idle;
 	accumulator->run_has_ended = snapshot->is_last;
-	for (size_t i = 0; i < accumulator->view_count; i++)
+	for (size_t i = 0; i < accumulator->view_count; i++) {
 		extend_period(accumulator->groupings[i].index.report, snapshot);
+		grouping_note_snapshot(&accumulator->groupings[i], snapshot);
+	}
 	for (size_t i = 0; i < snapshot->thread_count; i++)
 		add_thread(accumulator, &snapshot->threads[i], ends_period);
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
 		add_cpu(accumulator, &snapshot->cpus[i]);
-	group_threads(accumulator, &exited_before);
+	group_threads(accumulator, &exited_before, ends_period);
 	if (ends_period)
 		group_all_threads(accumulator);
 	accumulator->is_grouped = ends_period;

@@ -9,9 +9,24 @@
 #include "model/readings/usage.h"
 #include "model/rows/worst_hit.h"
 
+/* With fewer rows than this, there is little to save. */
+#define ROWS_WORTH_PACKING 256
+
 static size_t event_count_of(const struct grouping *grouping)
 {
 	return grouping->index.report->events.count;
+}
+
+/* A cgroup that was asked for has its row even if nothing runs there. */
+static void add_subtrees(struct grouping *grouping, const struct subtree *subtrees, size_t count)
+{
+	for (size_t i = 0; grouping->index.report->view.kind == VIEW_SUBTREES && i < count; i++) {
+		const struct labels labels = { .cgroup = subtrees[i].path };
+		struct row *row = row_index_get(&grouping->index, &labels)->row;
+
+		if (!row->label)
+			row->label = xstrdup(subtrees[i].label);
+	}
 }
 
 void grouping_open(struct grouping *grouping, const struct event_set *events,
@@ -21,15 +36,51 @@ void grouping_open(struct grouping *grouping, const struct event_set *events,
 		.is_by_cgroup = view_needs(view) & NEED_CGROUPS,
 		.sum.readings = xcalloc(events->count, sizeof(struct reading)),
 		.cpu_totals = row_new(ROW_TOTAL, events->count),
+		.unattributed.readings = xcalloc(events->count, sizeof(struct reading)),
+		.unnamed.readings = xcalloc(events->count, sizeof(struct reading)),
 	};
 	row_index_open(&grouping->index, events, view);
+	add_subtrees(grouping, view->cgroups, view->cgroup_count);
+}
 
-	/* A cgroup that was asked for by name has its row even if nothing runs there. */
-	for (size_t i = 0; view->kind == VIEW_SUBTREES && i < view->cgroup_count; i++) {
-		const struct labels labels = { .cgroup = view->cgroups[i] };
+void grouping_note_snapshot(struct grouping *grouping, const struct snapshot *snapshot)
+{
+	add_subtrees(grouping, snapshot->matches, snapshot->match_count);
+	for (size_t i = 0; i < snapshot->cpu_count; i++)
+		usage_add(&grouping->unattributed, &snapshot->cpus[i].unattributed,
+			  event_count_of(grouping));
+}
 
-		row_index_get(&grouping->index, &labels)->row->label = view->cgroup_labels[i];
-	}
+/* Below a target, a cgroup without a name is still known to be in that subtree. */
+static bool is_unnamed(const struct grouping *grouping, const char *cgroup)
+{
+	if (!grouping->is_by_cgroup || !cgroup)
+		return false;
+	if (grouping->index.report->view.kind != VIEW_SUBTREES && *cgroup == '/')
+		cgroup = strrchr(cgroup, '/') + 1;
+	return !strcmp(cgroup, CGROUP_UNKNOWN);
+}
+
+static void doubt_row(struct grouping *grouping, struct row *row, const struct usage *stray,
+		      enum reason reason)
+{
+	usage_clear(&grouping->sum, event_count_of(grouping));
+	usage_doubt(&grouping->sum, stray, reason, event_count_of(grouping));
+	row_add_usage(row, &grouping->sum, event_count_of(grouping));
+}
+
+/*
+ * A thread is told if it has run without an account. A row of several cannot know that none of its
+ * members has, or that none was in a cgroup whose name was lost.
+ */
+static void add_stray_doubts(struct grouping *grouping, struct row *row)
+{
+	if (!row)
+		return;
+	if (row->kind != ROW_THREAD || row->measurements[0].raw.reasons & REASON_TABLE_FULL)
+		doubt_row(grouping, row, &grouping->unattributed, REASON_TABLE_FULL);
+	if (row->kind != ROW_TOTAL)
+		doubt_row(grouping, row, &grouping->unnamed, REASON_UNNAMED_CGROUP);
 }
 
 /* The thread that is being added. */
@@ -119,6 +170,8 @@ static void add_usage(struct grouping *grouping, struct member *member, const ch
 	if (!usage_shows_a_run(usage, report->events.count))
 		return;
 	worst_hit_consider_thread(report, &member->thread->identity, usage);
+	if (member->is_kept && is_unnamed(grouping, cgroup))
+		usage_add(&grouping->unnamed, usage, report->events.count);
 	join(grouping, &member->total, usage);
 	if (member->is_kept && member->matched.row)
 		join(grouping, &member->matched, usage);
@@ -170,6 +223,26 @@ void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
 		add_usage(grouping, &member, thread->cgroup, sum);
 	if (has_row_in_any_case(&report->view, &member))
 		row_of(grouping, thread, thread->cgroup);
+}
+
+void grouping_note_exit(struct grouping *grouping, const struct thread *thread)
+{
+	struct row_index *index = &grouping->index;
+	const struct view *view = &index->report->view;
+	const struct labels labels = { thread->identity, .cgroup = thread->cgroup };
+	const bool may_be_complete =
+		view->kind == VIEW_THREAD ||
+		(view->kind == VIEW_PROCESS && registry_is_last_of_process(thread));
+	struct indexed_row *indexed;
+
+	if (!view->packs_rows || !may_be_complete ||
+	    (!index->finished && index->report->row_count < ROWS_WORTH_PACKING))
+		return;
+	indexed = row_index_find(index, &labels);
+	if (!indexed || !indexed->row->exited)
+		return;
+	add_stray_doubts(grouping, indexed->row);
+	row_index_finish(index, indexed);
 }
 
 void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change)
@@ -241,6 +314,7 @@ void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, b
 static void settle_total(struct row *total, const struct row *cpu_totals, size_t event_count)
 {
 	total->on_cpu_ns = cpu_totals->on_cpu_ns;
+	total->on_cpu_margin_ns = cpu_totals->on_cpu_margin_ns;
 	total->slices = cpu_totals->slices;
 	for (size_t i = 0; i < event_count; i++)
 		total->measurements[i].raw = cpu_totals->measurements[i].raw;
@@ -259,15 +333,33 @@ static void drop_processes_that_slept(struct report *report)
 	report->row_count = kept;
 }
 
+static void add_all_stray_doubts(struct grouping *grouping)
+{
+	const struct report *report = grouping->index.report;
+
+	if (view_is_of_cpus(&report->view) ||
+	    !(usage_shows_a_run(&grouping->unattributed, report->events.count) ||
+	      usage_shows_a_run(&grouping->unnamed, report->events.count)))
+		return;
+	for (size_t i = 0; i < report->row_count; i++)
+		add_stray_doubts(grouping, report->rows[i]);
+	add_stray_doubts(grouping, report->other);
+	add_stray_doubts(grouping, report->matched);
+}
+
 struct report *grouping_close(struct grouping *grouping)
 {
-	struct report *report = row_index_close(&grouping->index);
+	struct report *report;
 
+	add_all_stray_doubts(grouping);
+	report = row_index_close(&grouping->index);
 	settle_total(report->total, grouping->cpu_totals, report->events.count);
-	if (report->view.kind == VIEW_PROCESS)
+	if (report->view.kind == VIEW_PROCESS && !report->packed)
 		drop_processes_that_slept(report);
 	row_free(grouping->cpu_totals);
 	free(grouping->sum.readings);
+	free(grouping->unattributed.readings);
+	free(grouping->unnamed.readings);
 	*grouping = (struct grouping){ 0 };
 	return report;
 }

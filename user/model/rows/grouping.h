@@ -18,14 +18,21 @@ struct grouping {
 	uint64_t members;         /* threads added so far */
 	struct indexed_row other; /* its `row` is NULL until needed */
 	struct row *cpu_totals;   /* the total as the kernel kept it */
+	/* What belongs in some row, but nobody knows which; in the period so far. */
+	struct usage unattributed;
+	struct usage unnamed;
 };
 
 void grouping_open(struct grouping *grouping, const struct event_set *events,
 		   const struct view *view);
+/* Before any of its threads. */
+void grouping_note_snapshot(struct grouping *grouping, const struct snapshot *snapshot);
 /* Each thread and each CPU once. */
 void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
 			 const struct share *shares);
 void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, bool has_idle);
+/* The thread, which has been added, has gone before the period's end. Its row may be complete. */
+void grouping_note_exit(struct grouping *grouping, const struct thread *thread);
 /* The thread begins (1) or ceases (-1) to be alive under its present labels. */
 void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change);
 

@@ -150,6 +150,11 @@ void registry_refresh(struct registry *registry, struct thread *thread)
 	memcpy(thread->process_name, thread->process->comm, THREAD_NAME_SIZE);
 }
 
+bool registry_is_last_of_process(const struct thread *thread)
+{
+	return thread->process->threads == 1;
+}
+
 void registry_forget(struct registry *registry, struct thread *thread)
 {
 	leave_slot(registry, thread);

@@ -55,6 +55,7 @@ struct thread *registry_update(struct registry *registry, const struct thread_sa
 			       uint64_t snapshot_number);
 /* Looks up its process's present name, which any of the process's threads may have told. */
 void registry_refresh(struct registry *registry, struct thread *thread);
+bool registry_is_last_of_process(const struct thread *thread);
 void registry_forget(struct registry *registry, struct thread *thread);
 /* Once all threads are forgotten, and all cgroups released. */
 void registry_free(struct registry *registry);

@@ -23,8 +23,9 @@ void report_free(struct report *report)
 {
 	if (!report)
 		return;
-	for (size_t i = 0; i < report->row_count; i++)
+	for (size_t i = 0; !report->packed && i < report->row_count; i++)
 		row_free(report->rows[i]);
+	packed_rows_free(report->packed);
 	row_free(report->other);
 	row_free(report->idle);
 	row_free(report->unattributed);
@@ -79,7 +80,7 @@ static void order_rows(struct report *report)
 
 void report_judge(struct report *report)
 {
-	for (size_t i = 0; i < report->row_count; i++)
+	for (size_t i = 0; !report->packed && i < report->row_count; i++)
 		judge_row(report, report->rows[i]);
 	judge_row(report, report->other);
 	judge_row(report, report->idle);
@@ -89,25 +90,52 @@ void report_judge(struct report *report)
 	order_rows(report);
 }
 
+/* Keeps only the first `count` rows. */
+static void cut_rows(struct report *report, size_t count)
+{
+	struct packed_rows *packed = report->packed;
+
+	if (packed) {
+		report->packed =
+			packed_rows_new(view_row_kind(&report->view), report->events.count);
+		for (size_t i = 0; i < count; i++)
+			packed_rows_add(report->packed, packed_rows_get(packed, i));
+		packed_rows_free(packed);
+	}
+	for (size_t i = count; !packed && i < report->row_count; i++)
+		row_free(report->rows[i]);
+	report->row_count = count;
+}
+
 void report_apply_limit(struct report *report)
 {
 	const size_t limit = report->view.limit;
 
-	if (!limit || report->row_count <= limit)
-		return;
-	if (!report->other)
-		report->other = row_new(ROW_OTHER, report->events.count);
-	for (size_t i = limit; i < report->row_count; i++) {
-		row_add_row(report->other, report->rows[i], report->events.count);
-		row_free(report->rows[i]);
+	if (limit && report->row_count > limit) {
+		if (!report->other)
+			report->other = row_new(ROW_OTHER, report->events.count);
+		for (size_t i = limit; i < report->row_count; i++)
+			row_add_row(report->other, report_row_at(report, i), report->events.count);
+		report->rows_over_limit += report->row_count - limit;
+		cut_rows(report, limit);
 	}
-	report->rows_over_limit = report->row_count - limit;
-	report->row_count = limit;
-
+	if (!report->rows_over_limit)
+		return;
 	/* How a sum varied over the runs does not follow from how its parts did. */
 	free(report->other->spreads);
 	report->other->spreads = NULL;
 	judge_row(report, report->other);
+}
+
+const struct row *report_row_at(const struct report *report, size_t index)
+{
+	struct row *row;
+
+	if (!report->packed)
+		return report->rows[index];
+	row = packed_rows_get(report->packed, index);
+	judge_row(report, row);
+	return row;
 }
 
 const struct row *report_next_row(const struct report *report, size_t *cursor)
@@ -116,7 +144,7 @@ const struct row *report_next_row(const struct report *report, size_t *cursor)
 					      report->total };
 
 	if (*cursor < report->row_count)
-		return report->rows[(*cursor)++];
+		return report_row_at(report, (*cursor)++);
 	while (*cursor - report->row_count < ARRAY_SIZE(closing)) {
 		const struct row *row = closing[(*cursor)++ - report->row_count];
 
@@ -126,10 +154,67 @@ const struct row *report_next_row(const struct report *report, size_t *cursor)
 	return NULL;
 }
 
+/* What decides nearly every comparison, side by side: following each pointer misses the cache. */
+struct rank {
+	uint64_t value;
+	uint64_t on_cpu_ns;
+	uint32_t index;
+	bool has_value;
+};
+
+static int compare_ranks(const void *left_slot, const void *right_slot, void *report)
+{
+	const struct rank *left = left_slot, *right = right_slot;
+	int order = right->has_value - left->has_value;
+	struct row left_row;
+
+	if (!order)
+		order = compare_numbers(right->value, left->value);
+	if (!order)
+		order = compare_numbers(right->on_cpu_ns, left->on_cpu_ns);
+	if (order)
+		return order;
+	left_row = *report_row_at(report, left->index);
+	return row_compare_labels(&left_row, report_row_at(report, right->index));
+}
+
+uint32_t *report_order(const struct report *report, size_t event)
+{
+	struct rank *ranks = xcalloc(report->row_count, sizeof(*ranks));
+	uint32_t *order;
+
+	for (uint32_t i = 0; i < report->row_count; i++) {
+		const struct row *row = report_row_at(report, i);
+
+		ranks[i] = (struct rank){ row->measurements[event].value, row->on_cpu_ns, i,
+					  row->measurements[event].has_value };
+	}
+	qsort_r(ranks, report->row_count, sizeof(*ranks), compare_ranks, (void *)report);
+	order = xcalloc(report->row_count, sizeof(*order));
+	for (size_t i = 0; i < report->row_count; i++)
+		order[i] = ranks[i].index;
+	free(ranks);
+	return order;
+}
+
 void report_sort(struct report *report, size_t event)
 {
-	if (event < report->events.count)
-		rows_sort(report->rows, report->row_count, event);
+	struct row **sorted;
+	uint32_t *order;
+
+	if (event >= report->events.count)
+		return;
+	order = report_order(report, event);
+	if (report->packed) {
+		packed_rows_reorder(report->packed, order);
+	} else {
+		sorted = xcalloc(report->row_count, sizeof(struct row *));
+		for (size_t i = 0; i < report->row_count; i++)
+			sorted[i] = report->rows[order[i]];
+		free(report->rows);
+		report->rows = sorted;
+	}
+	free(order);
 }
 
 double report_lowest_coverage(const struct report *report, size_t *event)

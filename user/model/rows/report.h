@@ -9,6 +9,7 @@
 
 #include "model/metrics/ratio.h"
 #include "model/readings/measurement.h"
+#include "model/rows/packed_rows.h"
 #include "model/rows/row.h"
 #include "model/rows/view.h"
 #include "model/snapshot.h"
@@ -28,13 +29,16 @@ struct report {
 	struct ratio *ratios;
 	size_t ratio_count;
 
-	uint64_t time_ns; /* of the period's end, since counting began */
+	uint64_t time_ns;     /* of the period's end, since counting began */
+	uint64_t realtime_ns; /* the same, by CLOCK_REALTIME */
 	uint64_t period_ns;
 	uint64_t counted_ns; /* the part of the period that was not paused */
 	uint64_t runs;       /* with -r, how many: every figure is their sum. Otherwise 0 */
 	bool is_summary;     /* for the caller to set: the whole run, after its intervals */
 
+	/* Read them with report_row_at(): if the view packs rows, they may all be in `packed`. */
 	struct row **rows;
+	struct packed_rows *packed;
 	size_t row_count;
 	size_t rows_over_limit;
 	struct row *other;        /* what the limit or the glob hides; NULL if nothing */
@@ -64,13 +68,18 @@ void report_judge(struct report *report);
 /* Then adds the rows past the view's limit to `other`. */
 void report_apply_limit(struct report *report);
 
+/* If rows are packed, this is valid only until the next is asked for. */
+const struct row *report_row_at(const struct report *report, size_t index);
+
 /*
  * The rows, then other, idle, unattributed and total, as far as they exist; then NULL.
  * `cursor` starts at 0.
  */
 const struct row *report_next_row(const struct report *report, size_t *cursor);
 
-/* Sorts `rows`: the largest value first, nulls last. */
+/* The rows' indexes, for the caller to free: the largest value first, nulls last. */
+uint32_t *report_order(const struct report *report, size_t event);
+/* Puts the rows in that order. */
 void report_sort(struct report *report, size_t event);
 
 /*

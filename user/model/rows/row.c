@@ -48,6 +48,7 @@ void row_free(struct row *row)
 	if (!row)
 		return;
 	free(row->cgroup);
+	free(row->label);
 	free(row->idle_part);
 	free(row->spreads);
 	free(row);
@@ -69,6 +70,7 @@ void row_set_labels(struct row *row, const struct labels *labels)
 void row_add_usage(struct row *row, const struct usage *usage, size_t event_count)
 {
 	row->on_cpu_ns = add_saturating(row->on_cpu_ns, usage->on_cpu_ns);
+	row->on_cpu_margin_ns = add_saturating(row->on_cpu_margin_ns, usage->on_cpu_margin_ns);
 	row->slices = add_saturating(row->slices, usage->slices);
 	for (size_t i = 0; i < event_count; i++)
 		measurement_add_reading(&row->measurements[i], &usage->readings[i]);
@@ -93,6 +95,7 @@ void row_add_row(struct row *row, const struct row *other, size_t event_count)
 	row->threads += other->threads;
 	row->busiest_ns = MAX(row->busiest_ns, other->busiest_ns);
 	row->on_cpu_ns = add_saturating(row->on_cpu_ns, other->on_cpu_ns);
+	row->on_cpu_margin_ns = add_saturating(row->on_cpu_margin_ns, other->on_cpu_margin_ns);
 	row->slices = add_saturating(row->slices, other->slices);
 	for (size_t i = 0; i < event_count; i++) {
 		measurement_add(&row->measurements[i], &other->measurements[i]);
@@ -111,12 +114,7 @@ void row_judge(struct row *row, const struct event_set *events, bool no_scale)
 	}
 }
 
-static int compare_numbers(uint64_t left, uint64_t right)
-{
-	return (left > right) - (left < right);
-}
-
-static int compare_identities(const struct row *left, const struct row *right)
+int row_compare_labels(const struct row *left, const struct row *right)
 {
 	int order = compare_numbers(left->identity.serial, right->identity.serial);
 
@@ -128,40 +126,4 @@ static int compare_identities(const struct row *left, const struct row *right)
 	if (!order && left->cgroup && right->cgroup)
 		order = strcmp(left->cgroup, right->cgroup);
 	return order ? order : left->place.cpu - right->place.cpu;
-}
-
-/* What decides nearly every comparison, side by side: following each pointer misses the cache. */
-struct rank {
-	bool has_value;
-	uint64_t value;
-	uint64_t on_cpu_ns;
-	struct row *row;
-};
-
-static int compare_ranks(const void *left_slot, const void *right_slot)
-{
-	const struct rank *left = left_slot, *right = right_slot;
-	int order = right->has_value - left->has_value;
-
-	if (!order)
-		order = compare_numbers(right->value, left->value);
-	if (!order)
-		order = compare_numbers(right->on_cpu_ns, left->on_cpu_ns);
-	return order ? order : compare_identities(left->row, right->row);
-}
-
-void rows_sort(struct row **rows, size_t count, size_t event)
-{
-	struct rank *ranks = xcalloc(count, sizeof(*ranks));
-
-	for (size_t i = 0; i < count; i++) {
-		const struct measurement *measurement = &rows[i]->measurements[event];
-
-		ranks[i] = (struct rank){ measurement->has_value, measurement->value,
-					  rows[i]->on_cpu_ns, rows[i] };
-	}
-	qsort(ranks, count, sizeof(*ranks), compare_ranks);
-	for (size_t i = 0; i < count; i++)
-		rows[i] = ranks[i].row;
-	free(ranks);
 }

@@ -33,12 +33,13 @@ struct row {
 	char *cgroup; /* of a thread or a process, the last one */
 	struct cpu_place place;
 
-	const char *label;    /* cgroup with those below it: its name as typed; else NULL */
+	char *label;          /* cgroup with those below it: its name as typed; else NULL */
 	bool exited;          /* thread, process: it ended, or went on to another program */
 	unsigned int cpus;    /* cpu, core, socket: how many */
 	uint64_t threads;     /* how many ran; see row_counts_threads() */
 	int64_t alive_change; /* in the number of its threads that live, running or not */
 	uint64_t on_cpu_ns;
+	uint64_t on_cpu_margin_ns;
 	uint64_t busiest_ns; /* the most that one of its threads was on a CPU, in any cgroup */
 	uint64_t slices;
 	struct measurement *idle_part; /* of a row that includes the idle task; else NULL */
@@ -67,7 +68,7 @@ void row_add_row(struct row *row, const struct row *other, size_t event_count);
 /* Sets every status and value. With `no_scale`, a value is the bare count. */
 void row_judge(struct row *row, const struct event_set *events, bool no_scale);
 
-/* The largest value of `event` first, nulls last; ties by time on a CPU, then by identity. */
-void rows_sort(struct row **rows, size_t count, size_t event);
+/* An order for rows that are otherwise equal, as for qsort(). */
+int row_compare_labels(const struct row *left, const struct row *right);
 
 #endif

@@ -12,7 +12,8 @@ static void add_row(struct row *sum, const struct row *run, size_t event_count)
 	row_add_row(sum, run, event_count);
 	sum->cpus = cpus;
 	sum->identity = run->identity;
-	sum->label = run->label;
+	if (run->label && !sum->label)
+		sum->label = xstrdup(run->label);
 	sum->exited = run->exited;
 	if (!sum->spreads)
 		sum->spreads = xcalloc(event_count, sizeof(*sum->spreads));
@@ -53,9 +54,10 @@ void runs_add(struct row_index *runs, const struct report *run)
 	const size_t event_count = sum->events.count;
 
 	for (size_t i = 0; i < run->row_count; i++) {
-		const struct labels labels = row_labels(run->rows[i]);
+		const struct row *row = report_row_at(run, i);
+		const struct labels labels = row_labels(row);
 
-		add_row(row_index_get(runs, &labels)->row, run->rows[i], event_count);
+		add_row(row_index_get(runs, &labels)->row, row, event_count);
 	}
 	add_special_row(runs, run->other);
 	add_special_row(runs, run->idle);
@@ -67,6 +69,8 @@ void runs_add(struct row_index *runs, const struct report *run)
 		worst_hit_consider(sum, &run->worst_hit[i]);
 
 	sum->runs++;
+	sum->rows_over_limit += run->rows_over_limit;
+	sum->realtime_ns = run->realtime_ns;
 	sum->time_ns = add_saturating(sum->time_ns, run->period_ns);
 	sum->period_ns = add_saturating(sum->period_ns, run->period_ns);
 	sum->counted_ns = add_saturating(sum->counted_ns, run->counted_ns);

@@ -36,14 +36,14 @@ struct view {
 	bool no_scale;                    /* a scaled value is its bare count */
 	bool with_sleepers; /* VIEW_THREAD: a live thread has a row even if it did not run */
 	bool counts_alive;  /* rows have `alive_change` */
+	bool packs_rows;    /* to save memory; the reports may then have no `rows` */
 
 	/* VIEW_CORE, VIEW_SOCKET: the topology. A CPU that is not listed is a core alone. */
 	const struct cpu_place *places;
 	size_t place_count;
 
-	/* VIEW_SUBTREES: as in struct run_info. */
-	const char *const *cgroups;
-	const char *const *cgroup_labels;
+	/* VIEW_SUBTREES: as in struct run_info. A snapshot's matches get rows too. */
+	const struct subtree *cgroups;
 	size_t cgroup_count;
 };
 

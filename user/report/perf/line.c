@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
 
 #define NOT_COUNTED "<not counted>"
 #define NOT_SUPPORTED "<not supported>"
@@ -108,7 +107,7 @@ static void write_duration(const struct printer *printer, const struct row *row,
 	const struct report *report = printer->report;
 	struct perf_line line = start_line(printer, row, event);
 
-	line.cpus = !view_is_of_cpus(&report->view) || row == report->rows[0];
+	line.cpus = !view_is_of_cpus(&report->view) || row == report_row_at(report, 0);
 	if (line.cpus)
 		set_value(&line, report, row, report->total, event);
 	if (line.cpus || line.has_cpus)
@@ -141,17 +140,15 @@ static void write_row(const struct printer *printer, const struct row *row)
 static void write_event_by_event(const struct printer *printer)
 {
 	const struct report *report = printer->report;
-	struct row **rows = xcalloc(report->row_count, sizeof(struct row *));
+	const bool sorts_each = report->view.kind == VIEW_THREAD && !report->view.is_sorted;
 
-	for (size_t i = 0; i < report->row_count; i++)
-		rows[i] = report->rows[i];
 	for (size_t event = 0; event < report->events.count; event++) {
-		if (report->view.kind == VIEW_THREAD && !report->view.is_sorted)
-			rows_sort(rows, report->row_count, event);
+		uint32_t *order = sorts_each ? report_order(report, event) : NULL;
+
 		for (size_t i = 0; i < report->row_count; i++)
-			write_line(printer, rows[i], event);
+			write_line(printer, report_row_at(report, order ? order[i] : i), event);
+		free(order);
 	}
-	free(rows);
 }
 
 void perf_lines_write(const struct format_context *context, const struct report *report,
@@ -171,7 +168,7 @@ void perf_lines_write(const struct format_context *context, const struct report 
 	case VIEW_CGROUP:
 	case VIEW_SUBTREES:
 		for (size_t i = 0; i < report->row_count; i++)
-			write_row(&printer, report->rows[i]);
+			write_row(&printer, report_row_at(report, i));
 		break;
 	default:
 		write_row(&printer, report->matched ? report->matched : report->total);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "report/table/cgroup_name.h"
 #include "report/table/quantity.h"
 
@@ -63,11 +64,32 @@ static char *name_text(const struct report *report, const struct row *row)
 	return xasprintf("(%s)", row_kind_name(row->kind));
 }
 
-static const char *status_mark(enum status status)
+/* A number as it is shown, and how far it may be from the truth, in the same unit. */
+struct figure {
+	struct quantity shown;
+	enum status status;
+	double margin; /* NAN if unknown */
+	bool is_time;
+};
+
+/* Less than half of the last digit is no more than rounding does. */
+static bool shows_doubt(const struct figure *figure)
 {
-	if (status == STATUS_SCALED)
-		return MARK_SCALED;
-	return status == STATUS_APPROXIMATE ? MARK_APPROXIMATE : "";
+	return figure->status == STATUS_APPROXIMATE && !(figure->margin < figure->shown.step / 2);
+}
+
+static char *figure_text(const struct figure *figure)
+{
+	const char *sign = text_width("\u00b1") == 1 ? "\u00b1" : "+-";
+
+	if (figure->status == STATUS_SCALED)
+		return xasprintf(MARK_SCALED "%s", figure->shown.text);
+	if (!shows_doubt(figure))
+		return xstrdup(figure->shown.text);
+	if (!isfinite(figure->margin))
+		return xasprintf(MARK_APPROXIMATE "%s", figure->shown.text);
+	return xasprintf(MARK_APPROXIMATE "%s%s%s", figure->shown.text, sign,
+			 quantity_margin(figure->margin, figure->is_time).text);
 }
 
 static bool summarize(const struct report *report, const struct row *row, size_t event,
@@ -100,29 +122,43 @@ static double event_value(const struct report *report, const struct row *row, si
 	return mean_of_runs(report, row->measurements[event].value);
 }
 
-static char *event_text(const struct report *report, const struct row *row, size_t event,
-			bool compact)
+/* False if there is no number. */
+static bool event_figure(const struct report *report, const struct row *row, size_t event,
+			 bool compact, struct figure *figure)
 {
 	const struct event_info *info = &report->events.infos[event];
 	const struct measurement *measurement = &row->measurements[event];
-	const char *mark = status_mark(measurement->status);
-	double value;
+	const uint64_t margin = measurement_margin(measurement);
+	const double scale = info->is_time ? 1 : info->scale;
+	const double value = event_value(report, row, event) * scale;
 
-	if (!row_has_event(row, info))
-		return blank();
-	if (!measurement->has_value)
-		return xstrdup(MARK_NULL);
-	value = event_value(report, row, event);
+	if (!measurement->has_value || !isfinite(value))
+		return false;
+	*figure = (struct figure){
+		.status = measurement->status,
+		.margin = margin == MARGIN_UNKNOWN ? NAN : mean_of_runs(report, margin) * scale,
+		.is_time = info->is_time,
+	};
 	if (info->is_time)
-		return xasprintf("%s%s", mark, quantity_time(value).text);
-	value *= info->scale;
-	if (!isfinite(value))
-		return xstrdup(MARK_NULL);
+		figure->shown = quantity_time(value);
 	/* An estimate's last digits would only be noise. */
-	if (measurement->status == STATUS_SCALED || value != floor(value) ||
-	    value >= (compact ? COMPACT_EXACT_LIMIT : EXACT_LIMIT))
-		return xasprintf("%s%s", mark, quantity_rounded(value).text);
-	return xasprintf("%s%s", mark, quantity_exact((uint64_t)value).text);
+	else if (measurement->status == STATUS_SCALED || value != floor(value) ||
+		 value >= (compact ? COMPACT_EXACT_LIMIT : EXACT_LIMIT))
+		figure->shown = quantity_rounded(value);
+	else
+		figure->shown = quantity_exact((uint64_t)value);
+	return true;
+}
+
+static char *event_text(const struct report *report, const struct row *row, size_t event,
+			bool compact)
+{
+	struct figure figure;
+
+	if (!row_has_event(row, &report->events.infos[event]))
+		return blank();
+	return event_figure(report, row, event, compact, &figure) ? figure_text(&figure) :
+								    xstrdup(MARK_NULL);
 }
 
 static char *spread_text(const struct report *report, const struct row *row, size_t event)
@@ -141,26 +177,54 @@ static bool is_approximate(const struct row *row, int event)
 }
 
 /* Time on a CPU is never scaled, so a share of one is either exact or approximate. */
-static const char *estimate_mark(const struct ratio *ratio, const struct row *row)
+static enum status status_of_estimate(const struct ratio *ratio, const struct row *row)
 {
 	if (ratio->kind == RATIO_CPUS_USED || is_approximate(row, ratio->numerator) ||
 	    is_approximate(row, ratio->denominator))
-		return MARK_APPROXIMATE;
-	return MARK_SCALED;
+		return STATUS_APPROXIMATE;
+	return STATUS_SCALED;
+}
+
+/* False if there is no number. */
+static bool ratio_figure(const struct report *report, const struct row *row,
+			 const struct ratio *ratio, struct figure *figure)
+{
+	const bool is_percent = ratio->kind != RATIO_GHZ && ratio->kind != RATIO_IPC;
+	double value;
+	const enum ratio_state state =
+		ratio_compute(ratio, row, &report->events, report->counted_ns, &value);
+
+	if (!ratio_has_value(state))
+		return false;
+	*figure = (struct figure){
+		.shown = is_percent ? quantity_percent(value) : quantity_ratio(value),
+		.status = state == RATIO_ESTIMATE ? status_of_estimate(ratio, row) : STATUS_EXACT,
+		.margin = ratio_margin(ratio, row, report->counted_ns) * (is_percent ? 100 : 1),
+	};
+	return true;
 }
 
 static char *ratio_text(const struct report *report, const struct row *row,
 			const struct ratio *ratio)
 {
-	bool is_percent = ratio->kind != RATIO_GHZ && ratio->kind != RATIO_IPC;
-	double value;
-	enum ratio_state state =
-		ratio_compute(ratio, row, &report->events, report->counted_ns, &value);
+	struct figure figure;
 
-	if (!ratio_has_value(state))
-		return xstrdup(MARK_NULL);
-	return xasprintf("%s%s", state == RATIO_ESTIMATE ? estimate_mark(ratio, row) : "",
-			 (is_percent ? quantity_percent(value) : quantity_ratio(value)).text);
+	return ratio_figure(report, row, ratio, &figure) ? figure_text(&figure) :
+							   xstrdup(MARK_NULL);
+}
+
+bool cell_row_shows_doubt(const struct report *report, const struct row *row)
+{
+	struct figure figure;
+
+	for (size_t event = 0; event < report->events.count; event++)
+		if (is_approximate(row, (int)event) &&
+		    event_figure(report, row, event, false, &figure) && shows_doubt(&figure))
+			return true;
+	for (size_t i = 0; row->on_cpu_margin_ns && i < report->ratio_count; i++)
+		if (ratio_figure(report, row, &report->ratios[i], &figure) && shows_doubt(&figure))
+			return true;
+	return false;
 }
 
 static bool has_coverage(const struct measurement *measurement)

@@ -38,6 +38,9 @@ char *cell_text(const struct field *field, const struct report *report, const st
 /* Its name, or words for the lack of one. Untrusted. */
 const char *cell_name(const struct thread_identity *identity);
 
+/* Whether any of its figures is marked as approximate. */
+bool cell_row_shows_doubt(const struct report *report, const struct row *row);
+
 /* Whether this cell is a reason to show its column. */
 bool cell_is_telling(const struct field *field, const struct report *report, const struct row *row);
 

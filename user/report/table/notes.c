@@ -30,6 +30,14 @@ static const struct explanation {
 	  "the kernel did not report a switch, so a slice may be in the wrong row", NULL },
 	{ REASON_TABLE_FULL, "the thread table was full, so some slices are in (unattributed)",
 	  NULL },
+	{ REASON_PAUSED_EXEC,
+	  "a thread took over its process's id in an exec while it was not being counted, and was lost until that ended",
+	  NULL },
+	{ REASON_CGROUP_MOVE, "a thread was moved to another cgroup in the middle of a slice",
+	  NULL },
+	{ REASON_UNNAMED_CGROUP,
+	  "a cgroup came and went before its name could be learnt, so its counts are in " CGROUP_UNKNOWN,
+	  NULL },
 	{ REASON_COVERAGE_UNKNOWN,
 	  "events took turns on the counters, and this kernel does not tell BPF when",
 	  "Count fewer events." },
@@ -105,10 +113,14 @@ static struct findings *survey(const struct report *report)
 	size_t cursor = 0;
 
 	while ((row = report_next_row(report, &cursor))) {
+		const bool shows_doubt = cell_row_shows_doubt(report, row);
+
 		for (size_t event = 0; event < report->events.count; event++) {
 			const struct measurement *measurement = &row->measurements[event];
 
-			if (row_has_event(row, &report->events.infos[event]))
+			if (row_has_event(row, &report->events.infos[event]) &&
+			    (shows_doubt || measurement->status != STATUS_APPROXIMATE ||
+			     !measurement->has_value))
 				findings[event].reasons[measurement->status] |= measurement->reason;
 		}
 	}

@@ -26,10 +26,10 @@ static const struct unit time_units[] = {
 	{ "h", 3600e9 }, { "d", 86400e9 }, { "y", 365 * 86400e9 }, { 0 },
 };
 
-PRINTF_LIKE(1, 2)
-static struct quantity print(const char *format, ...)
+PRINTF_LIKE(2, 3)
+static struct quantity print(double step, const char *format, ...)
 {
-	struct quantity quantity;
+	struct quantity quantity = { .step = step };
 	va_list values;
 
 	va_start(values, format);
@@ -38,23 +38,32 @@ static struct quantity print(const char *format, ...)
 	return quantity;
 }
 
-static struct quantity three_digits(double value, const struct unit *unit)
+static const struct unit *unit_for(double value, const struct unit *unit)
 {
 	while (unit[1].suffix && value / unit->size >= ROUNDS_TO_1000)
 		unit++;
+	return unit;
+}
+
+static struct quantity three_digits(double value, const struct unit *units)
+{
+	const struct unit *unit = unit_for(value, units);
 	value /= unit->size;
 	if (value >= ROUNDS_TO_1000 || (value > 0 && value < 0.01))
-		return print("%.0e%s", value, unit->suffix);
+		return print(pow(10, floor(log10(value))) * unit->size, "%.0e%s", value,
+			     unit->suffix);
 	if (value >= 99.95 || (unit->size == 1 && value == floor(value)))
-		return print("%.0f%s", value, unit->suffix);
-	return print("%.*f%s", value >= 9.995 ? 1 : 2, value, unit->suffix);
+		return print(unit->size, "%.0f%s", value, unit->suffix);
+	if (value >= 9.995)
+		return print(unit->size / 10, "%.1f%s", value, unit->suffix);
+	return print(unit->size / 100, "%.2f%s", value, unit->suffix);
 }
 
 struct quantity quantity_exact(uint64_t count)
 {
 	if (count < 1000)
-		return print("%" PRIu64, count);
-	return print("%s,%03" PRIu64, quantity_exact(count / 1000).text, count % 1000);
+		return print(1, "%" PRIu64, count);
+	return print(1, "%s,%03" PRIu64, quantity_exact(count / 1000).text, count % 1000);
 }
 
 struct quantity quantity_rounded(double value)
@@ -64,19 +73,21 @@ struct quantity quantity_rounded(double value)
 
 struct quantity quantity_time(double ns)
 {
-	return ns > 0 ? three_digits(ns, time_units) : print("0");
+	return ns > 0 ? three_digits(ns, time_units) : print(1, "0");
 }
 
 struct quantity quantity_bytes(uint64_t bytes)
 {
-	return print("%sB", quantity_rounded((double)bytes).text);
+	const struct quantity rounded = quantity_rounded((double)bytes);
+
+	return print(rounded.step, "%sB", rounded.text);
 }
 
 struct quantity quantity_ratio(double ratio)
 {
 	if (ratio > 0 && ratio < 0.005)
-		return print("<0.01");
-	return ratio < 9.995 ? print("%.2f", ratio) : quantity_rounded(ratio);
+		return print(0.01, "<0.01");
+	return ratio < 9.995 ? print(0.01, "%.2f", ratio) : quantity_rounded(ratio);
 }
 
 struct quantity quantity_percent(double fraction)
@@ -84,16 +95,26 @@ struct quantity quantity_percent(double fraction)
 	double percent = 100 * fraction;
 
 	if (percent > 0 && percent < 0.05)
-		return print("<0.1");
+		return print(0.1, "<0.1");
 	if (percent < 999.95)
-		return print("%.1f", percent);
-	return percent < 99999.5 ? print("%.0f", percent) : quantity_rounded(percent);
+		return print(0.1, "%.1f", percent);
+	return percent < 99999.5 ? print(1, "%.0f", percent) : quantity_rounded(percent);
+}
+
+struct quantity quantity_margin(double margin, bool is_time)
+{
+	const struct unit *unit = unit_for(margin, is_time ? time_units : plain_units);
+	const double step = pow(10, floor(log10(margin / unit->size)) - 1);
+
+	/* Not up from what is whole but for the error of a double. */
+	return print(step * unit->size, "%g%s", ceil(margin / unit->size / step - 1e-9) * step,
+		     unit->suffix);
 }
 
 struct quantity quantity_coverage(double coverage)
 {
 	if (coverage > 0 && coverage < 0.01)
-		return print("<1%%");
+		return print(1, "<1%%");
 	/* 0.29 is a little less as a double. */
-	return print("%.0f%%", coverage < 1 ? fmin(floor(100 * coverage + 1e-9), 99) : 100);
+	return print(1, "%.0f%%", coverage < 1 ? fmin(floor(100 * coverage + 1e-9), 99) : 100);
 }

@@ -3,11 +3,13 @@
 #ifndef BPFSTAT_REPORT_TABLE_QUANTITY_H
 #define BPFSTAT_REPORT_TABLE_QUANTITY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Returned by value, so that `quantity_time(ns).text` can be an argument. */
 struct quantity {
 	char text[32];
+	double step; /* what one more in the last digit stands for */
 };
 
 /* Every digit: "1,234,567". */
@@ -19,6 +21,9 @@ struct quantity quantity_time(double ns);          /* "850us", "12.3ms", "4.50s"
 struct quantity quantity_bytes(uint64_t bytes);    /* "4.20MB" */
 struct quantity quantity_ratio(double ratio);      /* "1.25", "<0.01" */
 struct quantity quantity_percent(double fraction); /* "12.5", "<0.1", without the sign */
+
+/* Two digits, rounded up: "130", "1.2ms". */
+struct quantity quantity_margin(double margin, bool is_time);
 
 /* From 0 to 1, with the sign. Rounded down, so that only full coverage is "100%". */
 struct quantity quantity_coverage(double coverage);

@@ -58,6 +58,16 @@ static void print_wrapped(const struct table *table, const struct note *note)
 	free(lines);
 }
 
+static struct quantity local_time(uint64_t realtime_ns)
+{
+	const time_t seconds = (time_t)(realtime_ns / NS_PER_SECOND);
+	struct quantity time = { 0 };
+	struct tm local;
+
+	strftime(time.text, sizeof(time.text), "%Y-%m-%d %H:%M:%S", localtime_r(&seconds, &local));
+	return time;
+}
+
 static void print_title(const struct table *table, const struct format_context *context,
 			const struct report *report)
 {
@@ -66,7 +76,8 @@ static void print_title(const struct table *table, const struct format_context *
 	struct note title = { .mark = "", .text = xstrdup("") };
 
 	if (context->interval_ns && !report->is_summary)
-		note_extend(&title, "At %.3fs, ", (double)report->time_ns / NS_PER_SECOND);
+		note_extend(&title, "At %.3fs (%s), ", (double)report->time_ns / NS_PER_SECOND,
+			    local_time(report->realtime_ns).text);
 	else
 		note_extend(&title, report->is_summary ? "In all, " : "Counted ");
 	if (context->run.target)

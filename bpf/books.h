@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The scheduler keeps books on every task: how often it has left a CPU, and how long it has run.
+ * A slot has them as a hook last saw them, so any difference is a run that no hook saw.
+ */
+#ifndef BPFSTAT_BPF_BOOKS_H
+#define BPFSTAT_BPF_BOOKS_H
+
+#include "slots.h"
+
+/* Global, so that the verifier checks it once. */
+int note_unseen_run(__u32 index, __u64 epoch, bool is_here);
+
+/* Hands a span to the reader, and returns its account; NO_ACCOUNT if the bank has no room. */
+static __noinline __u32 file_span(const struct span *span, __u64 epoch)
+{
+	const __u32 number = __sync_fetch_and_add(&shared.spans_taken[epoch & 1], 1);
+	struct span *filed =
+		number < SPAN_LIMIT ? array_at(&spans, bank_index(number, epoch)) : NULL;
+	const __u32 reason = filed ? TALLY_ANNOUNCED : span->reason;
+
+	add_reason(epoch, span->expected.account, reason);
+	add_reason(epoch, span->found.account, reason);
+	if (!filed) {
+		const struct cpu_state *cpu = this_cpu();
+
+		if (cpu && (span->expected.account & span->found.account) != NO_ACCOUNT)
+			add_reason(epoch, cpu->ledger + LEDGER_TOTAL, reason);
+		return NO_ACCOUNT;
+	}
+	*filed = *span;
+	if (number == SPAN_LIMIT / 4)
+		wake_reader();
+	return settings.first_span + number;
+}
+
+/* The end of a slice would have told its name, and whether it died. */
+static __always_inline void catch_up(struct slot *slot, const struct task_struct *task)
+{
+	const struct cpu_state *cpu = this_cpu();
+	struct comm comm;
+
+	if (!bpf_core_read(&comm, sizeof(comm), &task->comm) && !task_is_execing(task) &&
+	    (__u32)BPF_CORE_READ(task, self_exec_id) == slot->program)
+		set_name(slot, &slot->comm, &comm);
+	if (cpu && BPF_CORE_READ(task, __state) == TASK_DEAD && !task_is_on_cpu(task))
+		close_account(cpu, task, SLOT_EXITED);
+}
+
+/*
+ * Fills in what the slot's task has run unseen, and brings the slot up to date. False if that is
+ * nothing, or cannot be told now. Unless it `is_here`, the task may be running elsewhere, or gone.
+ */
+static __always_inline bool read_books(struct slot *slot, bool is_here, struct party *party)
+{
+	const struct task_struct *task = (const void *)slot->task;
+	const __u32 seen = *(volatile __u32 *)&slot->switches;
+	const __u32 switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw);
+	const __u64 runtime_ns = BPF_CORE_READ(task, se.sum_exec_runtime);
+
+	if (!task || (__s32)(switches - seen) <= 0 ||
+	    (__u32)BPF_CORE_READ(task, tgid) != slot->global_pid)
+		return false;
+	/* Between a switch and its hook the books differ too. */
+	if (!is_here && (task_is_on_cpu(task) || *(volatile __u32 *)&slot->switches != seen))
+		return false;
+	party->ran_ns = runtime_ns - slot->runtime_ns;
+	party->lag_ns = 0;
+	party->switches = switches - seen;
+	slot->runtime_ns = runtime_ns;
+	slot->switches = switches;
+	catch_up(slot, task);
+	return true;
+}
+
+__noinline int note_unseen_run(__u32 index, __u64 epoch, bool is_here)
+{
+	const struct cpu_state *cpu = this_cpu();
+	struct slot *slot = array_at(&slots, index);
+	const struct task_struct *task = slot ? (const void *)slot->task : NULL;
+	struct span run = {
+		.expected.account = index,
+		.found.account = NO_ACCOUNT,
+		.cpu = bpf_get_smp_processor_id(),
+		.reason = REASON_MISSED_SWITCH,
+		.is_run = true,
+	};
+
+	if (!slot || !task)
+		return 0;
+	/* What an earlier COMMAND has left behind runs on as a bystander. */
+	if (settings.scope == SCOPE_TASKS &&
+	    !is_target_id(BPF_CORE_READ(task, pid), BPF_CORE_READ(task, tgid)))
+		return 0;
+	if (!read_books(slot, is_here, &run.expected))
+		return 0;
+	if (cpu && cpu->payer == index && cpu->began_at_cut)
+		run.expected.lag_ns = settings.tick_ns;
+	file_span(&run, epoch);
+	return 0;
+}
+
+/* Whatever it has run since its slot was last written is no missed switch. */
+static __always_inline void excuse_unseen_runs(const struct task_struct *task)
+{
+	struct slot *slot = array_at(&slots, find_slot(task));
+
+	if (slot)
+		note_books(slot, task);
+}
+
+/* A run that is not counted is no loss. A bystander has a slot only if it has left a cgroup. */
+static __always_inline void note_uncounted_slice(const struct cpu_state *cpu,
+						 const struct task_struct *task)
+{
+	if (settings.scope == SCOPE_CGROUPS || (!cpu->counting && is_target(task)))
+		excuse_unseen_runs(task);
+}
+
+#endif

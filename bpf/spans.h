@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Where a CPU's payer has changed unseen: a switch was missed, or the running thread was moved to
+ * another cgroup. The time since the last hook is then no slice, but a span (struct span).
+ */
+#ifndef BPFSTAT_BPF_SPANS_H
+#define BPFSTAT_BPF_SPANS_H
+
+#include "slices.h"
+
+/* Global, so that the verifier checks each once. They find the running task for themselves. */
+__u32 running_payer(void);
+int recover(bool switched);
+
+__noinline __u32 running_payer(void)
+{
+	struct cpu_state *cpu = this_cpu();
+
+	return cpu ? payer_if_counted(cpu, bpf_get_current_task_btf()) : NO_ACCOUNT;
+}
+
+static __always_inline bool missed_a_switch(const struct cpu_state *cpu,
+					    const struct task_struct *running, bool switched)
+{
+	return !task_is_at(running, cpu->task) || cpu->skipped_switch ||
+	       task_switches(running) != cpu->task_switches + switched;
+}
+
+/* If so, recover() looks closer. */
+static __always_inline bool may_have_lost_track(const struct cpu_state *cpu,
+						const struct task_struct *running, bool switched)
+{
+	return missed_a_switch(cpu, running, switched) ||
+	       (tracks_cgroups() && cpu->moves != shared.moves);
+}
+
+static __always_inline bool was_moved(const struct cpu_state *cpu, const struct task_struct *task)
+{
+	const struct slot *slot = array_at(&slots, cpu->payer);
+
+	if (!tracks_cgroups())
+		return false;
+	if (slot)
+		return slot->cgroup_id != task_cgroup_id(task);
+	return settings.scope == SCOPE_CGROUPS &&
+	       (cpu->payer != NO_ACCOUNT) != is_counted(cpu, task);
+}
+
+/* For how long it has had its CPU. Only the fair scheduler keeps that. */
+static __always_inline void read_stay(const struct task_struct *task, struct party *party)
+{
+	if (task->pid && task->prio >= MAX_RT_PRIO)
+		party->ran_ns = task->se.sum_exec_runtime - task->se.prev_sum_exec_runtime;
+	else
+		party->lag_ns = BOOKS_UNREAD;
+}
+
+/* A running task's books are brought up to date at each tick. */
+static __always_inline void describe_found(struct cpu_state *cpu, const struct task_struct *task,
+					   bool switched, struct party *found)
+{
+	const __u32 index = find_slot(task);
+	struct slot *slot = array_at(&slots, index);
+
+	found->lag_ns = switched ? 0 : settings.tick_ns;
+	if (!slot) {
+		read_stay(task, found);
+		return;
+	}
+	if (index == cpu->payer && cpu->began_at_cut)
+		found->lag_ns = settings.tick_ns;
+	found->ran_ns = task->se.sum_exec_runtime - slot->runtime_ns;
+	found->switches = task_switches(task) - switched - slot->switches;
+	if (wants_task_totals())
+		found->has_totals = resume_task_totals(cpu, index, slot->switches);
+	note_books(slot, task);
+}
+
+static __always_inline void describe_expected(const struct cpu_state *cpu,
+					      const struct task_struct *running,
+					      struct party *expected)
+{
+	struct slot *slot = array_at(&slots, cpu->payer);
+
+	expected->lag_ns = BOOKS_UNREAD;
+	/* Either its books are those of `found`, or it has been seen elsewhere, and settled there.
+	 */
+	if (task_is_at(running, cpu->task) || (slot && slot->task != cpu->task))
+		return;
+	expected->account = cpu->payer;
+	if (slot && read_books(slot, false, expected) && cpu->began_at_cut)
+		expected->lag_ns = settings.tick_ns;
+}
+
+/* It was moved by the latest move of any task, or by an earlier one. */
+static __always_inline void describe_move(const struct cpu_state *cpu, __u64 span_ns,
+					  struct span *span)
+{
+	const __u64 since_ns = cpu->slice_start_ns - shared.last_move_ns;
+
+	span->reason = REASON_CGROUP_MOVE;
+	span->expected.account = cpu->payer;
+	span->found.ran_ns = since_ns < span_ns ? since_ns : span_ns;
+	span->expected.ran_ns = span_ns - span->found.ran_ns;
+	if (shared.moves - cpu->moves > 1 || since_ns > span_ns)
+		span->expected.lag_ns = span->found.lag_ns = span_ns;
+}
+
+/* What its books say; or all that the other's leave, if the rest is no more than they lag. */
+static __always_inline __u64 time_of_found(struct span *span, __u64 span_ns)
+{
+	struct party *found = &span->found;
+	const __u64 left_ns = span_ns - span->expected.ran_ns;
+
+	if (found->ran_ns >= span_ns)
+		return span_ns;
+	if (span->expected.lag_ns || span->expected.ran_ns > span_ns - found->ran_ns ||
+	    found->lag_ns > settings.tick_ns || left_ns - found->ran_ns > found->lag_ns)
+		return found->ran_ns;
+	found->lag_ns = 0;
+	return left_ns;
+}
+
+/* The span's account takes its length, and what the counters advanced. */
+static __always_inline void close_span(struct cpu_state *cpu, __u32 account, __u64 span_ns)
+{
+	struct tally *tally = tally_of(cpu, account);
+
+	cpu->payer = account;
+	if (tally)
+		tally->on_cpu_ns = span_ns;
+	for (__u32 counter = 0; counter < settings.counter_count; counter++)
+		advance_counter(counter, span_ns);
+}
+
+/* With no room for a span, the thread that was found pays for it, if it has a start. */
+static __always_inline void give_up_span(struct cpu_state *cpu, const struct span *span,
+					 __u64 span_ns)
+{
+	cpu->slice_start_ns -= span_ns;
+	cpu->payer = span->has_start ? span->found.account : NO_ACCOUNT;
+}
+
+/* Ends the span, and leaves the CPU in a slice of the running task that has just begun. */
+__noinline int recover(bool switched)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct cpu_state *cpu = this_cpu();
+	struct span span = {
+		.expected.account = NO_ACCOUNT,
+		.cpu = bpf_get_smp_processor_id(),
+		.reason = REASON_MISSED_SWITCH,
+		.has_start = cpu && cpu->payer != NO_ACCOUNT,
+	};
+	__u64 span_ns;
+	__u32 account;
+	bool missed;
+
+	if (!cpu)
+		return 0;
+	missed = missed_a_switch(cpu, task, switched);
+	if (!missed && !was_moved(cpu, task))
+		return 0;
+	cpu->skipped_switch = false;
+	/* No switch is delivered on a CPU that is offline, and that time is nobody's. */
+	if (!cpu->task || (cpu->hotplugged && !task->pid) || (!cpu->counting && !span.has_start)) {
+		cpu->payer = NO_ACCOUNT;
+		cpu->migrated = false;
+		return 0;
+	}
+
+	span_ns = advance_clock(cpu);
+	if (missed) {
+		cpu->migrated = false;
+		describe_expected(cpu, task, &span.expected);
+		describe_found(cpu, task, switched, &span.found);
+	} else {
+		describe_move(cpu, span_ns, &span);
+		excuse_unseen_runs(task);
+	}
+	span.found.account = running_payer();
+	cpu->has_totals = span.found.has_totals || (!missed && span.has_start);
+	if (span.found.account != NO_ACCOUNT)
+		span.found_paid_ns = time_of_found(&span, span_ns);
+
+	account = file_span(&span, cpu->epoch);
+	if (account == NO_ACCOUNT) {
+		give_up_span(cpu, &span, span_ns);
+		return 0;
+	}
+	close_span(cpu, account, span_ns);
+	cpu->payer = span.found.account;
+	cpu->owed_ns = span.found_paid_ns;
+	return 0;
+}
+
+/* A switch while another hook has the CPU's state. Only the task's books can tell of its run. */
+static __always_inline void skip_switch(struct cpu_state *cpu, const struct task_struct *prev)
+{
+	struct span run = {
+		.found.account = NO_ACCOUNT,
+		.cpu = bpf_get_smp_processor_id(),
+		.reason = REASON_MISSED_SWITCH,
+		.is_run = true,
+	};
+	const __u32 index = find_slot(prev);
+
+	cpu->skipped_switch = true;
+	if (!prev->pid)
+		return;
+	if (!is_counted(cpu, prev)) {
+		note_uncounted_slice(cpu, prev);
+		return;
+	}
+	/* This opens an account, or else notes the run in the one that the task has. */
+	run.expected.account = running_payer();
+	if (index != NO_ACCOUNT && index == run.expected.account)
+		return;
+	run.expected.switches = 1;
+	read_stay(prev, &run.expected);
+	file_span(&run, cpu->epoch);
+}
+
+#endif

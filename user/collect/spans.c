@@ -1,0 +1,390 @@
+// SPDX-License-Identifier: MIT
+#include "collect/spans.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "model/readings/measurement.h"
+
+/*
+ * The scheduler's time is not quite a slice's: it starts at the wake-up, and may leave out
+ * interrupts and stolen time. So much is allowed for each slice, and such a share of its length.
+ */
+#define SKEW_NS (20 * NS_PER_US)
+#define STOLEN_SHARE 8
+
+/* One span, while it is settled. */
+struct settlement {
+	const struct span *span;
+	struct tally *tally;
+	uint32_t ledger;
+	uint64_t expected_ns;
+	uint64_t found_ns;
+	uint64_t spare_ns;    /* what neither has run */
+	bool total_is_unsure; /* by all that the counters advanced */
+};
+
+static struct tally *tally_of(const struct spans *spans, uint32_t account)
+{
+	return maps_tally(spans->maps, account, spans->epoch);
+}
+
+static bool is_whole_host(const struct spans *spans)
+{
+	return spans->maps->settings.scope == SCOPE_HOST;
+}
+
+static bool is_idle(const struct settlement *at, uint32_t account)
+{
+	return account == at->ledger + LEDGER_IDLE;
+}
+
+static bool is_target(const struct spans *spans, uint32_t account)
+{
+	if (account < spans->maps->settings.slot_count)
+		return spans->is_target(spans->context, account);
+	return account != NO_ACCOUNT;
+}
+
+static struct doubt *doubt_of(struct spans *spans, uint32_t account, enum reason reason)
+{
+	const size_t counts_size = spans->maps->settings.counter_count * sizeof(uint64_t);
+	struct doubt *doubt = hashmap_get(&spans->doubts, &account, sizeof(account));
+
+	if (!doubt) {
+		doubt = xcalloc(1, sizeof(*doubt) + counts_size);
+		hashmap_put(&spans->doubts, &account, sizeof(account), doubt);
+	}
+	doubt->reasons |= reason;
+	return doubt;
+}
+
+/* Any or all of what the counters advanced in the span may be the account's. */
+static void doubt_counts(struct spans *spans, uint32_t account, const struct settlement *at)
+{
+	struct doubt *doubt = doubt_of(spans, account, at->span->reason);
+
+	for (uint32_t i = 0; i < spans->maps->settings.counter_count; i++) {
+		const struct delta *delta = &at->tally->deltas[i];
+		const bool has_gap = delta->running_ns < delta->enabled_ns;
+
+		doubt->counts[i] =
+			has_gap ? MARGIN_UNKNOWN : add_saturating(doubt->counts[i], delta->count);
+	}
+}
+
+static void doubt_total_counts(struct spans *spans, struct settlement *at)
+{
+	if (!at->total_is_unsure)
+		doubt_counts(spans, at->ledger + LEDGER_TOTAL, at);
+	at->total_is_unsure = true;
+}
+
+/* `paid_ns` is what the reader has added, as opposed to the hook. */
+static void doubt_party(struct doubt *doubt, const struct party *party, uint64_t margin_ns,
+			uint64_t paid_ns)
+{
+	doubt->time_ns = add_saturating(doubt->time_ns, margin_ns);
+	doubt->switches += party->lag_ns == BOOKS_UNREAD;
+	if (party->has_totals)
+		return;
+	doubt->lacks_totals = true;
+	doubt->unsplit_ns += paid_ns;
+	doubt->unseen_slices += MAX(party->switches, 1);
+}
+
+static void add_time(const struct spans *spans, struct tally *tally, uint64_t ns, uint32_t switches,
+		     enum event_input mode)
+{
+	const struct settings *settings = &spans->maps->settings;
+
+	tally->on_cpu_ns += ns;
+	tally->slices += ns || switches;
+	tally->switches += switches;
+	if (settings->total_number[mode])
+		*tally_total(tally, settings->counter_count, settings->total_number[mode]) += ns;
+}
+
+/* As the hooks do: the same amounts to the account and to the CPU's total. */
+static void pay_time(const struct spans *spans, const struct settlement *at, uint32_t account,
+		     uint64_t ns, uint32_t switches)
+{
+	enum event_input mode = INPUT_USER_TIME;
+
+	if (account == NO_ACCOUNT)
+		return;
+	if (is_idle(at, account))
+		mode = INPUT_ON_CPU_TIME;
+	else if (account < spans->maps->settings.slot_count &&
+		 maps_slot(spans->maps, account)->is_kernel_thread)
+		mode = INPUT_SYSTEM_TIME;
+	add_time(spans, tally_of(spans, account), ns, switches, mode);
+	add_time(spans, tally_of(spans, at->ledger + LEDGER_TOTAL), ns, switches, mode);
+}
+
+static uint64_t share_of(uint64_t amount, uint64_t part, uint64_t whole)
+{
+	return whole ? (uint64_t)((unsigned __int128)amount * part / whole) : 0;
+}
+
+static void move_delta(struct delta *from, struct delta *to, const struct delta *part)
+{
+	from->count -= part->count;
+	from->enabled_ns -= part->enabled_ns;
+	from->running_ns -= part->running_ns;
+	if (!to)
+		return;
+	to->count += part->count;
+	to->enabled_ns += part->enabled_ns;
+	to->running_ns += part->running_ns;
+	to->slices_with_gap += part->running_ns < part->enabled_ns;
+	to->reasons |= part->reasons;
+}
+
+/* Times go by the whole span, and counts by the part of it in which somebody is known to have run.
+ */
+static struct delta part_of(const struct settlement *at, const struct delta *delta, uint64_t ns)
+{
+	const uint64_t span_ns = at->tally->on_cpu_ns;
+	const uint64_t running_ns = share_of(delta->running_ns, ns, span_ns);
+
+	return (struct delta){
+		.count = share_of(delta->count, ns, at->expected_ns + at->found_ns),
+		.enabled_ns =
+			running_ns + share_of(delta->enabled_ns - delta->running_ns, ns, span_ns),
+		.running_ns = running_ns,
+		.reasons = delta->reasons,
+	};
+}
+
+static struct delta *delta_of(const struct spans *spans, uint32_t account, uint32_t counter)
+{
+	return account == NO_ACCOUNT ? NULL : &tally_of(spans, account)->deltas[counter];
+}
+
+/* The hook has added all of it to the total, so what is no target's comes off that again. */
+static void pay_counter(const struct spans *spans, const struct settlement *at, uint32_t counter)
+{
+	const struct span *span = at->span;
+	const struct delta *whole = &at->tally->deltas[counter];
+	const struct delta expected = part_of(at, whole, at->expected_ns);
+	struct delta found = part_of(at, whole, at->found_ns), rest = *whole;
+
+	if (at->found_ns)
+		found.count = whole->count - expected.count;
+	if (span->has_start && span->expected.account != NO_ACCOUNT)
+		move_delta(&rest, delta_of(spans, span->expected.account, counter), &expected);
+	if (span->has_start && span->found.account != NO_ACCOUNT)
+		move_delta(&rest, delta_of(spans, span->found.account, counter), &found);
+	if (is_whole_host(spans))
+		move_delta(&(struct delta){ 0 }, delta_of(spans, at->ledger + LEDGER_IDLE, counter),
+			   &rest);
+	else
+		move_delta(delta_of(spans, at->ledger + LEDGER_TOTAL, counter), NULL, &rest);
+}
+
+/* How far the time that a party got may be from what it ran. */
+static uint64_t margin_of(const struct settlement *at, const struct party *party, uint64_t got_ns,
+			  uint64_t runs_ns)
+{
+	const uint64_t span_ns = at->tally->on_cpu_ns;
+	const uint64_t margin_ns = SKEW_NS + MIN(party->ran_ns / STOLEN_SHARE, at->spare_ns);
+
+	if (party->lag_ns == BOOKS_UNREAD)
+		return margin_ns + at->spare_ns;
+	if (got_ns > party->ran_ns)
+		return margin_ns + MIN(got_ns - party->ran_ns, runs_ns);
+	return margin_ns + MIN(MAX(party->lag_ns, party->ran_ns - got_ns), span_ns);
+}
+
+/* Returns the margin of its time. */
+static uint64_t doubt_thread(struct spans *spans, struct settlement *at, const struct party *party,
+			     uint64_t runs_ns)
+{
+	const struct span *span = at->span;
+	const bool is_found = party == &span->found;
+	const uint64_t got_ns = is_found ? at->found_ns : at->expected_ns;
+	const uint64_t margin_ns = margin_of(at, party, got_ns, runs_ns);
+	const uint64_t paid_ns = is_found ? 0 : got_ns;
+	/* A move from one target to another takes nothing from their total. */
+	const bool stays_inside = span->reason == REASON_CGROUP_MOVE &&
+				  is_target(spans, span->expected.account) &&
+				  is_target(spans, span->found.account);
+
+	if (party->account == NO_ACCOUNT || is_idle(at, party->account))
+		return 0;
+	doubt_party(doubt_of(spans, party->account, span->reason), party, margin_ns, paid_ns);
+	doubt_counts(spans, party->account, at);
+	if (is_target(spans, party->account) && !stays_inside) {
+		doubt_party(doubt_of(spans, at->ledger + LEDGER_TOTAL, span->reason), party,
+			    margin_ns, paid_ns);
+		doubt_total_counts(spans, at);
+	}
+	return margin_ns;
+}
+
+static void settle_parties(struct spans *spans, struct settlement *at, uint64_t runs_ns)
+{
+	const struct span *span = at->span;
+	const struct party *expected = &span->expected, *found = &span->found;
+	const uint64_t span_ns = at->tally->on_cpu_ns;
+	const bool was_idle = is_idle(at, expected->account);
+	const bool has_idle = was_idle || is_idle(at, found->account);
+	uint64_t margin_ns;
+
+	at->found_ns = MAX(span->found_paid_ns, MIN(found->ran_ns, span_ns));
+	at->expected_ns = MIN(expected->ran_ns, span_ns - at->found_ns);
+	at->spare_ns = span_ns - at->found_ns - at->expected_ns;
+	pay_time(spans, at, expected->account, at->expected_ns, was_idle ? 1 : expected->switches);
+	pay_time(spans, at, found->account, 0, found->switches);
+	for (uint32_t counter = 0; counter < spans->maps->settings.counter_count; counter++)
+		pay_counter(spans, at, counter);
+
+	margin_ns = doubt_thread(spans, at, expected, runs_ns) +
+		    doubt_thread(spans, at, found, runs_ns);
+	if (span->reason == REASON_MISSED_SWITCH)
+		spans->missed_switches +=
+			is_target(spans, expected->account) || is_target(spans, found->account);
+	if (!is_whole_host(spans) || span->reason != REASON_MISSED_SWITCH)
+		return;
+	/* A thread without an account may have come and gone. */
+	doubt_of(spans, at->ledger + LEDGER_TOTAL, span->reason)->switches++;
+	doubt_counts(spans, at->ledger + LEDGER_IDLE, at);
+	if (!has_idle)
+		margin_ns = at->spare_ns;
+	doubt_party(doubt_of(spans, at->ledger + LEDGER_IDLE, span->reason),
+		    &(struct party){ .has_totals = true, .lag_ns = has_idle ? 0 : BOOKS_UNREAD },
+		    margin_ns + SKEW_NS, 0);
+}
+
+/* Takes the run's time from what the spans have left over, if need be on other CPUs. */
+static uint64_t pay_run(struct spans *spans, const struct settlement *run, struct settlement *all,
+			size_t count)
+{
+	const struct party *party = &run->span->expected;
+	uint64_t owed_ns = party->ran_ns;
+
+	for (int is_elsewhere = 0; is_elsewhere <= 1; is_elsewhere++) {
+		for (struct settlement *at = all; owed_ns && at < all + count; at++) {
+			const uint64_t ns = MIN(owed_ns, at->spare_ns);
+			struct doubt *idle;
+
+			if (!ns || (at->ledger != run->ledger) != is_elsewhere)
+				continue;
+			pay_time(spans, at, party->account, ns, 0);
+			at->spare_ns -= ns;
+			owed_ns -= ns;
+			idle = doubt_of(spans, at->ledger + LEDGER_IDLE, REASON_MISSED_SWITCH);
+			idle->time_ns += ns / STOLEN_SHARE + SKEW_NS;
+		}
+	}
+	return party->ran_ns - owed_ns;
+}
+
+/* A run may lie in any of the spans. If there is none, it lay in one of an earlier epoch. */
+static void doubt_counts_of_run(struct spans *spans, uint32_t account, struct settlement *all,
+				size_t count, bool is_in_total)
+{
+	const uint32_t counter_count = spans->maps->settings.counter_count;
+	bool has_span = false;
+
+	for (struct settlement *at = all; at < all + count; at++) {
+		if (at->span->is_run || at->span->reason != REASON_MISSED_SWITCH)
+			continue;
+		has_span = true;
+		if (is_in_total)
+			doubt_total_counts(spans, at);
+		else
+			doubt_counts(spans, account, at);
+	}
+	for (uint32_t i = 0; !has_span && i < counter_count; i++)
+		doubt_of(spans, account, REASON_MISSED_SWITCH)->counts[i] = MARGIN_UNKNOWN;
+}
+
+static void settle_run(struct spans *spans, const struct settlement *run, struct settlement *all,
+		       size_t count)
+{
+	const struct party *party = &run->span->expected;
+	const uint32_t total = run->ledger + LEDGER_TOTAL;
+	const uint64_t paid_ns = pay_run(spans, run, all, count);
+	const uint64_t margin_ns =
+		add_saturating(party->lag_ns, SKEW_NS * party->switches + party->ran_ns - paid_ns +
+						      party->ran_ns / STOLEN_SHARE);
+	struct doubt *doubt = doubt_of(spans, party->account, REASON_MISSED_SWITCH);
+	const bool is_first = !doubt->has_runs;
+
+	pay_time(spans, run, party->account, 0, party->switches);
+	doubt_party(doubt, party, margin_ns, paid_ns);
+	doubt->has_runs = true;
+	if (is_first)
+		doubt_counts_of_run(spans, party->account, all, count, false);
+	if (!is_target(spans, party->account))
+		return;
+	spans->missed_switches += party->switches;
+	doubt_party(doubt_of(spans, total, REASON_MISSED_SWITCH), party, margin_ns, paid_ns);
+	if (is_first)
+		doubt_counts_of_run(spans, total, all, count, true);
+}
+
+/* A run that was noticed on a CPU which is not counted goes to the ledger of one that is. */
+static struct settlement *gather(const struct spans *spans, size_t count, uint64_t *runs_ns)
+{
+	const struct maps *maps = spans->maps;
+	struct settlement *all = xcalloc(count, sizeof(*all));
+
+	for (uint32_t number = 0; number < count; number++) {
+		const struct span *span = maps_span(maps, number, spans->epoch);
+		const int cpu = cpu_list_has(spans->cpus, (int)span->cpu) ?
+					(int)span->cpu :
+					cpu_list_next(spans->cpus, 0);
+
+		all[number] = (struct settlement){
+			.span = span,
+			.tally = tally_of(spans, maps->settings.first_span + number),
+			.ledger = maps_ledger(maps, cpu),
+		};
+		if (span->is_run)
+			*runs_ns += span->expected.ran_ns;
+	}
+	return all;
+}
+
+void spans_settle(struct spans *spans, uint64_t epoch)
+{
+	const uint32_t met = maps_span_count(spans->maps, epoch);
+	const size_t count = MIN(met, SPAN_LIMIT);
+	struct settlement *all;
+	uint64_t runs_ns = 0; /* of the threads that ran inside of spans */
+
+	spans_free(spans);
+	spans->epoch = epoch;
+	spans->missed_switches = met - count;
+	if (!count)
+		return;
+	all = gather(spans, count, &runs_ns);
+	for (struct settlement *at = all; at < all + count; at++)
+		if (!at->span->is_run)
+			settle_parties(spans, at, runs_ns);
+	for (struct settlement *at = all; at < all + count; at++)
+		if (at->span->is_run)
+			settle_run(spans, at, all, count);
+	for (struct settlement *at = all; at < all + count; at++) {
+		if (is_whole_host(spans))
+			pay_time(spans, at, at->ledger + LEDGER_IDLE, at->spare_ns, 0);
+		maps_clear_tally(spans->maps, at->tally);
+	}
+	maps_clear_spans(spans->maps, epoch);
+	free(all);
+}
+
+const struct doubt *spans_doubt(const struct spans *spans, uint32_t account)
+{
+	return hashmap_get(&spans->doubts, &account, sizeof(account));
+}
+
+void spans_free(struct spans *spans)
+{
+	hashmap_clear(&spans->doubts, free);
+}

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+#include "model/rows/packed_rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hashmap.h"
+#include "base/memory.h"
+
+#define MORE_FOLLOWS 0x80
+#define BITS_PER_BYTE 7
+
+struct packed_rows {
+	uint8_t *bytes;
+	size_t size, capacity;
+	size_t *offsets;
+	size_t count, offset_capacity;
+	struct hashmap cgroups; /* one copy of each path */
+	size_t event_count;
+	struct row *unpacked;
+};
+
+/* Packs, or else unpacks: one list of a row's members serves both. */
+struct cursor {
+	struct packed_rows *rows;
+	const uint8_t *next; /* NULL when packing */
+};
+
+struct packed_rows *packed_rows_new(enum row_kind kind, size_t event_count)
+{
+	struct packed_rows *rows = xcalloc(1, sizeof(*rows));
+
+	rows->event_count = event_count;
+	rows->unpacked = row_new(kind, event_count);
+	return rows;
+}
+
+void packed_rows_free(struct packed_rows *rows)
+{
+	if (!rows)
+		return;
+	rows->unpacked->cgroup = NULL;
+	row_free(rows->unpacked);
+	hashmap_clear(&rows->cgroups, free);
+	free(rows->offsets);
+	free(rows->bytes);
+	free(rows);
+}
+
+static void put_byte(struct packed_rows *rows, uint8_t byte)
+{
+	if (rows->size == rows->capacity)
+		rows->bytes = xreserve(rows->bytes, &rows->capacity, rows->size + 1, 1);
+	rows->bytes[rows->size++] = byte;
+}
+
+/* Returns the number that was packed or unpacked. Small ones take one byte. */
+static uint64_t pass(struct cursor *cursor, uint64_t number)
+{
+	uint64_t rest = number;
+
+	if (!cursor->next) {
+		for (; rest >= MORE_FOLLOWS; rest >>= BITS_PER_BYTE)
+			put_byte(cursor->rows, (uint8_t)rest | MORE_FOLLOWS);
+		put_byte(cursor->rows, (uint8_t)rest);
+		return number;
+	}
+	number = 0;
+	for (int shift = 0;; shift += BITS_PER_BYTE) {
+		number |= (uint64_t)(*cursor->next & ~MORE_FOLLOWS) << shift;
+		if (!(*cursor->next++ & MORE_FOLLOWS))
+			return number;
+	}
+}
+
+#define PASS(cursor, member) ((member) = (__typeof__(member))pass(cursor, (uint64_t)(member)))
+
+static void pass_name(struct cursor *cursor, char name[THREAD_NAME_SIZE])
+{
+	for (size_t i = 0; i < THREAD_NAME_SIZE; i++) {
+		if (cursor->next)
+			name[i] = (char)*cursor->next++;
+		else
+			put_byte(cursor->rows, (uint8_t)name[i]);
+		if (!name[i])
+			break;
+	}
+}
+
+/* Most members follow from others. A set of bits says which do not, and only those are kept. */
+static void pass_measurement(struct cursor *cursor, struct measurement *measurement,
+			     const uint64_t *enabled_before_ns)
+{
+	static const uint64_t zero;
+	struct reading *raw = &measurement->raw;
+	uint64_t reasons = raw->reasons, unusual = 0;
+	const struct {
+		uint64_t *member;
+		const uint64_t *usual;
+	} members[] = {
+		{ &raw->count, &zero },
+		{ &raw->enabled_ns, enabled_before_ns },
+		{ &raw->running_ns, &raw->enabled_ns },
+		{ &raw->slices_with_gap, &zero },
+		{ &raw->margin, &zero },
+		{ &reasons, &zero },
+		{ &measurement->estimates, &raw->count },
+		{ &measurement->estimated_ns, &raw->enabled_ns },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+		unusual |= (uint64_t)(*members[i].member != *members[i].usual) << i;
+	PASS(cursor, unusual);
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+		*members[i].member =
+			unusual >> i & 1 ? pass(cursor, *members[i].member) : *members[i].usual;
+	raw->reasons = (unsigned int)reasons;
+}
+
+static void pass_row(struct cursor *cursor, struct row *row)
+{
+	struct thread_identity *identity = &row->identity;
+	const uint64_t *enabled_ns = &row->on_cpu_ns;
+
+	PASS(cursor, identity->serial);
+	PASS(cursor, identity->process.start_ns);
+	PASS(cursor, identity->process.global_pid);
+	PASS(cursor, identity->process.program);
+	PASS(cursor, identity->pid);
+	PASS(cursor, identity->tid);
+	PASS(cursor, identity->ppid);
+	pass_name(cursor, identity->comm);
+	pass_name(cursor, identity->process_comm);
+	PASS(cursor, identity->is_kernel_thread);
+	PASS(cursor, row->cgroup); /* NOLINT(performance-no-int-to-ptr) */
+	PASS(cursor, row->exited);
+	PASS(cursor, row->threads);
+	PASS(cursor, row->on_cpu_ns);
+	PASS(cursor, row->on_cpu_margin_ns);
+	PASS(cursor, row->busiest_ns);
+	PASS(cursor, row->slices);
+	for (size_t i = 0; i < cursor->rows->event_count; i++) {
+		pass_measurement(cursor, &row->measurements[i], enabled_ns);
+		enabled_ns = &row->measurements[i].raw.enabled_ns;
+	}
+}
+
+static char *intern(struct packed_rows *rows, const char *path)
+{
+	char *copy = hashmap_get(&rows->cgroups, path, strlen(path));
+
+	if (!copy) {
+		copy = xstrdup(path);
+		hashmap_put(&rows->cgroups, path, strlen(path), copy);
+	}
+	return copy;
+}
+
+void packed_rows_add(struct packed_rows *rows, const struct row *row)
+{
+	struct row *copy = rows->unpacked;
+
+	memcpy(copy, row, sizeof(*row) + rows->event_count * sizeof(row->measurements[0]));
+	copy->cgroup = row->cgroup ? intern(rows, row->cgroup) : NULL;
+	copy->spreads = NULL;
+	rows->offsets = xreserve(rows->offsets, &rows->offset_capacity, rows->count + 1,
+				 sizeof(*rows->offsets));
+	rows->offsets[rows->count++] = rows->size;
+	pass_row(&(struct cursor){ .rows = rows }, copy);
+}
+
+size_t packed_rows_count(const struct packed_rows *rows)
+{
+	return rows->count;
+}
+
+struct row *packed_rows_get(struct packed_rows *rows, size_t index)
+{
+	pass_row(&(struct cursor){ rows, rows->bytes + rows->offsets[index] }, rows->unpacked);
+	return rows->unpacked;
+}
+
+void packed_rows_reorder(struct packed_rows *rows, const uint32_t *order)
+{
+	size_t *offsets = xcalloc(rows->count, sizeof(*offsets));
+
+	for (size_t i = 0; i < rows->count; i++)
+		offsets[i] = rows->offsets[order[i]];
+	free(rows->offsets);
+	rows->offsets = offsets;
+	rows->offset_capacity = rows->count;
+}
