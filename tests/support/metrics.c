@@ -157,6 +157,17 @@ static bool is_counter(const char *series)
 	return !strncmp(series + length - strlen("_total"), "_total", strlen("_total"));
 }
 
+bool metrics_has_new_series(const struct metrics *earlier, const struct metrics *later)
+{
+	for (size_t i = 0; i < later->count; i++) {
+		const char *series = later->samples[i].series;
+
+		if (is_counter(series) && !hashmap_get(&earlier->by_series, series, strlen(series)))
+			return true;
+	}
+	return false;
+}
+
 void metrics_check_growth(const struct metrics *earlier, const struct metrics *later)
 {
 	for (size_t i = 0; i < earlier->count; i++) {

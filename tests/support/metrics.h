@@ -33,6 +33,8 @@ uint64_t metrics_sum(const struct metrics *page, const char *name, const char *p
 
 /* Each metric of each level against the host's `threads`, within a share of that; 0 is exactly. */
 void metrics_check_levels(const struct metrics *page, double tolerance);
+/* If so, it is 0 there, and its level lags behind the host. */
+bool metrics_has_new_series(const struct metrics *earlier, const struct metrics *later);
 /* Every counter of the earlier page is on the later one, and no smaller. */
 void metrics_check_growth(const struct metrics *earlier, const struct metrics *later);
 

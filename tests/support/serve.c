@@ -189,11 +189,31 @@ const struct metrics *serving_scrape_after(const struct serving *serving,
 	return metrics_parse(wanted.text);
 }
 
+struct settled_page {
+	const struct serving *serving;
+	const struct metrics *page;
+};
+
+static bool has_settled(void *context)
+{
+	struct settled_page *wanted = context;
+	const struct metrics *earlier = wanted->page;
+
+	wanted->page = serving_scrape(wanted->serving);
+	return !metrics_has_new_series(earlier, wanted->page);
+}
+
 const struct metrics *serving_settle(const struct serving *serving)
 {
-	/* The next snapshot may have begun already, and the one after it may bring new series. */
-	serving_scrape_after(serving, serving_scrape_after(serving, serving_scrape(serving)));
-	return serving_scrape(serving);
+	/* The next snapshot may have begun already. */
+	struct settled_page wanted = {
+		serving,
+		serving_scrape_after(serving,
+				     serving_scrape_after(serving, serving_scrape(serving))),
+	};
+
+	process_await_condition(has_settled, &wanted, "a page without new series");
+	return wanted.page;
 }
 
 uint64_t status_field(pid_t pid, const char *name, int base)

@@ -50,7 +50,7 @@ const struct metrics *serving_scrape(const struct serving *serving);
 /* The first page of a later snapshot than `page`. */
 const struct metrics *serving_scrape_after(const struct serving *serving,
 					   const struct metrics *page);
-/* A page with everything that happened before the call. */
+/* A page with everything that happened before the call, and with no series that is new. */
 const struct metrics *serving_settle(const struct serving *serving);
 
 /* A line of /proc/PID/status, such as "RssAnon" in kB, or "CapPrm" with base 16. */

@@ -67,7 +67,7 @@ static void first_burst_of_a_series_is_served_after_a_zero(void)
 	const struct metrics *page = serving_settle(serving);
 
 	actor_step(actor);
-	/* Every page is looked at, since any scrape would take the zero. */
+	/* Every page is looked at, since only the first has the zero. */
 	for (int left = 10000; !strstr(page->text, "burst"); left--) {
 		assert_true(left > 0);
 		page = serving_scrape_after(serving, page);
@@ -77,7 +77,7 @@ static void first_burst_of_a_series_is_served_after_a_zero(void)
 	assert_witnessed(thread_calls(page, "actor", "burst"), 500, witness, .comm = "burst");
 }
 
-static void counters_grow_and_levels_add_up_on_every_page_under_churn(void)
+static void counters_grow_and_levels_add_up_on_pages_without_new_series_under_churn(void)
 {
 	struct serving *serving = serving_start(SERVE_TICK "--no-fold --max-series 3000");
 	const struct metrics *earlier = serving_scrape(serving);
@@ -89,9 +89,11 @@ static void counters_grow_and_levels_add_up_on_every_page_under_churn(void)
 		const struct metrics *page = serving_scrape_after(serving, earlier);
 
 		metrics_check_growth(earlier, page);
-		metrics_check_levels(page, 0);
+		if (!metrics_has_new_series(earlier, page))
+			metrics_check_levels(page, 0);
 		earlier = page;
 	}
+	metrics_check_levels(serving_settle(serving), 0);
 	assert_true(metrics_get(earlier, HOST_FAULTS)->units >=
 		    metrics_get(first, HOST_FAULTS)->units + 100);
 	metrics_get(earlier, "bpfstat_host_cpu_seconds_total{scope=\"idle\"}");
@@ -240,7 +242,7 @@ int main(void)
 		TEST(exited_threads_and_a_deleted_cgroup_keep_their_counts),
 		TEST(clock_has_its_metric_whatever_it_is_named),
 		TEST(first_burst_of_a_series_is_served_after_a_zero),
-		TEST(counters_grow_and_levels_add_up_on_every_page_under_churn),
+		TEST(counters_grow_and_levels_add_up_on_pages_without_new_series_under_churn),
 		TEST(flood_of_names_keeps_the_page_and_memory_bounded_and_loses_no_count),
 		TEST(gauges_tell_one_stuck_thread_among_sleepers_of_the_same_name),
 		TEST(tids_label_each_thread_and_levels_picks_the_metrics),

@@ -10,7 +10,10 @@
 #include "commands/serve/clients.h"
 #include "commands/serve/credentials.h"
 #include "commands/serve/encoding.h"
+#include "commands/serve/identity.h"
 #include "commands/serve/listener.h"
+#include "commands/serve/page_cache.h"
+#include "support/exposition.h"
 #include "support/scratch.h"
 
 static void addresses_are_understood_as_people_write_them(void)
@@ -200,7 +203,7 @@ static void only_the_oldest_readers_of_outdated_pages_are_dismissed(void)
 		assert_ok(socketpair(AF_UNIX, SOCK_STREAM, 0, ends[i]));
 		client = clients_add(clients, ends[i][0]);
 		assert_false(is_hung_up(ends[0][1]) || (i > 1 && is_hung_up(ends[1][1])));
-		clients_note_page(clients, client, i == last ? 2 : 1);
+		clients_note_page(clients, client, i == last ? 2 : 1, i == last ? 2 : 1);
 		if (i == 0)
 			client_note_answered(client);
 	}
@@ -209,6 +212,88 @@ static void only_the_oldest_readers_of_outdated_pages_are_dismissed(void)
 		close(ends[i][0]);
 		close(ends[i][1]);
 	}
+}
+
+static struct scraper_id identify(const char *address, struct request_origin origin)
+{
+	struct addrinfo *found;
+	struct scraper_id id;
+
+	assert_int_equal(getaddrinfo(address, test_format("%d", (int)origin.connection),
+				     &(struct addrinfo){ .ai_flags = AI_NUMERICHOST }, &found),
+			 0);
+	origin.peer = found->ai_addr;
+	assert_true(identity_of_request(&id, &origin));
+	freeaddrinfo(found);
+	return id;
+}
+
+#define ID(address, ...) identify(address, (struct request_origin){ .connection = __VA_ARGS__ })
+
+static void scrapers_differ_by_address_agent_proxy_and_name_but_not_by_port(void)
+{
+	const char *huge = test_format("%0*d", 30000, 0);
+	const struct scraper_id ids[] = {
+		identity_of_textfile,
+		ID("127.0.0.1", 1),
+		ID("127.0.0.2", 1),
+		ID("::1", 1),
+		ID("::2", 1),
+		ID("127.0.0.1", 1, .user_agent = "curl"),
+		ID("127.0.0.1", 1, .user_agent = huge, .forwarded = "192.0.2.1"),
+		ID("127.0.0.1", 1, .user_agent = huge, .forwarded = "192.0.2.2"),
+		ID("127.0.0.1", 1, .user_agent = huge, .forwarded = huge),
+		ID("127.0.0.1", 1, .name = "textfile"),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+		for (size_t earlier = 0; earlier < i; earlier++)
+			assert_string_not_equal(ids[i].key, ids[earlier].key);
+	assert_string_equal(ID("127.0.0.1", 2, .name = "").key, ids[1].key);
+	assert_string_equal(ID("::1", 2, .name = "textfile", .user_agent = "a").key, ids[9].key);
+	assert_int_equal(ID("::1", 2).connection, 2);
+	assert_int_equal(ID("::1", 2, .name = "a").connection, 0);
+	assert_int_equal(ID("::1", 2, .forwarded = "").connection, 0);
+}
+
+static void end_interval(struct exporter *exporter, struct fixture *fixture)
+{
+	exporter_add(
+		exporter,
+		&(struct snapshot){ .threads = fixture->threads, .thread_count = fixture->count },
+		true);
+	fixture->count = 0;
+}
+
+static void scrapers_that_get_the_same_page_share_it(void)
+{
+	const struct series_options options = { .levels[LEVEL_THREAD] = true,
+						.expiry_ns = UINT64_MAX };
+	const struct scraper_id early = { .key = "early" }, late = { .key = "late" };
+	const struct page_form plain = { 0 }, packed = { .gzip = true };
+	struct fixture *fixture = START();
+	struct microhttpd mhd;
+	struct page_cache cache = { .mhd = &mhd };
+	struct error error;
+	struct exporter *exporter = exporter_new(&options, &fixture_events, 1000, &error);
+	uint64_t with_zero, with_counts;
+
+	assert_int_equal(microhttpd_load(&mhd, &error), 0);
+	page_cache_get(&cache, exporter, &early, plain);
+	end_interval(exporter, fixture);
+	page_cache_get(&cache, exporter, &late, plain);
+	ACT(fixture, 0, "new", .ns = MS);
+	end_interval(exporter, fixture);
+
+	with_zero = page_cache_get(&cache, exporter, &early, plain)->number;
+	with_counts = page_cache_get(&cache, exporter, &early, plain)->number;
+	assert_int_not_equal(with_zero, with_counts);
+	assert_int_equal(page_cache_get(&cache, exporter, &late, plain)->number, with_zero);
+	assert_int_equal(page_cache_get(&cache, exporter, &late, plain)->number, with_counts);
+	assert_int_not_equal(page_cache_get(&cache, exporter, &late, packed)->number, with_counts);
+	assert_int_equal(cache.oldest, with_zero);
+	page_cache_clear(&cache);
+	exporter_free(exporter);
 }
 
 int main(void)
@@ -223,6 +308,8 @@ int main(void)
 		TEST(token_file_that_could_be_misread_is_refused_without_quoting_it),
 		TEST(only_the_whole_token_admits),
 		TEST(only_the_oldest_readers_of_outdated_pages_are_dismissed),
+		TEST(scrapers_differ_by_address_agent_proxy_and_name_but_not_by_port),
+		TEST(scrapers_that_get_the_same_page_share_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

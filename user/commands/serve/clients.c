@@ -3,10 +3,10 @@
 
 #include <sys/socket.h>
 
-#define ANY_CLIENT 0
+#define ANY_CLIENT UINT64_MAX
 
-/* Of all clients, or of those that read a page before `edition`, dismisses the oldest. */
-static void keep_at_most(struct clients *clients, size_t limit, uint64_t edition)
+/* Of all clients, or of those that read a page before `page`, dismisses the oldest. */
+static void keep_at_most(struct clients *clients, size_t limit, uint64_t page)
 {
 	for (;;) {
 		struct client *oldest = NULL;
@@ -15,7 +15,7 @@ static void keep_at_most(struct clients *clients, size_t limit, uint64_t edition
 		for (struct client *at = clients->slots; at < clients->slots + CLIENT_SLOTS; at++) {
 			if (!at->is_connected || at->is_dismissed)
 				continue;
-			if (edition != ANY_CLIENT && (!at->is_reading || at->edition >= edition))
+			if (page != ANY_CLIENT && (!at->is_reading || at->page >= page))
 				continue;
 			if (!oldest || at->turn < oldest->turn)
 				oldest = at;
@@ -36,6 +36,7 @@ struct client *clients_add(struct clients *clients, int fd)
 		if (at->is_connected)
 			continue;
 		*at = (struct client){ .is_connected = true, .fd = fd, .turn = ++clients->turns };
+		at->number = at->turn;
 		return at;
 	}
 	return NULL;
@@ -51,11 +52,13 @@ void clients_note_request(struct clients *clients, struct client *client)
 	client->turn = ++clients->turns;
 }
 
-void clients_note_page(struct clients *clients, struct client *client, uint64_t edition)
+void clients_note_page(struct clients *clients, struct client *client, uint64_t page,
+		       uint64_t oldest_cached)
 {
 	client->is_reading = true;
-	client->edition = edition;
-	keep_at_most(clients, LAGGING_CLIENT_LIMIT, edition);
+	client->has_scraped = true;
+	client->page = page;
+	keep_at_most(clients, LAGGING_CLIENT_LIMIT, oldest_cached);
 }
 
 void client_note_answered(struct client *client)

@@ -9,11 +9,11 @@
 #include "base/memory.h"
 
 struct exporter {
-	pthread_mutex_t lock; /* of the two that follow */
+	pthread_mutex_t lock; /* of the three that follow */
 	struct series *series;
 	struct page_facts facts;
+	struct scrapers scrapers;
 
-	_Atomic uint64_t edition;
 	_Atomic uint64_t last_snapshot_ns;
 };
 
@@ -49,37 +49,53 @@ void exporter_free(struct exporter *exporter)
 
 void exporter_add(struct exporter *exporter, const struct snapshot *snapshot, bool ends_interval)
 {
+	struct audience audience;
+
 	pthread_mutex_lock(&exporter->lock);
-	series_add(exporter->series, snapshot, ends_interval);
-	if (ends_interval) {
+	audience = scrapers_audience(&exporter->scrapers, clock_ns(CLOCK_MONOTONIC));
+	series_add(exporter->series, snapshot, ends_interval, &audience);
+	if (ends_interval)
 		exporter->facts.snapshot_realtime_ns = snapshot->realtime_ns;
-		exporter->edition++;
-	}
 	pthread_mutex_unlock(&exporter->lock);
 	exporter->last_snapshot_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
-struct rendered_page exporter_render(struct exporter *exporter, enum dialect dialect)
+struct page_version exporter_open_page(struct exporter *exporter, const struct scraper_id *scraper)
+{
+	struct page_version version;
+
+	pthread_mutex_lock(&exporter->lock);
+	version.edition = version.born_by = series_edition(exporter->series);
+	if (scraper)
+		version = scrapers_visit(&exporter->scrapers, scraper, version.edition,
+					 clock_ns(CLOCK_MONOTONIC));
+	version.born_by = series_last_birth(exporter->series, version.born_by);
+	return version;
+}
+
+struct rendered_page exporter_render(const struct exporter *exporter, struct page_version version,
+				     enum dialect dialect)
 {
 	struct rendered_page page = { 0 };
 	FILE *out = memory_check(open_memstream(&page.bytes, &page.size));
 
-	pthread_mutex_lock(&exporter->lock);
-	prometheus_write(out, dialect, exporter->series, &exporter->facts);
-	page.edition = exporter->edition;
-	if (series_mark_served(exporter->series))
-		exporter->edition++;
-	pthread_mutex_unlock(&exporter->lock);
-
+	prometheus_write(out, dialect, exporter->series, &exporter->facts, version.born_by);
 	/* A stream in memory fails only for want of memory. */
 	if (ferror(out) || fclose(out))
 		memory_check(NULL);
 	return page;
 }
 
-uint64_t exporter_edition(const struct exporter *exporter)
+void exporter_close_page(struct exporter *exporter)
 {
-	return exporter->edition;
+	pthread_mutex_unlock(&exporter->lock);
+}
+
+void exporter_note_closed(struct exporter *exporter, uint64_t connection)
+{
+	pthread_mutex_lock(&exporter->lock);
+	scrapers_note_closed(&exporter->scrapers, connection);
+	pthread_mutex_unlock(&exporter->lock);
 }
 
 bool exporter_is_stalled(const struct exporter *exporter)

@@ -17,7 +17,6 @@
 struct rendered_page {
 	char *bytes; /* for the caller to free */
 	size_t size;
-	uint64_t edition;
 };
 
 struct exporter;
@@ -29,11 +28,18 @@ void exporter_free(struct exporter *exporter);
 
 void exporter_add(struct exporter *exporter, const struct snapshot *snapshot, bool ends_interval);
 
-/* Makes the page, which then counts as served. Counting waits for that and for nothing else. */
-struct rendered_page exporter_render(struct exporter *exporter, enum dialect dialect);
+/*
+ * Which page that scraper gets, which then counts as served; with NULL, the true values, which do
+ * not. Equal pages have equal versions. Counting waits until the page is closed.
+ */
+struct page_version exporter_open_page(struct exporter *exporter, const struct scraper_id *scraper);
+struct rendered_page exporter_render(const struct exporter *exporter, struct page_version version,
+				     enum dialect dialect);
+void exporter_close_page(struct exporter *exporter);
 
-/* These two never wait. A page is current for as long as its edition is. */
-uint64_t exporter_edition(const struct exporter *exporter);
+void exporter_note_closed(struct exporter *exporter, uint64_t connection);
+
+/* Never waits. */
 bool exporter_is_stalled(const struct exporter *exporter);
 
 #endif

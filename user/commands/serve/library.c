@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/memory.h"
 
 #define LIBRARY "libmicrohttpd.so.12"
 #define SYMBOL(name) { "MHD_" #name, offsetof(struct microhttpd, name) },
@@ -37,6 +38,13 @@ int microhttpd_load(struct microhttpd *mhd, struct error *error)
 		memcpy((char *)mhd + symbols[i].offset, &function, sizeof(function));
 	}
 	return 0;
+}
+
+/* The library refuses a well-formed header only for lack of memory. */
+void microhttpd_add_header(const struct microhttpd *mhd, struct MHD_Response *response,
+			   const char *name, const char *value)
+{
+	memory_check(mhd->add_response_header(response, name, value) == MHD_YES ? response : NULL);
 }
 
 bool microhttpd_follows_tls_policy(const struct microhttpd *mhd)

@@ -25,6 +25,8 @@ struct microhttpd {
 
 /* The library stays loaded. */
 int microhttpd_load(struct microhttpd *mhd, struct error *error);
+void microhttpd_add_header(const struct microhttpd *mhd, struct MHD_Response *response,
+			   const char *name, const char *value);
 /* Whether its TLS settings start from the host's policy for GnuTLS, and can be added to. */
 bool microhttpd_follows_tls_policy(const struct microhttpd *mhd);
 

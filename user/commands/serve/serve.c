@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "commands/commands.h"
 #include "commands/serve/exporter.h"
+#include "commands/serve/identity.h"
 #include "commands/serve/privileges.h"
 #include "commands/serve/server.h"
 #include "commands/serve/settings.h"
@@ -35,9 +36,14 @@ static int on_started(void *context, struct error *error)
 
 static int write_textfile(const struct serve_command *serve, struct error *error)
 {
-	const struct rendered_page page = exporter_render(serve->exporter, DIALECT_PROMETHEUS);
-	const int result = textfile_replace(serve->settings.textfile, page.bytes, page.size, error);
+	const struct page_version version =
+		exporter_open_page(serve->exporter, &identity_of_textfile);
+	const struct rendered_page page =
+		exporter_render(serve->exporter, version, DIALECT_PROMETHEUS);
+	int result;
 
+	exporter_close_page(serve->exporter);
+	result = textfile_replace(serve->settings.textfile, page.bytes, page.size, error);
 	free(page.bytes);
 	return result;
 }

@@ -12,12 +12,16 @@
 
 #include "base/descriptors.h"
 #include "base/log.h"
+#include "base/macros.h"
 #include "base/memory.h"
 #include "commands/serve/clients.h"
 #include "commands/serve/encoding.h"
+#include "commands/serve/identity.h"
 #include "commands/serve/library.h"
+#include "commands/serve/page_cache.h"
 
-#define IDLE_SECONDS 45U
+/* A scraper is known by its connection, which Prometheus keeps for five idle minutes. */
+#define IDLE_SECONDS 330U
 /* libmicrohttpd keeps a request's line and headers, and those of the answer, within this. */
 #define CONNECTION_BYTES ((size_t)32 * 1024)
 /* For the library itself, the textfile, and what a snapshot reads. */
@@ -25,12 +29,6 @@
 #define NO_OLD_TLS "-VERS-TLS1.0:-VERS-TLS1.1"
 /* MHD_OPTION_HTTPS_PRIORITIES_APPEND, which the header that we were built with may lack. */
 #define OPTION_APPEND_PRIORITIES ((enum MHD_OPTION)37)
-
-/* However many clients ask, a page is made once for each edition and form. */
-struct cached_page {
-	struct MHD_Response *response;
-	uint64_t edition;
-};
 
 struct server {
 	struct microhttpd mhd;
@@ -45,26 +43,20 @@ struct server {
 
 	/* The server's thread alone uses these. */
 	struct clients clients;
-	struct cached_page pages[DIALECT_COUNT][2]; /* plain, and with gzip */
+	struct page_cache pages;
 };
 
 struct request {
 	struct server *server;
 	struct MHD_Connection *connection;
 	struct client *client;
+	bool is_head;
 };
 
 static const char *header(const struct request *request, const char *name)
 {
 	return request->server->mhd.lookup_connection_value(request->connection, MHD_HEADER_KIND,
 							    name);
-}
-
-/* The library refuses a well-formed header only for lack of memory. */
-static void add_header(const struct microhttpd *mhd, struct MHD_Response *response,
-		       const char *name, const char *value)
-{
-	memory_check(mhd->add_response_header(response, name, value) == MHD_YES ? response : NULL);
 }
 
 static enum MHD_Result answer_text(const struct request *request, unsigned int status,
@@ -75,61 +67,62 @@ static enum MHD_Result answer_text(const struct request *request, unsigned int s
 		strlen(text), (void *)text, MHD_RESPMEM_PERSISTENT));
 	enum MHD_Result result;
 
-	add_header(mhd, response, "Content-Type", "text/plain; charset=utf-8");
+	microhttpd_add_header(mhd, response, "Content-Type", "text/plain; charset=utf-8");
 	if (status == MHD_HTTP_UNAUTHORIZED)
-		add_header(mhd, response, "WWW-Authenticate", "Bearer realm=\"bpfstat\"");
+		microhttpd_add_header(mhd, response, "WWW-Authenticate",
+				      "Bearer realm=\"bpfstat\"");
 	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-		add_header(mhd, response, "Allow", "GET, HEAD");
+		microhttpd_add_header(mhd, response, "Allow", "GET, HEAD");
 	result = mhd->queue_response(request->connection, status, response);
 	mhd->destroy_response(response);
 	return result;
 }
 
-/* A page that a client is still reading lasts until it has done so. */
-static void forget_pages_before(struct server *server, uint64_t edition)
+/* NULL unless the request has come through a proxy that says so. */
+static const char *forwarded(const struct request *request)
 {
-	for (size_t i = 0; i < (size_t)DIALECT_COUNT * 2; i++) {
-		struct cached_page *cached = &server->pages[i / 2][i % 2];
+	static const char *const names[] = { "Forwarded", "X-Forwarded-For", "Via" };
+	const char *value = NULL;
 
-		if (!cached->response || cached->edition >= edition)
-			continue;
-		server->mhd.destroy_response(cached->response);
-		cached->response = NULL;
-	}
+	for (size_t i = 0; !value && i < ARRAY_SIZE(names); i++)
+		value = header(request, names[i]);
+	return value;
 }
 
-static const struct cached_page *current_page(struct server *server, enum dialect dialect,
-					      bool gzip)
+static bool identify(const struct request *request, struct scraper_id *scraper)
 {
-	const struct microhttpd *mhd = &server->mhd;
-	struct cached_page *cached = &server->pages[dialect][gzip];
-	struct rendered_page page;
+	const struct microhttpd *mhd = &request->server->mhd;
+	const union MHD_ConnectionInfo *info =
+		mhd->get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
+	const struct request_origin origin = {
+		.name = mhd->lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND,
+						     "scraper"),
+		.user_agent = header(request, "User-Agent"),
+		.forwarded = forwarded(request),
+		.peer = info->client_addr,
+		.connection = request->client->number,
+	};
 
-	forget_pages_before(server, exporter_edition(server->exporter));
-	if (cached->response)
-		return cached;
-
-	page = exporter_render(server->exporter, dialect);
-	if (gzip)
-		encoding_gzip(&page);
-	cached->edition = page.edition;
-	cached->response = memory_check(
-		mhd->create_response_from_buffer(page.size, page.bytes, MHD_RESPMEM_MUST_FREE));
-	add_header(mhd, cached->response, "Content-Type", prometheus_content_type(dialect));
-	add_header(mhd, cached->response, "Vary", "Accept, Accept-Encoding");
-	if (gzip)
-		add_header(mhd, cached->response, "Content-Encoding", "gzip");
-	return cached;
+	return identity_of_request(scraper, &origin);
 }
 
 static enum MHD_Result answer_metrics(const struct request *request)
 {
 	struct server *server = request->server;
-	const struct cached_page *page =
-		current_page(server, encoding_choose_dialect(header(request, "Accept")),
-			     encoding_allows_gzip(header(request, "Accept-Encoding")));
+	const struct page_form form = {
+		.dialect = encoding_choose_dialect(header(request, "Accept")),
+		.gzip = encoding_allows_gzip(header(request, "Accept-Encoding")),
+	};
+	const struct cached_page *page;
+	struct scraper_id scraper;
 
-	clients_note_page(&server->clients, request->client, page->edition);
+	if (!identify(request, &scraper))
+		return answer_text(request, MHD_HTTP_BAD_REQUEST,
+				   "a scraper's name may have at most 64 bytes\n");
+	/* HEAD sees no value, so it must not use up a 0. */
+	page = page_cache_get(&server->pages, server->exporter, request->is_head ? NULL : &scraper,
+			      form);
+	clients_note_page(&server->clients, request->client, page->number, server->pages.oldest);
 	return server->mhd.queue_response(request->connection, MHD_HTTP_OK, page->response);
 }
 
@@ -169,7 +162,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 	struct server *server = context;
 	const union MHD_ConnectionInfo *info =
 		server->mhd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
-	const struct request request = { server, connection, info->socket_context };
+	const struct request request = { server, connection, info->socket_context,
+					 !strcmp(method, "HEAD") };
 
 	(void)version, (void)body, (void)body_size;
 	if (!request.client)
@@ -179,7 +173,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 
 	clients_note_request(&server->clients, request.client);
 	/* An answer this early also ends the connection, so no body is ever read. */
-	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
+	if (strcmp(method, "GET") && !request.is_head)
 		return answer_text(&request, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD\n");
 	if (announces_body(&request))
 		return answer_text(&request, MHD_HTTP_BAD_REQUEST, "a request may have no body\n");
@@ -199,14 +193,17 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 			  enum MHD_ConnectionNotificationCode what)
 {
 	struct server *server = context;
+	struct client *known = *client;
 
 	if (what == MHD_CONNECTION_NOTIFY_STARTED) {
 		const union MHD_ConnectionInfo *info = server->mhd.get_connection_info(
 			connection, MHD_CONNECTION_INFO_CONNECTION_FD);
 
 		*client = clients_add(&server->clients, info->connect_fd);
-	} else if (*client) {
-		client_remove(*client);
+	} else if (known) {
+		if (known->has_scraped)
+			exporter_note_closed(server->exporter, known->number);
+		client_remove(known);
 	}
 }
 
@@ -229,6 +226,7 @@ struct server *server_open(const struct listen_address *address,
 	struct server *server = xcalloc(1, sizeof(*server));
 
 	server->credentials = credentials;
+	server->pages.mhd = &server->mhd;
 	if (microhttpd_load(&server->mhd, error) ||
 	    listener_open(&server->listener, address, error)) {
 		free(server);
@@ -329,6 +327,6 @@ void server_close(struct server *server)
 		server->mhd.stop_daemon(server->daemon);
 	if (server->listener.fd >= 0)
 		close(server->listener.fd);
-	forget_pages_before(server, UINT64_MAX);
+	page_cache_clear(&server->pages);
 	free(server);
 }

@@ -8,7 +8,7 @@
 #include "report/prometheus/page.h"
 
 /* All but the events' statuses. A unit test holds this to what is written. */
-#define FIXED_SAMPLES 19
+#define FIXED_SAMPLES 20
 
 static void write_integer(struct page *page, enum metric_type type, const char *name,
 			  uint64_t value, const char *help)
@@ -130,6 +130,8 @@ void page_write_health(struct page *page, const struct series *series,
 		      "Slots of the thread table that are in use.");
 	write_setting(page, "page_max_series", facts->max_series,
 		      "The most series that this page may have", owner.names.max_series);
+	write_integer(page, METRIC_COUNTER, "page_evictions", health->evictions,
+		      "Sets of labels that left a full page to make room for busier ones.");
 	write_integer(page, METRIC_GAUGE, "page_series", page->samples + 1,
 		      "The series on this page.");
 }

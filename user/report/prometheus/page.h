@@ -15,7 +15,6 @@ enum dialect {
 	DIALECT_PROMETHEUS,
 	DIALECT_OPENMETRICS,
 };
-#define DIALECT_COUNT (DIALECT_OPENMETRICS + 1)
 
 /* What the page says beyond the series. */
 struct page_facts {
@@ -31,6 +30,7 @@ enum metric_type {
 struct page {
 	FILE *out;
 	enum dialect dialect;
+	uint64_t born_by; /* the counters of series born later are 0 */
 	size_t samples;
 	const char *level;           /* what the names of metrics have after bpfstat_, or NULL */
 	char name[METRIC_NAME_SIZE]; /* of the samples that come next */

@@ -26,9 +26,9 @@ size_t prometheus_plan(struct series_options *options, const struct event_set *e
 }
 
 void prometheus_write(FILE *out, enum dialect dialect, const struct series *series,
-		      const struct page_facts *facts)
+		      const struct page_facts *facts, uint64_t born_by)
 {
-	struct page page = { .out = out, .dialect = dialect };
+	struct page page = { .out = out, .dialect = dialect, .born_by = born_by };
 
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
 		page_write_level(&page, series, level);

@@ -18,8 +18,8 @@ const char *prometheus_content_type(enum dialect dialect);
 size_t prometheus_plan(struct series_options *options, const struct event_set *events,
 		       size_t max_series);
 
-/* Write errors are left in the stream. */
+/* The counters of series born after `born_by` are 0. Write errors are left in the stream. */
 void prometheus_write(FILE *out, enum dialect dialect, const struct series *series,
-		      const struct page_facts *facts);
+		      const struct page_facts *facts, uint64_t born_by);
 
 #endif

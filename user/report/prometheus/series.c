@@ -6,19 +6,17 @@
 #include <sys/param.h>
 
 #include "base/hashmap.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "model/rows/accumulator.h"
+#include "report/prometheus/budget.h"
 
 /* Of threads that have exited. With more, they do not wait for the end of the interval. */
 #define MOST_WAITING_ROWS 2048
 
 struct series_level {
 	struct dimension_list dimensions;
-	struct hashmap rows;       /* by key */
-	struct series_row **shown; /* those with values, oldest first */
-	size_t shown_count;
-	size_t shown_capacity;
-	size_t room_used;
+	struct hashmap rows;      /* by key */
 	struct series_row *other; /* for all that has no row on the page. The host's is `threads` */
 };
 
@@ -27,37 +25,28 @@ struct series {
 	struct event_set events;
 	struct accumulator *accumulator;
 	struct series_level levels[LEVEL_COUNT];
+	struct series_rows shown[LEVEL_COUNT]; /* the rows with values, oldest first */
+	struct series_rows newcomers;          /* those without, that ran or gained a thread */
 	struct series_row *idle;
 	struct series_row *unattributed;
 	struct row_key key;
 	int64_t alive;
 	uint64_t now_ns;
+	uint64_t edition;
+	bool has_been_full;
 	struct series_health latest; /* becomes `health` when the interval ends */
 	struct series_health health;
 };
 
-static struct series_row *series_row_new(enum series_row_kind kind, const struct labels *labels)
-{
-	const char *cgroup = labels->cgroup ? labels->cgroup : "";
-	const size_t size = strlen(cgroup) + 1;
-	struct series_row *row = xcalloc(1, sizeof(*row) + size);
-
-	row->kind = kind;
-	row->labels = *labels;
-	row->labels.cgroup = memcpy(row->cgroup, cgroup, size);
-	return row;
-}
-
-/* Puts the row on the page, unless it is there. */
-static struct series_values *show(struct series *series, struct series_level *level,
-				  struct series_row *row)
+/* Puts the row on the page, unless it is there. The host's rows are never new to anybody. */
+static struct series_values *show(struct series *series, struct series_row *row)
 {
 	if (row->values)
 		return row->values;
-	level->shown = xreserve(level->shown, &level->shown_capacity, level->shown_count + 1,
-				sizeof(struct series_row *));
-	level->shown[level->shown_count++] = row;
-	row->values = series_values_new(series->events.count, series->now_ns);
+	series_rows_add(&series->shown[row->level], row);
+	row->values = series_values_new(series->events.count);
+	row->values->born = row->level == LEVEL_HOST ? 0 : series->edition;
+	row->values->last_run_ns = series->now_ns;
 	return row->values;
 }
 
@@ -66,43 +55,47 @@ struct series *series_new(const struct series_options *options, const struct eve
 	const struct view view = levels_view(options);
 	const struct labels none = { 0 };
 	struct series *series = xcalloc(1, sizeof(*series));
-	struct series_level *host = &series->levels[LEVEL_HOST];
 
 	series->options = *options;
 	series->events = *events;
+	series->edition = 1;
 	series->accumulator = accumulator_new(events, &view);
 	series->latest.statuses = xcalloc(events->count, sizeof(enum status));
 	series->health = series->latest;
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
 		series->levels[level] = (struct series_level){
 			.dimensions = level_dimensions(options, level),
-			.other = series_row_new(
-				level == LEVEL_HOST ? SERIES_ROW_THREADS : SERIES_ROW_OTHER, &none),
+			.other = series_row_new(level == LEVEL_HOST ? SERIES_ROW_THREADS :
+								      SERIES_ROW_OTHER,
+						level, &none),
 		};
-	series->idle = series_row_new(SERIES_ROW_IDLE, &none);
-	series->unattributed = series_row_new(SERIES_ROW_UNATTRIBUTED, &none);
+	series->idle = series_row_new(SERIES_ROW_IDLE, LEVEL_HOST, &none);
+	series->unattributed = series_row_new(SERIES_ROW_UNATTRIBUTED, LEVEL_HOST, &none);
 	if (options->levels[LEVEL_HOST]) {
-		show(series, host, host->other);
-		show(series, host, series->unattributed);
+		show(series, series->levels[LEVEL_HOST].other);
+		show(series, series->unattributed);
 	}
 	return series;
+}
+
+static void free_row(void *row)
+{
+	series_row_free(row);
 }
 
 void series_free(struct series *series)
 {
 	if (!series)
 		return;
-	for (struct series_level *level = series->levels; level < series->levels + LEVEL_COUNT;
-	     level++) {
-		for (size_t i = 0; i < level->shown_count; i++)
-			series_values_free(level->shown[i]->values);
-		hashmap_clear(&level->rows, free);
-		free(level->shown);
-		free(level->other);
+	for (enum level level = 0; level < LEVEL_COUNT; level++) {
+		hashmap_clear(&series->levels[level].rows, free_row);
+		series_row_free(series->levels[level].other);
+		free(series->shown[level].rows);
 	}
 	accumulator_free(series->accumulator);
-	free(series->idle);
-	free(series->unattributed);
+	series_row_free(series->idle);
+	series_row_free(series->unattributed);
+	free(series->newcomers.rows);
 	free(series->key.bytes);
 	free(series->latest.statuses);
 	free(series);
@@ -116,113 +109,164 @@ static bool poses_as_other(const struct row_key *key)
 	return key->size == sizeof(other) - 1 && !memcmp(key->bytes, other, key->size);
 }
 
-/* Made if need be. NULL for what belongs in the level's `other` in any case. */
-static struct series_row *find_row(struct series *series, struct series_level *level,
+/* Made if need be. */
+static struct series_row *find_row(struct series *series, enum level index,
 				   const struct labels *labels)
 {
+	struct series_level *level = &series->levels[index];
 	struct row_key *key = &series->key;
 	struct series_row *row;
 
+	if (index == LEVEL_HOST)
+		return level->other;
 	row_key_make(key, &level->dimensions, labels, false);
 	if (poses_as_other(key))
-		return NULL;
+		return level->other;
 	row = hashmap_get(&level->rows, key->bytes, key->size);
 	if (!row) {
-		row = series_row_new(SERIES_ROW_THREADS, &key->labels);
+		row = series_row_new(SERIES_ROW_NAMED, index, &key->labels);
 		hashmap_put(&level->rows, key->bytes, key->size, row);
 	}
 	return row;
 }
 
-static void forget_if_unused(struct series *series, struct series_level *level,
-			     const struct series_row *row)
+static void forget_if_unused(struct series *series, const struct series_row *row)
 {
-	if (row->alive || row->values)
+	struct series_level *level = &series->levels[row->level];
+
+	if (row->alive || row->values || row->is_newcomer)
 		return;
 	row_key_make(&series->key, &level->dimensions, &row->labels, false);
-	free(hashmap_remove(&level->rows, series->key.bytes, series->key.size));
+	series_row_free(hashmap_remove(&level->rows, series->key.bytes, series->key.size));
 }
 
-/*
- * Half of the room goes to whoever comes first. The other half is reserved for the levels in equal
- * parts, so that a flood of thread names cannot keep a new cgroup off the page.
- */
-static bool has_room(const struct series *series, enum level wanting, size_t room)
+static void charge(struct series *series, struct series_row *row, const struct row *earned)
 {
-	const struct series_options *options = &series->options;
-	const size_t reserve = room / 2 / (LEVEL_COUNT - 1);
-	size_t taken = series->levels[wanting].room_used + options->row_size[wanting];
-
-	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++)
-		if (level != wanting && options->levels[level])
-			taken += MAX(series->levels[level].room_used, reserve);
-	return taken <= room;
+	series_row_charge(row, earned, series->events.count, series->now_ns);
 }
 
-/* Returns the row's values on that level; NULL if it has none of its own. */
-static struct series_values *place_row(struct series *series, enum level index,
-				       const struct row *row, size_t room)
+static void add_to_level(struct series *series, enum level level, const struct row *earned)
 {
-	const struct labels labels = row_labels(row);
-	struct series_level *level = &series->levels[index];
-	struct series_row *own = index == LEVEL_HOST ? NULL : find_row(series, level, &labels);
+	const struct labels labels = row_labels(earned);
+	struct series_row *row = find_row(series, level, &labels);
 
-	struct series_values *values;
-
-	if (!own)
-		return NULL;
-	own->alive += row->alive_change;
-	if (!own->values && (row->threads || row->alive_change > 0) &&
-	    has_room(series, index, room)) {
-		show(series, level, own);
-		level->room_used += series->options.row_size[index];
+	if (earned->threads)
+		charge(series, row, earned);
+	if (row->kind != SERIES_ROW_NAMED)
+		return;
+	row->alive += earned->alive_change;
+	if (!row->values && !row->is_newcomer && (earned->threads || earned->alive_change > 0)) {
+		row->is_newcomer = true;
+		series_rows_add(&series->newcomers, row);
 	}
-	values = own->values;
-	forget_if_unused(series, level, own);
-	return values;
+	forget_if_unused(series, row);
 }
 
-static void add_row(struct series *series, const struct row *row, size_t room)
-{
-	struct series_values *charged[LEVEL_COUNT];
-	size_t count = 0;
-	bool hold = false;
-
-	series->alive += row->alive_change;
-	for (enum level index = 0; index < LEVEL_COUNT; index++) {
-		struct series_level *level = &series->levels[index];
-		struct series_values *own;
-
-		if (!series->options.levels[index])
-			continue;
-		own = place_row(series, index, row, room);
-		if (!row->threads)
-			continue;
-		charged[count] = own ? own : show(series, level, level->other);
-		hold |= charged[count++]->is_new;
-	}
-	for (size_t i = 0; i < count; i++)
-		series_values_add(charged[i], row, series->events.count, hold);
-}
-
-/* The dead, like sleepers, leave half of the room to threads that run. */
-static void add_early_row(void *context, const struct row *row)
+static void add_row(void *context, const struct row *earned)
 {
 	struct series *series = context;
 
-	add_row(series, row, series->options.room / 2);
+	series->alive += earned->alive_change;
+	for (enum level level = 0; level < LEVEL_COUNT; level++)
+		if (series->options.levels[level])
+			add_to_level(series, level, earned);
 }
 
-/* `row` may be NULL. */
-static void add_scope(struct series *series, struct series_row *scope, const struct row *row)
+/* `earned` may be NULL. */
+static void add_scope(struct series *series, struct series_row *scope, const struct row *earned)
 {
-	struct series_values *values;
-
-	if (!row || !series->options.levels[LEVEL_HOST])
+	if (!earned || !series->options.levels[LEVEL_HOST])
 		return;
-	values = show(series, &series->levels[LEVEL_HOST], scope);
-	if (row->slices)
-		series_values_add(values, row, series->events.count, values->is_new);
+	show(series, scope);
+	if (earned->slices)
+		charge(series, scope, earned);
+}
+
+/* Gives [other] what the row has earned in the interval under way. */
+static void pass_on_interval(struct series *series, struct series_row *row)
+{
+	if (row->interval)
+		charge(series, series->levels[row->level].other, row->interval);
+	row_free(row->interval);
+	row->interval = NULL;
+}
+
+/* The caller takes it off the level's list. */
+static void hide(struct series *series, struct series_row *row)
+{
+	free(row->values);
+	row->values = NULL;
+	forget_if_unused(series, row);
+}
+
+static void evict(struct series *series, struct series_row *row, const struct audience *audience)
+{
+	struct series_values *other = series->levels[row->level].other->values;
+
+	if (series_row_departure(row, audience) == DEPARTURE_MERGE)
+		series_values_merge(other, row->values, series->events.count);
+	other->threads += row->values->threads;
+	series->latest.evictions++;
+	hide(series, row);
+}
+
+static void evict_victims(struct series *series, enum level level, const struct audience *audience)
+{
+	struct series_rows *shown = &series->shown[level];
+	size_t kept = 0;
+
+	/* The list can grow by [other] on the way. */
+	for (size_t i = 0; i < shown->count; i++) {
+		struct series_row *row = shown->rows[i];
+
+		if (row->fate != FATE_NONE) {
+			show(series, series->levels[level].other);
+			pass_on_interval(series, row);
+		}
+		if (row->fate == FATE_EVICTED)
+			evict(series, row, audience);
+		else
+			shown->rows[kept++] = row;
+	}
+	shown->count = kept;
+}
+
+static void admit_newcomers(struct series *series)
+{
+	for (size_t i = 0; i < series->newcomers.count; i++) {
+		struct series_row *row = series->newcomers.rows[i];
+
+		if (row->fate == FATE_ADMITTED)
+			show(series, row);
+		else
+			pass_on_interval(series, row);
+		row->is_newcomer = false;
+		forget_if_unused(series, row);
+	}
+	series->newcomers.count = 0;
+}
+
+/* Starts an edition, in which each newcomer has got its place or has gone to [other]. */
+static void place_rows(struct series *series, const struct audience *audience, bool is_early)
+{
+	const bool is_full = budget_decide(&(struct budget_request){
+		.options = &series->options,
+		.shown = series->shown,
+		.newcomers = &series->newcomers,
+		.audience = audience,
+		.now_ns = series->now_ns,
+		.is_early = is_early,
+	});
+
+	if (is_full && !series->has_been_full)
+		log_warning("the page is full, so what uses the least CPU goes to " SERIES_OTHER
+			    "; raise %s to see more",
+			    owner.names.max_series);
+	series->has_been_full |= is_full;
+	series->edition++;
+	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++)
+		evict_victims(series, level, audience);
+	admit_newcomers(series);
 }
 
 static void note_health(struct series_health *health, const struct snapshot *snapshot)
@@ -241,92 +285,114 @@ static void note_health(struct series_health *health, const struct snapshot *sna
 		health->overhead.hook_ns_estimate = hook_ns;
 }
 
-/* True if the row has expired. */
-static bool settle_row(const struct series *series, const struct series_row *row,
-		       uint64_t period_ns)
+static void settle_row(const struct series *series, struct series_row *row, uint64_t period_ns)
 {
 	struct series_values *values = row->values;
 
-	if (series_values_settle(values, &series->events, period_ns))
-		values->last_run_ns = series->now_ns;
+	series_values_age(values, series->now_ns, period_ns);
 	values->threads = (size_t)row->alive;
-	return !values->has_unserved &&
-	       series->now_ns - values->last_run_ns >= series->options.expiry_ns;
+	if (!row->interval)
+		return;
+	row_judge(row->interval, &series->events, false);
+	series_values_add(values, row->interval, series->events.count, period_ns);
+	values->changed = series->edition;
+	values->last_run_ns = series->now_ns;
+	row_free(row->interval);
+	row->interval = NULL;
 }
 
-static void settle_level(struct series *series, enum level index, uint64_t period_ns)
+static bool has_expired(const struct series *series, const struct series_row *row,
+			const struct audience *audience)
 {
-	struct series_level *level = &series->levels[index];
-	const size_t count = level->shown_count;
+	return row->kind == SERIES_ROW_NAMED &&
+	       series->now_ns - row->values->last_run_ns >= series->options.expiry_ns &&
+	       series_row_is_delivered(row, audience);
+}
+
+static void settle_level(struct series *series, enum level level, uint64_t period_ns,
+			 const struct audience *audience)
+{
+	struct series_row *other = series->levels[level].other;
+	struct series_rows *shown = &series->shown[level];
 	int64_t rest = series->alive;
+	size_t kept = 0;
 
-	level->shown_count = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct series_row *row = level->shown[i];
+	if (other->interval)
+		show(series, other);
+	for (size_t i = 0; i < shown->count; i++) {
+		struct series_row *row = shown->rows[i];
 
-		if (!settle_row(series, row, period_ns) || index == LEVEL_HOST ||
-		    row == level->other) {
-			level->shown[level->shown_count++] = row;
-			rest -= row->alive;
+		settle_row(series, row, period_ns);
+		if (has_expired(series, row, audience)) {
+			hide(series, row);
 			continue;
 		}
-		series_values_free(row->values);
-		row->values = NULL;
-		level->room_used -= series->options.row_size[index];
-		forget_if_unused(series, level, row);
+		shown->rows[kept++] = row;
+		rest -= row->alive;
 	}
+	shown->count = kept;
 	/* Live threads without a row on the page belong to [other], as their counts would. */
 	if (rest)
-		show(series, level, level->other)->threads = (size_t)rest;
+		show(series, other)->threads = (size_t)rest;
 }
 
-static void end_interval(struct series *series)
+static void end_interval(struct series *series, const struct audience *audience)
 {
 	struct report *report = accumulator_report(series->accumulator);
 
 	for (size_t i = 0; i < report->row_count; i++)
-		add_row(series, report->rows[i],
-			series->options.room / (report->rows[i]->threads ? 1 : 2));
+		add_row(series, report->rows[i]);
 	add_scope(series, series->idle, report->idle);
 	add_scope(series, series->unattributed, report->unattributed);
+	place_rows(series, audience, false);
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
 		if (series->options.levels[level])
-			settle_level(series, level, report->period_ns);
+			settle_level(series, level, report->period_ns, audience);
 	for (size_t i = 0; i < series->events.count; i++)
 		series->latest.statuses[i] = report->total->measurements[i].status;
 	series->health = series->latest;
 	report_free(report);
 }
 
-void series_add(struct series *series, const struct snapshot *snapshot, bool ends_interval)
+void series_add(struct series *series, const struct snapshot *snapshot, bool ends_interval,
+		const struct audience *audience)
 {
 	series->now_ns = snapshot->time_ns;
 	note_health(&series->latest, snapshot);
 	accumulator_add(series->accumulator, snapshot, ends_interval);
-	if (ends_interval)
-		end_interval(series);
-	else
-		accumulator_drain(series->accumulator, MOST_WAITING_ROWS, add_early_row, series);
-}
-
-bool series_mark_served(struct series *series)
-{
-	bool changed = false;
-
-	for (enum level level = 0; level < LEVEL_COUNT; level++) {
-		const struct series_level *rows = &series->levels[level];
-
-		for (size_t i = 0; i < rows->shown_count; i++)
-			changed |=
-				series_values_release(rows->shown[i]->values, series->events.count);
+	if (ends_interval) {
+		end_interval(series, audience);
+		return;
 	}
-	return changed;
+	accumulator_drain(series->accumulator, MOST_WAITING_ROWS, add_row, series);
+	if (series->newcomers.count)
+		place_rows(series, audience, true);
 }
 
-struct series_row *const *series_rows(const struct series *series, enum level level, size_t *count)
+uint64_t series_edition(const struct series *series)
 {
-	*count = series->levels[level].shown_count;
-	return series->levels[level].shown;
+	return series->edition;
+}
+
+uint64_t series_last_birth(const struct series *series, uint64_t born_by)
+{
+	uint64_t last = 0;
+
+	for (const struct series_rows *shown = series->shown; shown < series->shown + LEVEL_COUNT;
+	     shown++) {
+		size_t old = shown->count;
+
+		while (old && shown->rows[old - 1]->values->born > born_by)
+			old--;
+		if (old)
+			last = MAX(last, shown->rows[old - 1]->values->born);
+	}
+	return last;
+}
+
+const struct series_rows *series_shown(const struct series *series, enum level level)
+{
+	return &series->shown[level];
 }
 
 const struct series_health *series_health(const struct series *series)

@@ -31,7 +31,15 @@ struct level_page {
 	struct series_row *const *rows;
 	char **labels;
 	size_t count;
+	struct series_values *zeros;
 };
+
+static const struct series_values *counters_of(const struct level_page *level, size_t row)
+{
+	const struct series_values *values = level->rows[row]->values;
+
+	return values->born > level->page->born_by ? level->zeros : values;
+}
 
 /* Copies of an event under other names count the same, so the first speaks for all. */
 static bool has_own_metric(const struct event_set *events, size_t event)
@@ -57,8 +65,8 @@ static bool has_figure(const struct event_info *event, enum event_figure figure)
 
 size_t page_row_size(enum level level, const struct event_set *events)
 {
-	/* Time on a CPU, threads, and the busiest of them. */
-	size_t size = level == LEVEL_THREAD ? 3 : 2;
+	/* Time on a CPU, threads, and the busiest of them now and at its peak. */
+	size_t size = level == LEVEL_THREAD ? 4 : 2;
 
 	for (size_t i = 0; i < events->count; i++) {
 		size += has_own_metric(events, i);
@@ -112,7 +120,7 @@ static void write_cpu_time(const struct level_page *level)
 	page_metric(level->page, METRIC_COUNTER, "cpu_seconds", "Time on a CPU.");
 	for (size_t i = 0; i < level->count; i++) {
 		page_sample(level->page, level->labels[i], "");
-		page_seconds(level->page, level->rows[i]->values->served.on_cpu_ns);
+		page_seconds(level->page, counters_of(level, i)->on_cpu_ns);
 	}
 }
 
@@ -126,7 +134,7 @@ static void write_own_metric(const struct level_page *level, size_t event)
 	for (size_t i = 0; i < level->count; i++) {
 		page_sample(level->page, level->labels[i], "");
 		(info->is_time ? page_seconds : page_integer)(
-			level->page, level->rows[i]->values->served.events[event].count);
+			level->page, counters_of(level, i)->events[event].count);
 	}
 }
 
@@ -136,7 +144,7 @@ static void write_event(const struct level_page *level, size_t event, enum event
 	char *label = page_label_text("event", info->canonical);
 
 	for (size_t i = 0; i < level->count; i++) {
-		const struct event_totals *totals = &level->rows[i]->values->served.events[event];
+		const struct event_totals *totals = &counters_of(level, i)->events[event];
 
 		page_sample(level->page, level->labels[i], label);
 		if (figure == FIGURE_ENABLED)
@@ -188,6 +196,16 @@ static void write_busiest(const struct level_page *level)
 	}
 }
 
+static void write_peak(const struct level_page *level)
+{
+	page_metric(level->page, METRIC_GAUGE, "peak_cpu_ratio",
+		    "The highest that busiest_cpu_ratio has been in the last 75 to 90 seconds.");
+	for (size_t i = 0; i < level->count; i++) {
+		page_sample(level->page, level->labels[i], "");
+		fprintf(level->page->out, "%.4g\n", series_values_peak(level->rows[i]->values));
+	}
+}
+
 static void write_metrics(const struct level_page *level)
 {
 	write_cpu_time(level);
@@ -201,22 +219,31 @@ static void write_metrics(const struct level_page *level)
 void page_write_level(struct page *page, const struct series *series, enum level level)
 {
 	const struct dimension_list list = level_dimensions(series_options(series), level);
-	struct level_page part = { .page = page, .events = series_events(series) };
+	const struct series_rows *shown = series_shown(series, level);
+	struct level_page part = {
+		.page = page,
+		.events = series_events(series),
+		.rows = shown->rows,
+		.count = shown->count,
+	};
 
-	part.rows = series_rows(series, level, &part.count);
 	if (!part.count)
 		return;
+	part.zeros = series_values_new(part.events->count);
 	part.labels = xcalloc(part.count, sizeof(char *));
 	for (size_t i = 0; i < part.count; i++)
 		part.labels[i] = label_text(part.rows[i], &list);
 
 	page->level = level_name(level);
 	write_metrics(&part);
-	if (level == LEVEL_THREAD)
+	if (level == LEVEL_THREAD) {
 		write_busiest(&part);
+		write_peak(&part);
+	}
 	page->level = NULL;
 
 	for (size_t i = 0; i < part.count; i++)
 		free(part.labels[i]);
 	free(part.labels);
+	free(part.zeros);
 }
