@@ -44,6 +44,28 @@ groups:
           summary: 'The thread table is {{ $value | humanizePercentage }} full on {{ $labels.instance }}'
           description: Threads that find no slot are unattributed. Raise --max-threads.
 
+      # More than a tenth of a CPU, and more than a fifth of its level.
+      - alert: BpfstatOtherIsHeavy
+        expr: |
+          label_replace(
+            sum without (cgroup) (rate(bpfstat_cgroup_cpu_seconds_total{cgroup="[other]"}[5m]) > 0.1)
+              / sum without (cgroup) (rate(bpfstat_cgroup_cpu_seconds_total[5m])) > 0.2,
+            "level", "cgroup", "", "")
+          or label_replace(
+            sum without (process, cgroup) (rate(bpfstat_process_cpu_seconds_total{process="[other]"}[5m]) > 0.1)
+              / sum without (process, cgroup) (rate(bpfstat_process_cpu_seconds_total[5m])) > 0.2,
+            "level", "process", "", "")
+          or label_replace(
+            sum without (process, thread, pid, tid) (rate(bpfstat_thread_cpu_seconds_total{thread="[other]"}[5m]) > 0.1)
+              / sum without (process, thread, pid, tid) (rate(bpfstat_thread_cpu_seconds_total[5m])) > 0.2,
+            "level", "thread", "", "")
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '[other] has {{ $value | humanizePercentage }} of the CPU time at the {{ $labels.level }} level on {{ $labels.instance }}'
+          description: The page is too small for all that is busy. Raise --max-series, or count fewer events or levels.
+
       # Leave out what spins by design, as in {thread!~"pmd-c.*"}.
       - alert: BpfstatThreadStuck
         expr: bpfstat_thread_busiest_cpu_ratio > 0.95

@@ -66,6 +66,44 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="[other]"}', values: 0+30x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="/db"}', values: 0+90x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="small-share",cgroup="[other]"}', values: 0+30x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="small-share",cgroup="/db"}', values: 0+130x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="idle",cgroup="[other]"}', values: 0+5x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="idle",cgroup="/db"}', values: 0+1x30}
+    alert_rule_test:
+      - {alertname: BpfstatOtherIsHeavy, eval_time: 14m}
+      - alertname: BpfstatOtherIsHeavy
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, level: cgroup}
+            exp_annotations:
+              summary: '[other] has 25% of the CPU time at the cgroup level on a'
+              description: The page is too small for all that is busy. Raise --max-series, or count fewer events or levels.
+
+  - interval: 15s
+    input_series:
+      - {series: 'bpfstat_process_cpu_seconds_total{instance="a",process="[other]",cgroup="[other]"}', values: 0+15x120}
+      - {series: 'bpfstat_process_cpu_seconds_total{instance="a",process="db",cgroup="/db"}', values: 0+15x120}
+      - {series: 'bpfstat_thread_cpu_seconds_total{instance="a",process="[other]",thread="[other]"}', values: 0+24x120}
+      - {series: 'bpfstat_thread_cpu_seconds_total{instance="a",process="db",thread="io-*"}', values: 0+6x120}
+    alert_rule_test:
+      - {alertname: BpfstatOtherIsHeavy, eval_time: 14m}
+      - alertname: BpfstatOtherIsHeavy
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, level: process}
+            exp_annotations:
+              summary: '[other] has 50% of the CPU time at the process level on a'
+              description: The page is too small for all that is busy. Raise --max-series, or count fewer events or levels.
+          - exp_labels: {severity: warning, instance: a, level: thread}
+            exp_annotations:
+              summary: '[other] has 80% of the CPU time at the thread level on a'
+              description: The page is too small for all that is busy. Raise --max-series, or count fewer events or levels.
+
+  - interval: 1m
+    input_series:
       - {series: 'bpfstat_thread_busiest_cpu_ratio{instance="a",process="db",thread="io-*"}', values: 0.99+0x20}
       - {series: 'bpfstat_thread_busiest_cpu_ratio{instance="a",process="db",thread="gc"}', values: 1+0x9 0.2 1+0x9}
     alert_rule_test:

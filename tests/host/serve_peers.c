@@ -8,10 +8,9 @@
 #include "support/bpfstat.h"
 #include "support/machine.h"
 #include "support/scratch.h"
-#include "support/serve.h"
+#include "support/serve_prometheus.h"
 
 #define CURL_HANDSHAKE_FAILED 35
-#define CURL "curl -q -sS --noproxy * --max-time 60 "
 #define TOKEN "s3cret"
 #define ODD_NAMES \
 	"thread [ name=a%22b%2Cc hold ] thread [ name=a%5Cb%0A%1B[2J hold ] " \
@@ -19,20 +18,13 @@
 	"fork [ name=[other] hold ] gather=6"
 /* Without a PMU, these two give the queries of IPC something to divide. */
 #define STAND_INS "software/config=2,name=cycles/,software/config=2,name=instructions/"
+#define QUERIED_EVENTS \
+	"-e page-faults,context-switches,involuntary-switches,runqueue-wait," STAND_INS
+/* What Grafana takes the scrape interval to be, unless a query has a "Min step". */
+#define GRAFANA_STEP_SECONDS 15
 
 struct secrets {
 	const char *certificate, *key, *token;
-};
-
-struct prometheus {
-	const char *url;
-	const char *instance;
-};
-
-struct question {
-	const struct prometheus *prometheus;
-	const char *query;
-	json_t *result;
 };
 
 static struct secrets make_secrets(void)
@@ -59,76 +51,12 @@ static struct serving *serve_securely(const struct secrets *secrets, const char 
 static struct prometheus start_prometheus(const char *arguments)
 {
 	const struct secrets secrets = make_secrets();
-	const char *instance =
-		test_format("127.0.0.1:%d", serve_securely(&secrets, arguments)->port);
-	const char *configuration = scratch_path("prometheus.yml");
-	struct process *process;
-	const char *address;
 
-	require_program("prometheus");
-	scratch_write(configuration, test_format("scrape_configs:\n"
-						 "  - job_name: bpfstat\n"
-						 "    scrape_interval: 1s\n"
-						 "    scheme: https\n"
-						 "    tls_config: {ca_file: '%s'}\n"
-						 "    authorization: {credentials_file: '%s'}\n"
-						 "    static_configs: [{targets: ['%s']}]\n",
-						 secrets.certificate, secrets.token, instance));
-	process = process_start(
-		"prometheus --config.file=%s --storage.tsdb.path=%s --web.listen-address=127.0.0.1:0",
-		configuration, scratch_folder());
-	process_await(process, &process->err, "Server is ready");
-	process->err.consumed = 0;
-	address = strstr(process_await(process, &process->err, "\"Listening on\""), "127.0.0.1:");
-	assert_non_null(address);
-	return (struct prometheus){
-		test_format("http://%.*s/api/v1/query", (int)strcspn(address, " "), address),
-		instance,
-	};
-}
-
-/* Fails unless the query runs. Returns its samples. */
-static json_t *ask(const struct prometheus *prometheus, const char *query)
-{
-	const char *file = scratch_path("query");
-	json_t *answer;
-
-	scratch_write(file, query);
-	answer = test_parse_json(
-		process_output(CURL "--data-urlencode query@%s %s", file, prometheus->url));
-	if (strcmp(member_string(answer, "status"), "success"))
-		test_fail("%s\nfailed: %s", query, test_show_json(answer));
-	return json_object_get(json_object_get(answer, "data"), "result");
-}
-
-static bool has_answer(void *context)
-{
-	struct question *question = context;
-
-	question->result = ask(question->prometheus, question->query);
-	if (!json_array_size(question->result))
-		usleep(250000);
-	return json_array_size(question->result);
-}
-
-/* The first sample's value, once there is one. */
-static double await_value(const struct prometheus *prometheus, const char *query)
-{
-	struct question question = { prometheus, query, NULL };
-	const json_t *pair;
-
-	process_await_condition(has_answer, &question, query);
-	pair = json_object_get(json_array_get(question.result, 0), "value");
-	return strtod(json_string_value(json_array_get(pair, 1)), NULL);
-}
-
-static void await_snapshots(const struct prometheus *prometheus)
-{
-	/* A scrape of the present, one of the new series as 0, and one of their counts. */
-	for (int scrapes = 0; scrapes < 3; scrapes++)
-		await_value(prometheus,
-			    test_format("bpfstat_snapshots_total > %.0f",
-					await_value(prometheus, "bpfstat_snapshots_total") + 1));
+	return prometheus_start(serve_securely(&secrets, arguments), 1,
+				test_format("    scheme: https\n"
+					    "    tls_config: {ca_file: '%s'}\n"
+					    "    authorization: {credentials_file: '%s'}\n",
+					    secrets.certificate, secrets.token));
 }
 
 static void prometheus_gets_the_exact_count_of_short_lived_threads(void)
@@ -143,18 +71,22 @@ static void prometheus_gets_the_exact_count_of_short_lived_threads(void)
 	const char *series = "bpfstat_thread_events_total{thread=\"short-*\",event=\"" ORACLE "\"}";
 	double count;
 
-	await_value(&prometheus, "up == 1");
+	prometheus_await_value(&prometheus, "up == 1");
 	actor_step(actor);
-	await_snapshots(&prometheus);
-	count = await_value(&prometheus, series);
+	prometheus_await_snapshots(&prometheus);
+	count = prometheus_await_value(&prometheus, series);
 	if (count != 12300)
 		repeat_if_marked(witness, .comm = "short-*");
 
 	assert_between(count, 12300, 12300);
-	assert_between(await_value(&prometheus, test_format("min_over_time(%s[10m])", series)), 0,
-		       0);
-	assert_between(await_value(&prometheus, "sum(bpfstat_process_events_total)"), 12300, 12300);
-	assert_between(await_value(&prometheus, "bpfstat_thread_threads{thread='a\"b,c'}"), 1, 1);
+	assert_between(
+		prometheus_await_value(&prometheus, test_format("min_over_time(%s[10m])", series)),
+		0, 0);
+	assert_between(prometheus_await_value(&prometheus, "sum(bpfstat_process_events_total)"),
+		       12300, 12300);
+	assert_between(
+		prometheus_await_value(&prometheus, "bpfstat_thread_threads{thread='a\"b,c'}"), 1,
+		1);
 }
 
 static const char *replace(const char *text, const char *old, const char *new)
@@ -167,11 +99,12 @@ static const char *replace(const char *text, const char *old, const char *new)
 			   replace(at + strlen(old), old, new));
 }
 
-static void check_dashboard_query(const struct prometheus *prometheus, const char *query)
+static const char *fill_in(const char *query, const char *instance, long step_seconds)
 {
 	const char *const variables[][2] = {
-		{ "$instance", prometheus->instance },
-		{ "$__rate_interval", "1m" },
+		{ "$instance", instance },
+		/* The least that Grafana makes of it, on a panel of a short time range. */
+		{ "$__rate_interval", test_format("%lds", 4 * step_seconds) },
 		{ "$event", "page-faults" },
 		{ "$cgroup", ".*" },
 		{ "$process", ".*" },
@@ -179,7 +112,47 @@ static void check_dashboard_query(const struct prometheus *prometheus, const cha
 
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
 		query = replace(query, variables[i][0], variables[i][1]);
-	await_value(prometheus, query);
+	return query;
+}
+
+static long step_of(const json_t *target)
+{
+	const char *step = json_string_value(json_object_get(target, "interval"));
+	char *unit;
+	long count;
+
+	if (!step)
+		return GRAFANA_STEP_SECONDS;
+	count = strtol(step, &unit, 10);
+	assert_true(!strcmp(unit, "s") || !strcmp(unit, "m"));
+	return *unit == 'm' ? 60 * count : count;
+}
+
+static const json_t *read_dashboard(void)
+{
+	return test_parse_json(scratch_read("packaging/grafana/bpfstat.json"));
+}
+
+/* Those of the panels, the host's CPUs first, and then those of the manual. */
+static const json_t *all_queries(const char *instance)
+{
+	const char *fence = "```promql\n", *manual = scratch_read("docs/production.md");
+	const json_t *panels = json_object_get(read_dashboard(), "panels");
+	json_t *queries = test_parse_json("[]"), *panel, *target;
+	size_t i, j, of_panels;
+
+	json_array_foreach(panels, i, panel)
+		json_array_foreach(json_object_get(panel, "targets"), j, target)
+			json_array_append_new(queries,
+					      json_string(fill_in(member_string(target, "expr"),
+								  instance, step_of(target))));
+	of_panels = json_array_size(queries);
+	for (const char *at = strstr(manual, fence); at; at = strstr(at, fence)) {
+		at += strlen(fence);
+		json_array_append_new(queries, json_stringn(at, strcspn(at, "`")));
+	}
+	assert_true(of_panels >= 20 && json_array_size(queries) >= of_panels + 5);
+	return queries;
 }
 
 /* Grafana's label_values(SERIES, LABEL), as a query that has samples if the label has values. */
@@ -192,40 +165,18 @@ static const char *as_query(const char *label_values)
 			   label);
 }
 
-static size_t check_dashboard(const struct prometheus *prometheus)
+static void check_variables(const struct prometheus *prometheus)
 {
-	const json_t *dashboard = test_parse_json(scratch_read("packaging/grafana/bpfstat.json"));
-	const json_t *variables = json_object_get(json_object_get(dashboard, "templating"), "list");
-	const json_t *panels = json_object_get(dashboard, "panels");
-	size_t checked = 0;
+	const json_t *list =
+		json_object_get(json_object_get(read_dashboard(), "templating"), "list");
+	const json_t *variable;
+	size_t i;
 
-	for (size_t i = 0; i < json_array_size(panels); i++) {
-		const json_t *targets = json_object_get(json_array_get(panels, i), "targets");
-
-		for (size_t target = 0; target < json_array_size(targets); target++, checked++)
-			check_dashboard_query(
-				prometheus, member_string(json_array_get(targets, target), "expr"));
-	}
-	for (size_t i = 0; i < json_array_size(variables); i++) {
-		const json_t *variable = json_array_get(variables, i);
-
+	json_array_foreach(list, i, variable)
 		if (!strcmp(member_string(variable, "type"), "query"))
-			check_dashboard_query(prometheus,
-					      as_query(member_string(variable, "query")));
-	}
-	return checked;
-}
-
-static size_t check_manual(const struct prometheus *prometheus)
-{
-	const char *fence = "```promql\n", *text = scratch_read("docs/production.md");
-	size_t checked = 0;
-
-	for (const char *at = strstr(text, fence); at; at = strstr(at, fence), checked++) {
-		at += strlen(fence);
-		await_value(prometheus, test_format("%.*s", (int)strcspn(at, "`"), at));
-	}
-	return checked;
+			prometheus_await_value(prometheus,
+					       fill_in(as_query(member_string(variable, "query")),
+						       prometheus->instance, GRAFANA_STEP_SECONDS));
 }
 
 /* The tests of the rules make up their series, so they would not notice a wrong name. */
@@ -235,7 +186,8 @@ static size_t check_names_in_alerts(const struct prometheus *prometheus)
 	size_t checked = 0;
 
 	for (const char *at = strstr(text, "bpfstat_"); at; at = strstr(at + 1, "bpfstat_")) {
-		await_value(prometheus, test_format("%.*s", (int)strcspn(at, "[ \n"), at));
+		prometheus_await_value(prometheus,
+				       test_format("%.*s", (int)strcspn(at, "{[ \n"), at));
 		checked++;
 	}
 	return checked;
@@ -243,13 +195,75 @@ static size_t check_names_in_alerts(const struct prometheus *prometheus)
 
 static void every_query_of_the_dashboard_the_alerts_and_the_manual_has_data(void)
 {
-	const struct prometheus prometheus = start_prometheus(
-		"-e page-faults,context-switches,involuntary-switches,runqueue-wait," STAND_INS);
+	const struct prometheus prometheus = start_prometheus(QUERIED_EVENTS);
+	const json_t *queries = all_queries(prometheus.instance), *query;
+	size_t i;
 
 	actor_start("say=ready repeat [ faults=200 spin=10 sleep=100 ]");
-	assert_true(check_dashboard(&prometheus) >= 20);
-	assert_true(check_manual(&prometheus) >= 5);
+	json_array_foreach(queries, i, query)
+		prometheus_await_value(&prometheus, json_string_value(query));
+	check_variables(&prometheus);
 	assert_true(check_names_in_alerts(&prometheus) >= 5);
+}
+
+/* Each series of the page grows by 1 with every scrape. JSON is YAML too. */
+static json_t *made_up_series(const struct metrics *page)
+{
+	json_t *inputs = json_array();
+
+	for (size_t i = 0; i < page->count; i++) {
+		const char *series = page->samples[i].series;
+
+		series = strchr(series, '{') ? replace(series, "{", "{instance=\"a\",") :
+					       test_format("%s{instance=\"a\"}", series);
+		json_array_append_new(inputs,
+				      json_pack("{ss ss}", "series", series, "values", "1+1x60"));
+	}
+	return inputs;
+}
+
+static void expect_one(json_t *checks, const char *query, int seconds)
+{
+	json_array_append_new(checks, json_pack("{ss ss s[{ss si}]}", "expr", query, "eval_time",
+						test_format("%ds", seconds), "exp_samples",
+						"labels", "{}", "value", 1));
+}
+
+static void panels_and_queries_have_data_at_scrape_intervals_from_15_to_60_seconds(void)
+{
+	const struct process *actor = actor_start("say=ready repeat [ faults=20 sleep=10 ]");
+	const struct serving *serving =
+		serving_start(SERVE_TICK QUERIED_EVENTS " -p %d", actor->pid);
+	const json_t *queries = all_queries("a"), *query;
+	const char *file = scratch_path("test.yml");
+	json_t *suite = test_parse_json("{\"tests\": []}");
+	const struct metrics *page;
+	size_t i;
+
+	require_program("promtool");
+	/* So that the hook's cost is on the page. */
+	process_output("actor cpu=%d repeat=300 [ nap=100 ]", machine_cpu(0));
+	page = serving_settle(serving);
+	for (int interval = 15; interval <= 60; interval += 15) {
+		json_t *checks = json_array();
+
+		/* Just before a scrape, when a window holds the fewest. */
+		json_array_foreach(queries, i, query)
+			expect_one(checks,
+				   test_format("count(%s) > bool 0", json_string_value(query)),
+				   719);
+		/* One second on a CPU for each one counted is one CPU, however old the pages were.
+		 */
+		expect_one(checks,
+			   test_format("max(%s)", json_string_value(json_array_get(queries, 0))),
+			   719);
+		json_array_append_new(json_object_get(suite, "tests"),
+				      json_pack("{ss so so}", "interval",
+						test_format("%ds", interval), "input_series",
+						made_up_series(page), "promql_expr_test", checks));
+	}
+	assert_ok(json_dump_file(suite, file, 0));
+	assert_contains(process_output("promtool test rules %s", file), "SUCCESS");
 }
 
 static void promtool_accepts_the_page_with_odd_names(void)
@@ -345,6 +359,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(prometheus_gets_the_exact_count_of_short_lived_threads),
 		TEST(every_query_of_the_dashboard_the_alerts_and_the_manual_has_data),
+		TEST(panels_and_queries_have_data_at_scrape_intervals_from_15_to_60_seconds),
 		TEST(promtool_accepts_the_page_with_odd_names),
 		TEST(alerts_fire_when_they_should),
 		TEST(systemd_accepts_the_unit),
