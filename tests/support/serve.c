@@ -203,17 +203,19 @@ static bool has_settled(void *context)
 	return !metrics_has_new_series(earlier, wanted->page);
 }
 
-const struct metrics *serving_settle(const struct serving *serving)
+const struct metrics *serving_scrape_past_zeros(const struct serving *serving)
 {
-	/* The next snapshot may have begun already. */
-	struct settled_page wanted = {
-		serving,
-		serving_scrape_after(serving,
-				     serving_scrape_after(serving, serving_scrape(serving))),
-	};
+	struct settled_page wanted = { serving, serving_scrape(serving) };
 
 	process_await_condition(has_settled, &wanted, "a page without new series");
 	return wanted.page;
+}
+
+const struct metrics *serving_settle(const struct serving *serving)
+{
+	/* The next snapshot may have begun already. */
+	serving_scrape_after(serving, serving_scrape_after(serving, serving_scrape(serving)));
+	return serving_scrape_past_zeros(serving);
 }
 
 uint64_t status_field(pid_t pid, const char *name, int base)

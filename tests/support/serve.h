@@ -50,7 +50,9 @@ const struct metrics *serving_scrape(const struct serving *serving);
 /* The first page of a later snapshot than `page`. */
 const struct metrics *serving_scrape_after(const struct serving *serving,
 					   const struct metrics *page);
-/* A page with everything that happened before the call, and with no series that is new. */
+/* A page on which no series is new. */
+const struct metrics *serving_scrape_past_zeros(const struct serving *serving);
+/* Such a page with everything that happened before the call. */
 const struct metrics *serving_settle(const struct serving *serving);
 
 /* A line of /proc/PID/status, such as "RssAnon" in kB, or "CapPrm" with base 16. */

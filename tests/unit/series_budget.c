@@ -147,17 +147,18 @@ static void visit(struct fixture *fixture, const char *scraper)
 
 static void check_service_after_churn(struct visitors visitors, struct deed job, bool has_names)
 {
-	struct fixture *fixture = START();
+	struct fixture *fixture = fixture_start((struct series_options){ 0 }, 1000);
 	char name[THREAD_NAME_SIZE];
+	const struct metrics *page;
 
 	fixture_tick(fixture, 1);
 	visit(fixture, visitors.before);
-	for (uint32_t i = 1; i < MOST_THREADS; i++) {
+	for (uint32_t i = 1; i <= 300; i++) {
 		job.number = i;
 		job.comm = job.process = has_names ? letters(name, i) : "job";
 		job.cgroup = has_names ? "/jobs" : test_format("/job-%u", i);
 		fixture_act(fixture, job);
-		if (i % 333)
+		if (i % 100)
 			continue;
 		fixture_tick(fixture, 1);
 		visit(fixture, visitors.during);
@@ -166,11 +167,10 @@ static void check_service_after_churn(struct visitors visitors, struct deed job,
 	for (int scrapes = 1; scrapes <= 2; scrapes++) {
 		ACT(fixture, 0, "db", "db", "/db", .ns = 1000 * MS);
 		fixture_tick(fixture, 1);
-		if (scrapes == 1)
-			fixture_scrape(fixture);
+		page = fixture_scrape(fixture);
 	}
-	assert_service_at_every_level(fixture_scrape(fixture));
-	assert_true(evictions(fixture_scrape(fixture)) > 0);
+	assert_service_at_every_level(page);
+	assert_true(evictions(page) > 0);
 	if (job.ns <= SERIES_TRIVIAL_NS || !(visitors.during || visitors.after))
 		metrics_check_levels(fixture_scrape(fixture), 0);
 }
