@@ -122,7 +122,7 @@ static const struct option_spec page_options[] = {
 	{
 		.name = "max-series",
 		.value_name = "N",
-		.help = "the most series on the page; what does not fit goes to [other] (default: 10000)",
+		.help = "the most series on the page; what uses the least CPU goes to [other] (default: 10000)",
 		.take = take_number,
 		.offset = FIELD(max_series),
 		.min = 1,
