@@ -276,6 +276,55 @@ static void large_total_leaves_once_both_scrapers_have_it_and_never_goes_to_othe
 	assert_int_equal(metrics_get(page, HOST_FAULTS)->units, 1031);
 }
 
+static void same_row_stays_frozen_until_scrapers_out_of_step_have_both_been(void)
+{
+	struct fixture *fixture = start_with_rows(2);
+	const struct metrics *page = NULL;
+
+	for (uint64_t second = 0; second < 45; second++) {
+		/* Each is the lighter in turn, and the newcomer runs only now and then. */
+		ACT(fixture, second % 2, second % 2 ? "a" : "b", .ns = (second ? 20 : 10) * MS);
+		ACT(fixture, 1 - second % 2, second % 2 ? "b" : "a", .ns = 1000);
+		if (second >= 30 && second % 4 == 2)
+			ACT(fixture, 2, "busy", .ns = 1000 * MS);
+		fixture_tick(fixture, 1);
+		if (second % 5 == 0)
+			page = fixture_scrape_as(fixture, second % 10 ? "odd" : "even");
+	}
+	metrics_get(page, THREADS, "busy");
+}
+
+/* Both levels are full: threads have taken all that they could, and cgroups their reserve. */
+static struct fixture *start_with_two_full_levels(uint64_t thread_ns, uint64_t cgroup_ns)
+{
+	struct fixture *fixture = fixture_start(
+		(struct series_options){
+			.levels = { [LEVEL_CGROUP] = true, [LEVEL_THREAD] = true } },
+		400);
+	char name[THREAD_NAME_SIZE];
+
+	for (uint32_t i = 1; i < 100; i++)
+		ACT(fixture, i, letters(name, i), .ns = thread_ns);
+	fixture_tick(fixture, 1);
+	for (uint32_t i = 100; i < 120; i++)
+		ACT(fixture, i, letters(name, 1), .cgroup = test_format("/%u", i), .ns = cgroup_ns);
+	fixture_tick(fixture, 1);
+	return fixture;
+}
+
+static void level_takes_room_from_another_but_not_its_reserve(void)
+{
+	struct fixture *fixture = start_with_two_full_levels(MS, 40 * MS);
+
+	ACT(fixture, 1, "b", .cgroup = "/db", .ns = 100 * MS);
+	metrics_get(fixture_settle(fixture), "bpfstat_cgroup_threads{cgroup=\"/db\"}");
+
+	fixture = start_with_two_full_levels(40 * MS, MS);
+	ACT(fixture, 0, "busy", .ns = 1000 * MS);
+	assert_int_equal(evictions(fixture_settle(fixture)), 1);
+	metrics_get(fixture_scrape(fixture), THREADS, "busy");
+}
+
 static void burst_among_a_flood_within_one_interval_gets_its_series(void)
 {
 	struct fixture *fixture = start_with_rows(10);
@@ -402,6 +451,8 @@ int main(void)
 		TEST(neither_equals_nor_trivial_newcomers_evict),
 		TEST(dead_rows_go_before_live_ones_and_small_totals_before_large),
 		TEST(large_total_leaves_once_both_scrapers_have_it_and_never_goes_to_other),
+		TEST(same_row_stays_frozen_until_scrapers_out_of_step_have_both_been),
+		TEST(level_takes_room_from_another_but_not_its_reserve),
 		TEST(burst_among_a_flood_within_one_interval_gets_its_series),
 		TEST(each_scraper_finds_all_the_time_and_hardly_more_through_evictions),
 		TEST(full_page_is_logged_once_and_not_for_sleepers),

@@ -182,7 +182,7 @@ static bool consider(struct round *round, const struct candidate *newcomer)
 {
 	const struct series_options *options = round->request->options;
 	struct series_row *row = newcomer->row;
-	const bool is_heavy = row->interval && newcomer->weight_ns >= BUDGET_HEAVY_NS;
+	const bool is_heavy = newcomer->weight_ns >= BUDGET_HEAVY_NS;
 	/* Sleepers, and the dead that come early, leave half of the room to threads that run. */
 	const bool is_modest = !is_heavy && (!row->interval || round->request->is_early);
 	const size_t limit = is_modest ? options->room / 2 : options->room;
@@ -192,11 +192,11 @@ static bool consider(struct round *round, const struct candidate *newcomer)
 		make_room(round, newcomer);
 	if (fits(options, &round->plan.room, row->level, limit)) {
 		round->plan.room.used[row->level] += options->row_size[row->level];
-		if (fits(options, &round->room, row->level, limit)) {
-			round->room.used[row->level] += options->row_size[row->level];
-			row->fate = FATE_ADMITTED;
-		}
+		row->fate = fits(options, &round->room, row->level, limit) ? FATE_ADMITTED :
+									     FATE_WAITING;
 	}
+	if (row->fate == FATE_ADMITTED)
+		round->room.used[row->level] += options->row_size[row->level];
 	return is_full && !is_modest;
 }
 

@@ -233,6 +233,8 @@ static void evict_victims(struct series *series, enum level level, const struct 
 
 static void admit_newcomers(struct series *series)
 {
+	size_t waiting = 0;
+
 	for (size_t i = 0; i < series->newcomers.count; i++) {
 		struct series_row *row = series->newcomers.rows[i];
 
@@ -240,10 +242,12 @@ static void admit_newcomers(struct series *series)
 			show(series, row);
 		else
 			pass_on_interval(series, row);
-		row->is_newcomer = false;
+		row->is_newcomer = row->fate == FATE_WAITING;
+		if (row->is_newcomer)
+			series->newcomers.rows[waiting++] = row;
 		forget_if_unused(series, row);
 	}
-	series->newcomers.count = 0;
+	series->newcomers.count = waiting;
 }
 
 /* Starts an edition, in which each newcomer has got its place or has gone to [other]. */

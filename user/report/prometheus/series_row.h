@@ -27,6 +27,7 @@ enum series_row_kind {
 enum series_row_fate {
 	FATE_NONE,
 	FATE_ADMITTED,
+	FATE_WAITING, /* for frozen rows to leave; it stays a newcomer, running or not */
 	FATE_EVICTED,
 	FATE_FROZEN, /* [other] gets what it earns, so that the scrapers can have its last value */
 };
