@@ -200,13 +200,6 @@ struct span {
 	__u8 is_run;    /* no span, but what `expected` ran inside of others */
 };
 
-#define AUDIT_BATCH 64
-
-struct audit_arguments {
-	__u64 first_slot;
-	__u64 epoch; /* that has just ended */
-};
-
 /* A byte for each slot that the reader must look at, in two banks. */
 struct dirty_line {
 	__u8 slots[CACHE_LINE];
@@ -252,6 +245,7 @@ struct cpu_state {
 	__u64 slice_start_ns;
 	__u64 owed_ns; /* the payer's part of a span, to be charged with this slice */
 	__u64 totals_at_start[INPUT_COUNT];
+	struct span span; /* being made; there is no room for it on the stack */
 	__u64 failed_reads;
 	__u64 timed_switches;
 	__u64 timed_ns;
@@ -270,6 +264,15 @@ struct flush_arguments {
 	__u64 zero; /* where a tracepoint has a pointer */
 	__u64 epoch;
 	__u64 counting;
+};
+
+#define AUDIT 1
+#define AUDIT_BATCH 64
+
+struct audit_arguments {
+	__u64 audit; /* AUDIT, where a flush has its zero */
+	__u64 epoch; /* that has just ended */
+	__u64 first_slot;
 };
 
 /* Not 0 or 1, which a kernel could give for a program that it did not run. */

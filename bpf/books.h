@@ -8,30 +8,49 @@
 
 #include "slots.h"
 
-/* Global, so that the verifier checks it once. */
+/* Global, so that the verifier checks each once. */
+__u32 file_span(const struct span *span, __u64 epoch);
+int file_run(const struct party *party, __u64 epoch);
+int read_books(struct party *party, bool is_here);
 int note_unseen_run(__u32 index, __u64 epoch, bool is_here);
 
 /* Hands a span to the reader, and returns its account; NO_ACCOUNT if the bank has no room. */
-static __noinline __u32 file_span(const struct span *span, __u64 epoch)
+__noinline __u32 file_span(const struct span *span, __u64 epoch)
 {
 	const __u32 number = __sync_fetch_and_add(&shared.spans_taken[epoch & 1], 1);
 	struct span *filed =
 		number < SPAN_LIMIT ? array_at(&spans, bank_index(number, epoch)) : NULL;
-	const __u32 reason = filed ? TALLY_ANNOUNCED : span->reason;
+	const struct cpu_state *cpu = this_cpu();
+	__u32 reason;
 
+	if (!span || !cpu)
+		return NO_ACCOUNT;
+	reason = filed ? TALLY_ANNOUNCED : span->reason;
 	add_reason(epoch, span->expected.account, reason);
 	add_reason(epoch, span->found.account, reason);
 	if (!filed) {
-		const struct cpu_state *cpu = this_cpu();
-
-		if (cpu && (span->expected.account & span->found.account) != NO_ACCOUNT)
+		if (span->expected.account != NO_ACCOUNT || span->found.account != NO_ACCOUNT)
 			add_reason(epoch, cpu->ledger + LEDGER_TOTAL, reason);
 		return NO_ACCOUNT;
 	}
 	*filed = *span;
+	filed->cpu = bpf_get_smp_processor_id();
 	if (number == SPAN_LIMIT / 4)
 		wake_reader();
 	return settings.first_span + number;
+}
+
+__noinline int file_run(const struct party *party, __u64 epoch)
+{
+	struct span run = { .found.account = NO_ACCOUNT,
+			    .reason = REASON_MISSED_SWITCH,
+			    .is_run = true };
+
+	if (party) {
+		run.expected = *party;
+		file_span(&run, epoch);
+	}
+	return 0;
 }
 
 /* The end of a slice would have told its name, and whether it died. */
@@ -48,21 +67,29 @@ static __always_inline void catch_up(struct slot *slot, const struct task_struct
 }
 
 /*
- * Fills in what the slot's task has run unseen, and brings the slot up to date. False if that is
+ * Fills in what the account's task has run unseen, and brings its slot up to date. False if that is
  * nothing, or cannot be told now. Unless it `is_here`, the task may be running elsewhere, or gone.
  */
-static __always_inline bool read_books(struct slot *slot, bool is_here, struct party *party)
+__noinline int read_books(struct party *party, bool is_here)
 {
-	const struct task_struct *task = (const void *)slot->task;
-	const __u32 seen = *(volatile __u32 *)&slot->switches;
-	const __u32 switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw);
-	const __u64 runtime_ns = BPF_CORE_READ(task, se.sum_exec_runtime);
+	struct slot *slot = party ? array_at(&slots, party->account) : NULL;
+	const struct task_struct *task = slot ? (const void *)slot->task : NULL;
+	__u32 seen, switches;
+	__u64 runtime_ns;
 
-	if (!task || (__s32)(switches - seen) <= 0 ||
-	    (__u32)BPF_CORE_READ(task, tgid) != slot->global_pid)
+	if (!party || !slot || !task)
+		return false;
+	seen = *(volatile __u32 *)&slot->switches;
+	switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw);
+	runtime_ns = BPF_CORE_READ(task, se.sum_exec_runtime);
+	if ((__s32)(switches - seen) <= 0 || (__u32)BPF_CORE_READ(task, tgid) != slot->global_pid)
 		return false;
 	/* Between a switch and its hook the books differ too. */
 	if (!is_here && (task_is_on_cpu(task) || *(volatile __u32 *)&slot->switches != seen))
+		return false;
+	/* What an earlier COMMAND has left behind runs on as a bystander. */
+	if (settings.scope == SCOPE_TASKS &&
+	    !is_target_id(BPF_CORE_READ(task, pid), slot->global_pid))
 		return false;
 	party->ran_ns = runtime_ns - slot->runtime_ns;
 	party->lag_ns = 0;
@@ -76,28 +103,13 @@ static __always_inline bool read_books(struct slot *slot, bool is_here, struct p
 __noinline int note_unseen_run(__u32 index, __u64 epoch, bool is_here)
 {
 	const struct cpu_state *cpu = this_cpu();
-	struct slot *slot = array_at(&slots, index);
-	const struct task_struct *task = slot ? (const void *)slot->task : NULL;
-	struct span run = {
-		.expected.account = index,
-		.found.account = NO_ACCOUNT,
-		.cpu = bpf_get_smp_processor_id(),
-		.reason = REASON_MISSED_SWITCH,
-		.is_run = true,
-	};
+	struct party party = { .account = index };
 
-	if (!slot || !task)
+	if (!cpu || !read_books(&party, is_here))
 		return 0;
-	/* What an earlier COMMAND has left behind runs on as a bystander. */
-	if (settings.scope == SCOPE_TASKS &&
-	    !is_target_id(BPF_CORE_READ(task, pid), BPF_CORE_READ(task, tgid)))
-		return 0;
-	if (!read_books(slot, is_here, &run.expected))
-		return 0;
-	if (cpu && cpu->payer == index && cpu->began_at_cut)
-		run.expected.lag_ns = settings.tick_ns;
-	file_span(&run, epoch);
-	return 0;
+	if (cpu->payer == index && cpu->began_at_cut)
+		party.lag_ns = settings.tick_ns;
+	return file_run(&party, epoch);
 }
 
 /* Whatever it has run since its slot was last written is no missed switch. */

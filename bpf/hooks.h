@@ -103,13 +103,23 @@ static __always_inline void follow_exec(const struct cpu_state *cpu, const struc
 	end_program(cpu, task);
 }
 
+/* After an epoch with a missed switch: who else has run unseen? */
+static __always_inline int audit(const struct audit_arguments *arguments)
+{
+#pragma nounroll
+	for (__u32 i = 0; i < AUDIT_BATCH; i++)
+		note_unseen_run(arguments->first_slot + i, arguments->epoch, false);
+	return FLUSH_DONE;
+}
+
 /*
- * Cuts the running thread's slice in two. One program serves three callers, as verifying it is
+ * Cuts the running thread's slice in two. One program serves several callers, as verifying it is
  * much of what a start costs; the first argument tells them apart.
  *
  *   the reader's flush   0            the CPU takes on a new epoch and gate
  *   sched_process_exec   the thread   its account is closed
  *   cgroup_attach_task   a cgroup     a thread that moved itself is followed at once
+ *   the reader's audit   AUDIT        no cut, but it needs the same code
  *
  * It runs with interrupts on, and may be preempted: `busy` keeps other hooks off the CPU's state.
  */
@@ -122,6 +132,8 @@ int bpfstat_cut(const __u64 *arguments)
 	const bool is_move = tracks_cgroups() && arguments[0] && !is_exec;
 	struct cpu_state *cpu = this_cpu();
 
+	if (arguments[0] == AUDIT)
+		return audit((const void *)arguments);
 	if (is_move) {
 		shared.last_move_ns = bpf_ktime_get_ns();
 		__sync_fetch_and_add(&shared.moves, 1);
@@ -214,16 +226,6 @@ int BPF_PROG(bpfstat_hotplug, __u32 changing_cpu)
 
 	if (cpu && changing_cpu == bpf_get_smp_processor_id())
 		cpu->hotplugged = true;
-	return 0;
-}
-
-/* Run by the reader after an epoch with a missed switch: who else has run unseen? */
-SEC("raw_tp")
-int bpfstat_audit(const struct audit_arguments *arguments)
-{
-#pragma nounroll
-	for (__u32 i = 0; i < AUDIT_BATCH; i++)
-		note_unseen_run(arguments->first_slot + i, arguments->epoch, false);
 	return 0;
 }
 

@@ -8,8 +8,9 @@
 
 #define POP_ATTEMPTS 8
 
-/* Global, so that the verifier checks its loop once. */
+/* Global, so that the verifier checks each once. */
 __u32 take_free_slot(void);
+int add_reason(__u64 epoch, __u32 account, __u32 reason);
 
 /* NO_ACCOUNT if there is none. Used slots go first: they are likely to be in a cache. */
 __noinline __u32 take_free_slot(void)
@@ -52,15 +53,16 @@ static __always_inline void set_dirty(__u64 epoch, __u32 index)
 }
 
 /* This says nothing of how much is in doubt; a span does. */
-static __noinline void add_reason(__u64 epoch, __u32 account, __u32 reason)
+__noinline int add_reason(__u64 epoch, __u32 account, __u32 reason)
 {
 	struct tally *tally = array_at(&tallies, bank_index(account, epoch));
 
 	if (!tally)
-		return;
+		return 0;
 	__sync_fetch_and_or(&tally->reasons, reason);
 	if (account < settings.slot_count)
 		set_dirty(epoch, account);
+	return 0;
 }
 
 /* Word by word: left to itself, the compiler goes through names byte by byte. */

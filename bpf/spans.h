@@ -10,6 +10,8 @@
 
 /* Global, so that the verifier checks each once. They find the running task for themselves. */
 __u32 running_payer(void);
+int describe_missed_switch(bool switched);
+int close_span(__u64 span_ns);
 int recover(bool switched);
 
 __noinline __u32 running_payer(void)
@@ -88,16 +90,32 @@ static __always_inline void describe_expected(const struct cpu_state *cpu,
 	if (task_is_at(running, cpu->task) || (slot && slot->task != cpu->task))
 		return;
 	expected->account = cpu->payer;
-	if (slot && read_books(slot, false, expected) && cpu->began_at_cut)
+	if (slot && read_books(expected, false) && cpu->began_at_cut)
 		expected->lag_ns = settings.tick_ns;
 }
 
-/* It was moved by the latest move of any task, or by an earlier one. */
-static __always_inline void describe_move(const struct cpu_state *cpu, __u64 span_ns,
-					  struct span *span)
+__noinline int describe_missed_switch(bool switched)
 {
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct cpu_state *cpu = this_cpu();
+
+	if (!cpu)
+		return 0;
+	cpu->span.reason = REASON_MISSED_SWITCH;
+	describe_expected(cpu, task, &cpu->span.expected);
+	describe_found(cpu, task, switched, &cpu->span.found);
+	cpu->has_totals = cpu->span.found.has_totals;
+	cpu->migrated = false;
+	return 0;
+}
+
+/* It was moved by the latest move of any task, or by an earlier one. */
+static __always_inline void describe_move(struct cpu_state *cpu, __u64 span_ns)
+{
+	struct span *span = &cpu->span;
 	const __u64 since_ns = cpu->slice_start_ns - shared.last_move_ns;
 
+	cpu->has_totals = span->has_start;
 	span->reason = REASON_CGROUP_MOVE;
 	span->expected.account = cpu->payer;
 	span->found.ran_ns = since_ns < span_ns ? since_ns : span_ns;
@@ -122,23 +140,32 @@ static __always_inline __u64 time_of_found(struct span *span, __u64 span_ns)
 }
 
 /* The span's account takes its length, and what the counters advanced. */
-static __always_inline void close_span(struct cpu_state *cpu, __u32 account, __u64 span_ns)
+__noinline int close_span(__u64 span_ns)
 {
-	struct tally *tally = tally_of(cpu, account);
+	struct cpu_state *cpu = this_cpu();
+	struct tally *tally;
+	struct span *span;
 
-	cpu->payer = account;
-	if (tally)
-		tally->on_cpu_ns = span_ns;
+	if (!cpu)
+		return 0;
+	span = &cpu->span;
+	if (span->found.account != NO_ACCOUNT)
+		span->found_paid_ns = time_of_found(span, span_ns);
+	cpu->payer = file_span(span, cpu->epoch);
+	tally = tally_of(cpu, cpu->payer);
+	/* With no room for it, the span stays a slice of the thread that was found, if it can. */
+	if (!tally) {
+		cpu->slice_start_ns -= span_ns;
+		cpu->payer = span->has_start ? span->found.account : NO_ACCOUNT;
+		return 0;
+	}
+	tally->on_cpu_ns = span_ns;
+#pragma nounroll
 	for (__u32 counter = 0; counter < settings.counter_count; counter++)
 		advance_counter(counter, span_ns);
-}
-
-/* With no room for a span, the thread that was found pays for it, if it has a start. */
-static __always_inline void give_up_span(struct cpu_state *cpu, const struct span *span,
-					 __u64 span_ns)
-{
-	cpu->slice_start_ns -= span_ns;
-	cpu->payer = span->has_start ? span->found.account : NO_ACCOUNT;
+	cpu->payer = span->found.account;
+	cpu->owed_ns = span->found_paid_ns;
+	return 0;
 }
 
 /* Ends the span, and leaves the CPU in a slice of the running task that has just begun. */
@@ -146,14 +173,7 @@ __noinline int recover(bool switched)
 {
 	const struct task_struct *task = bpf_get_current_task_btf();
 	struct cpu_state *cpu = this_cpu();
-	struct span span = {
-		.expected.account = NO_ACCOUNT,
-		.cpu = bpf_get_smp_processor_id(),
-		.reason = REASON_MISSED_SWITCH,
-		.has_start = cpu && cpu->payer != NO_ACCOUNT,
-	};
 	__u64 span_ns;
-	__u32 account;
 	bool missed;
 
 	if (!cpu)
@@ -163,62 +183,42 @@ __noinline int recover(bool switched)
 		return 0;
 	cpu->skipped_switch = false;
 	/* No switch is delivered on a CPU that is offline, and that time is nobody's. */
-	if (!cpu->task || (cpu->hotplugged && !task->pid) || (!cpu->counting && !span.has_start)) {
+	if (!cpu->task || (cpu->hotplugged && !task->pid) ||
+	    (!cpu->counting && cpu->payer == NO_ACCOUNT)) {
 		cpu->payer = NO_ACCOUNT;
 		cpu->migrated = false;
 		return 0;
 	}
-
 	span_ns = advance_clock(cpu);
+	cpu->span = (struct span){ .expected.account = NO_ACCOUNT,
+				   .has_start = cpu->payer != NO_ACCOUNT };
 	if (missed) {
-		cpu->migrated = false;
-		describe_expected(cpu, task, &span.expected);
-		describe_found(cpu, task, switched, &span.found);
+		describe_missed_switch(switched);
 	} else {
-		describe_move(cpu, span_ns, &span);
+		describe_move(cpu, span_ns);
 		excuse_unseen_runs(task);
 	}
-	span.found.account = running_payer();
-	cpu->has_totals = span.found.has_totals || (!missed && span.has_start);
-	if (span.found.account != NO_ACCOUNT)
-		span.found_paid_ns = time_of_found(&span, span_ns);
-
-	account = file_span(&span, cpu->epoch);
-	if (account == NO_ACCOUNT) {
-		give_up_span(cpu, &span, span_ns);
-		return 0;
-	}
-	close_span(cpu, account, span_ns);
-	cpu->payer = span.found.account;
-	cpu->owed_ns = span.found_paid_ns;
-	return 0;
+	cpu->span.found.account = running_payer();
+	return close_span(span_ns);
 }
 
 /* A switch while another hook has the CPU's state. Only the task's books can tell of its run. */
 static __always_inline void skip_switch(struct cpu_state *cpu, const struct task_struct *prev)
 {
-	struct span run = {
-		.found.account = NO_ACCOUNT,
-		.cpu = bpf_get_smp_processor_id(),
-		.reason = REASON_MISSED_SWITCH,
-		.is_run = true,
-	};
 	const __u32 index = find_slot(prev);
+	struct party party = { .switches = 1 };
 
 	cpu->skipped_switch = true;
 	if (!prev->pid)
 		return;
-	if (!is_counted(cpu, prev)) {
+	/* This opens an account, or else files the run under the one that the task has. */
+	party.account = running_payer();
+	if (party.account == NO_ACCOUNT) {
 		note_uncounted_slice(cpu, prev);
-		return;
+	} else if (party.account != index) {
+		read_stay(prev, &party);
+		file_run(&party, cpu->epoch);
 	}
-	/* This opens an account, or else notes the run in the one that the task has. */
-	run.expected.account = running_payer();
-	if (index != NO_ACCOUNT && index == run.expected.account)
-		return;
-	run.expected.switches = 1;
-	read_stay(prev, &run.expected);
-	file_span(&run, cpu->epoch);
 }
 
 #endif

@@ -17,6 +17,22 @@ void check_reading(const json_t *row, const char *event, const char *status, con
 		  reason ? reason : "no reason", test_show_json(row));
 }
 
+bool row_margin_holds(const json_t *row, const char *event, uint64_t truth, uint64_t slack)
+{
+	const json_t *margin = json_object_get(row_reading(row, event), "margin");
+	const uint64_t value = rows_sum(row, event, "value");
+
+	return !json_is_null(margin) && (value > truth ? value - truth : truth - value) <=
+						(uint64_t)json_integer_value(margin) + slack;
+}
+
+void check_margin(const json_t *row, const char *event, uint64_t truth, const char *file, int line)
+{
+	if (!row_margin_holds(row, event, truth, 0))
+		test_fail("%s:%d: %s is truly %ju, in %s", file, line, event, (uintmax_t)truth,
+			  test_show_json(row));
+}
+
 bool row_value_is_null(const json_t *row, const char *event)
 {
 	return json_is_null(json_object_get(row_reading(row, event), "value"));

@@ -15,6 +15,11 @@
 
 void check_reading(const json_t *row, const char *event, const char *status, const char *reason,
 		   const char *file, int line);
+/* Whether the value, give or take its margin and `slack`, is the truth. A null margin is not. */
+bool row_margin_holds(const json_t *row, const char *event, uint64_t truth, uint64_t slack);
+#define assert_margin_holds(row, event, truth) check_margin(row, event, truth, __FILE__, __LINE__)
+void check_margin(const json_t *row, const char *event, uint64_t truth, const char *file, int line);
+
 bool row_value_is_null(const json_t *row, const char *event);
 /* Running over enabled. */
 double row_coverage(const json_t *row, const char *event);

@@ -153,6 +153,8 @@ static bool reading_fits_status(const json_t *reading)
 	const json_t *value = json_object_get(reading, "value");
 	const bool has_reason = json_is_string(json_object_get(reading, "reason"));
 
+	if (!json_object_get(reading, "margin") == (has_reason && json_is_number(value)))
+		return false;
 	if (!strcmp(status, "exact"))
 		return json_is_number(value) && !has_reason &&
 		       member_integer(reading, "running_ns") ==

@@ -1,84 +1,26 @@
 // SPDX-License-Identifier: MIT
-/*
- * What bpfstat says when it has missed switches. No kernel drops one on demand, so these tests
- * stay on one CPU and write to that CPU's state in bpfstat's map.
- */
-#include <bpf/bpf.h>
-#include <sched.h>
+/* What bpfstat says when it has missed switches, and what it can repair. */
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "bpf/abi.h"
+#include "base/clock.h"
 #include "support/bpfstat.h"
+#include "support/procfs.h"
+#include "support/reading.h"
+#include "support/remote.h"
+#include "support/sabotage.h"
 
-#define DESCRIPTORS_TO_SEARCH 4096
 #define THREE_STEPS \
 	"cpu=%d say=ready wait calls=5 say=1 wait calls=70 say=2 wait calls=900 say=3 wait"
 
-struct seat {
-	void *mapping;
-	size_t size;
-	cpu_set_t earlier_cpus;
-};
-
-static int open_map(const struct process *bpfstat, const char *name, struct bpf_map_info *info)
-{
-	for (int fd = 0; fd < DESCRIPTORS_TO_SEARCH; fd++) {
-		const int copy = (int)syscall(SYS_pidfd_getfd, bpfstat->pidfd, fd, 0);
-		uint32_t size = sizeof(*info);
-
-		*info = (struct bpf_map_info){ 0 };
-		if (copy < 0)
-			continue;
-		if (!bpf_obj_get_info_by_fd(copy, info, &size) && !strcmp(info->name, name))
-			return copy;
-		close(copy);
-	}
-	test_fail("bpfstat has no map called %s", name);
-}
-
-static void leave_cpu(void *subject)
-{
-	const struct seat *seat = subject;
-
-	sched_setaffinity(0, sizeof(seat->earlier_cpus), &seat->earlier_cpus);
-	munmap(seat->mapping, seat->size);
-}
-
-/* Moves the test to the CPU, so that no hook runs there while it writes. */
 static struct cpu_state *enter_cpu(const struct counting *counting, int cpu)
 {
-	struct seat *seat = test_own(calloc(1, sizeof(*seat)));
-	struct bpf_map_info info;
-	const int fd = open_map(counting->process, "cpus", &info);
-	cpu_set_t one;
-
-	seat->size = (size_t)info.max_entries * info.value_size;
-	seat->mapping = mmap(NULL, seat->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	close(fd);
-	assert_ptr_not_equal(seat->mapping, MAP_FAILED);
-	assert_ok(sched_getaffinity(0, sizeof(seat->earlier_cpus), &seat->earlier_cpus));
-	test_defer(leave_cpu, seat);
-	CPU_ZERO(&one);
-	CPU_SET(cpu, &one);
-	assert_ok(sched_setaffinity(0, sizeof(one), &one));
-	return (void *)((char *)seat->mapping + (size_t)cpu * info.value_size);
-}
-
-/* As if a hook had been preempted there: switches go unseen until it goes on. */
-static void stall_a_hook(struct cpu_state *state)
-{
-	if (__atomic_exchange_n(&state->busy, true, __ATOMIC_SEQ_CST))
-		test_repeat("a real hook was preempted on this CPU");
-}
-
-static void resume_the_hook(void *state)
-{
-	__atomic_store_n(&((struct cpu_state *)state)->busy, false, __ATOMIC_SEQ_CST);
+	sabotage_stay_on(cpu);
+	return sabotage_entry(counting->process, "cpus", (uint32_t)cpu);
 }
 
 static void make_calls(int count)
@@ -96,10 +38,10 @@ static const struct report *hide_second_step(struct process *actor, const char *
 	struct cpu_state *state = enter_cpu(counting, machine_cpu(0));
 
 	actor_step(actor);
-	stall_a_hook(state);
+	sabotage_stall_hook(state);
 	actor_step(actor);
 	make_calls(3);
-	resume_the_hook(state);
+	sabotage_resume_hook(state);
 	actor_step(actor);
 	return counting_stop(counting);
 }
@@ -121,6 +63,8 @@ static void unseen_slice_marks_its_thread_and_the_total(void)
 	assert_marked(report, report_total(report));
 	assert_exact(row, ORACLE, 905);
 	assert_exact(report_total(report), ORACLE, 905);
+	assert_margin_holds(row, ORACLE, 975);
+	assert_margin_holds(report_total(report), ORACLE, 975);
 }
 
 static void unseen_slice_leaves_the_total_of_the_host_exact(void)
@@ -134,6 +78,8 @@ static void unseen_slice_leaves_the_total_of_the_host_exact(void)
 	assert_marked(report, found);
 	assert_exact(hidden, ORACLE, 905);
 	assert_exact(found, ORACLE, 73);
+	assert_margin_holds(hidden, ORACLE, 975);
+	assert_margin_holds(found, ORACLE, 3);
 	assert_string_equal(row_status(report_total(report), ORACLE), "exact");
 }
 
@@ -160,13 +106,143 @@ static void child_that_is_first_seen_at_its_exec_has_one_row(void)
 	const struct report *report;
 	struct process *child;
 
-	stall_a_hook(state);
-	child = process_start_argv(process_split("once"), resume_the_hook, state);
+	sabotage_stall_hook(state);
+	child = process_start_argv(process_split("once"), sabotage_resume_hook, state);
 	assert_status(child, 0);
 	report = counting_stop(counting);
 
 	assert_true(rows_missed_switch(report_rows(report, .pid = child->pid)));
 	assert_exact(report_row(report, .pid = child->pid, .comm = "once"), ORACLE, 1);
+}
+
+struct rally {
+	struct cpu_state *state;
+	sem_t turns[2];
+	int rounds;
+	pid_t tid;
+};
+
+/* Each time that it gets the CPU, that switch has gone unseen. */
+static void *arrive_unseen(void *context)
+{
+	struct rally *rally = context;
+
+	rally->tid = gettid();
+	for (int round = 0; round <= rally->rounds; round++) {
+		uint64_t until_ns;
+
+		sem_post(&rally->turns[0]);
+		sem_wait(&rally->turns[1]);
+		sabotage_resume_hook(rally->state);
+		until_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 200 * NS_PER_US;
+		while (round < rally->rounds && clock_ns(CLOCK_THREAD_CPUTIME_ID) < until_ns)
+			continue;
+	}
+	return NULL;
+}
+
+/* Returns the thread's row, and sets its CPU time as the scheduler has it. */
+static const json_t *count_rally(int rounds, bool stalls_reader, uint64_t *truth_ns)
+{
+	struct rally *rally = test_own(calloc(1, sizeof(*rally)));
+	const struct remote *remote = remote_new();
+	const int cpu = machine_cpu(0);
+	struct counting *counting;
+	pthread_t thread;
+
+	sabotage_stay_on(cpu);
+	rally->rounds = rounds;
+	sem_init(&rally->turns[0], 0, 0);
+	sem_init(&rally->turns[1], 0, 0);
+	assert_int_equal(pthread_create(&thread, NULL, arrive_unseen, rally), 0);
+	sem_wait(&rally->turns[0]);
+	*truth_ns = procfs_sleeping_thread(rally->tid).on_cpu_ns;
+	counting = counting_start("-e task-clock %s -t %d", remote->option, rally->tid);
+	rally->state = sabotage_entry(counting->process, "cpus", (uint32_t)cpu);
+	if (stalls_reader)
+		process_signal(counting->process, SIGSTOP);
+	for (int round = 1; round <= rounds; round++) {
+		sabotage_stall_hook(rally->state);
+		sem_post(&rally->turns[1]);
+		sem_wait(&rally->turns[0]);
+		if (!stalls_reader && round % (SPAN_LIMIT / 8) == 0)
+			remote_let_catch_up(remote);
+	}
+	*truth_ns = procfs_sleeping_thread(rally->tid).on_cpu_ns - *truth_ns;
+	process_signal(counting->process, SIGCONT);
+
+	const struct report *report = counting_stop(counting);
+
+	sem_post(&rally->turns[1]);
+	pthread_join(thread, NULL);
+	assert_true(report_missed_switches(report) >= (uint64_t)rounds);
+	return report_row(report, .tid = rally->tid);
+}
+
+static void time_lost_in_a_burst_of_missed_switches_is_repaired(void)
+{
+	uint64_t truth_ns;
+	const json_t *row = count_rally(machine_scale(4000, 400), false, &truth_ns);
+
+	assert_margin_holds(row, "task-clock", truth_ns);
+	assert_between(rows_count(row, "task-clock"), 0.9 * (double)truth_ns, UINT64_MAX);
+	assert_between(rows_sum(row, "task-clock", "margin"), 1, truth_ns / 2);
+}
+
+static void margin_is_null_once_more_was_missed_than_can_be_kept(void)
+{
+	uint64_t truth_ns;
+	const json_t *reading =
+		row_reading(count_rally(2 * SPAN_LIMIT, true, &truth_ns), "task-clock");
+
+	assert_string_equal(member_string(reading, "status"), "approximate");
+	assert_true(json_is_null(json_object_get(reading, "margin")));
+}
+
+/* Its slot is set back, as if neither switch of its last run had been delivered. */
+static void thread_that_ran_between_two_missed_switches_is_found_by_its_books(void)
+{
+	struct process *actor = actor_start("cpu=%d say=ready wait say=done wait", machine_cpu(0));
+	struct counting *counting = counting_start("-e task-clock,cs -p %d", actor->pid);
+	struct cpu_state *state = enter_cpu(counting, machine_cpu(0));
+	struct slot *slot = sabotage_entry(counting->process, "slots", 0);
+	const struct thread_account before = procfs_sleeping_thread(actor->pid);
+	const struct report *report;
+	uint64_t switches;
+
+	actor_step(actor);
+	switches = procfs_sleeping_thread(actor->pid).voluntary_switches +
+		   procfs_sleeping_thread(actor->pid).involuntary_switches -
+		   before.voluntary_switches - before.involuntary_switches;
+	slot->runtime_ns -= 5 * NS_PER_MS;
+	slot->switches -= 3;
+	state->skipped_switch = true;
+	report = counting_stop(counting);
+
+	assert_true(rows_missed_switch(report_total(report)));
+	assert_true(rows_missed_switch(report_row(report, .tid = actor->pid)));
+	assert_exact(report_row(report, .tid = actor->pid), "cs", switches + 3);
+}
+
+static void switches_missed_among_bystanders_are_not_the_targets_loss(void)
+{
+	struct process *actor = actor_start("say=ready wait");
+	struct counting *counting;
+	struct cpu_state *state;
+	const struct report *report;
+
+	procfs_sleeping_thread(actor->pid);
+	counting = counting_start("-e " ORACLE " -p %d", actor->pid);
+	state = enter_cpu(counting, machine_cpu(0));
+	for (int round = 0; round < 20; round++) {
+		sabotage_stall_hook(state);
+		usleep(100);
+		sabotage_resume_hook(state);
+		usleep(100);
+	}
+	report = counting_stop(counting);
+	assert_int_equal(report_missed_switches(report), 0);
+	assert_string_equal(row_status(report_total(report), ORACLE), "exact");
 }
 
 int main(void)
@@ -176,6 +252,10 @@ int main(void)
 		TEST(unseen_slice_leaves_the_total_of_the_host_exact),
 		TEST(thread_that_was_not_seen_to_arrive_is_charged_and_marked),
 		TEST(child_that_is_first_seen_at_its_exec_has_one_row),
+		TEST(time_lost_in_a_burst_of_missed_switches_is_repaired),
+		TEST(margin_is_null_once_more_was_missed_than_can_be_kept),
+		TEST(thread_that_ran_between_two_missed_switches_is_found_by_its_books),
+		TEST(switches_missed_among_bystanders_are_not_the_targets_loss),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

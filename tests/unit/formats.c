@@ -13,6 +13,9 @@
 
 #define MS NS_PER_MS
 
+#define EPOCH "1970-01-01T00:00:00.000000Z"
+#define TIMESTAMP "\"timestamp\":\"" EPOCH "\""
+
 static const struct format_context commas = { .separator = "," };
 
 static struct scene *multiplexed_worker(void)
@@ -53,17 +56,18 @@ static void jsonl_has_nulls_where_nothing_was_measured(void)
 
 	assert_string_equal(
 		line_of(text, 0),
-		"{\"type\":\"thread\",\"time\":1.000000000,\"serial\":7,\"pid\":412,\"tid\":415,"
+		"{\"type\":\"thread\",\"time\":1.000000000," TIMESTAMP
+		",\"serial\":7,\"pid\":412,\"tid\":415,"
 		"\"ppid\":1,\"comm\":\"worker\",\"exited\":false,\"slices\":1,\"on_cpu_ns\":800,"
 		"\"events\":{\"cycles\":{\"status\":\"scaled\",\"reason\":\"multiplexed\","
-		"\"value\":2000,\"count\":1000,\"enabled_ns\":800,\"running_ns\":400,"
+		"\"value\":2000,\"margin\":null,\"count\":1000,\"enabled_ns\":800,\"running_ns\":400,"
 		"\"slices_with_gap\":1},\"instructions\":{\"status\":\"not-counted\","
 		"\"reason\":\"multiplexed\",\"value\":null,\"count\":0,\"enabled_ns\":800,"
 		"\"running_ns\":0,\"slices_with_gap\":1}},"
 		"\"metrics\":{\"cpus_used\":{\"value\":8e-07,\"estimate\":false},"
-		"\"ghz\":{\"value\":2.5,\"estimate\":true}}}");
+		"\"ghz\":{\"value\":2.5,\"estimate\":true,\"margin\":null}}}");
 	assert_contains(line_of(text, 1),
-			"{\"type\":\"total\",\"time\":1.000000000,\"threads\":1,");
+			"{\"type\":\"total\",\"time\":1.000000000," TIMESTAMP ",\"threads\":1,");
 }
 
 static void jsonl_ends_with_the_run(void)
@@ -75,7 +79,7 @@ static void jsonl_ends_with_the_run(void)
 
 	scene->snapshot.losses = (struct losses){ 1, 2, 0, 4, 5 };
 	line = line_of(scene_render(scene_report(scene), &format_jsonl, &context), 2);
-	assert_contains(line, "{\"type\":\"run\",\"time\":1.000000000,\"schema\":1,");
+	assert_contains(line, "{\"type\":\"run\",\"time\":1.000000000," TIMESTAMP ",\"schema\":1,");
 	assert_contains(line,
 			"\"started\":\"1970-01-02T00:00:01.000002Z\",\"elapsed_ns\":1000000000,");
 	assert_contains(line, "\"exit_status\":null,\"note\":\"no PMU\",");
@@ -116,15 +120,15 @@ static void csv_has_a_line_for_each_row_and_event(void)
 		text,
 		"type,time,summary,serial,pid,tid,ppid,comm,exited,cgroup,cpu,socket,die,core,"
 		"threads,slices,event,status,reason,value,count,enabled_ns,running_ns,"
-		"slices_with_gap,unit,scale,mean,mean_error_percent\r\n"
+		"slices_with_gap,unit,scale,mean,mean_error_percent,timestamp,margin\r\n"
 		"thread,1.000000000,false,7,412,415,1,worker,false,,,,,,,1,"
-		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,\r\n"
+		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,," EPOCH ",\r\n"
 		"thread,1.000000000,false,7,412,415,1,worker,false,,,,,,,1,"
-		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,\r\n"
+		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,," EPOCH ",\r\n"
 		"total,1.000000000,false,,,,,,,,,,,,1,1,"
-		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,\r\n"
+		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,," EPOCH ",\r\n"
 		"total,1.000000000,false,,,,,,,,,,,,1,1,"
-		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,\r\n");
+		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,," EPOCH ",\r\n");
 	assert_string_equal(
 		scene_render(report, &format_csv, &(struct format_context){ .is_appended = true }),
 		strchr(text, '\n') + 1);
@@ -195,7 +199,7 @@ static void scale_and_unit_from_sysfs_reach_each_format(void)
 	assert_contains(scene_render(report, &format_jsonl, NULL),
 			"\"unit\":\"MiB\",\"scale\":0.25}");
 	assert_contains(scene_render(report, &format_csv, NULL),
-			"\"pmu/a=1,b=2/\",exact,,10,10,5,5,0,MiB,0.25,,\r\n");
+			"\"pmu/a=1,b=2/\",exact,,10,10,5,5,0,MiB,0.25,,," EPOCH ",\r\n");
 }
 
 static void perf_totals_honour_the_glob(void)
@@ -230,7 +234,7 @@ static void repeated_runs_show_their_mean(void)
 	assert_contains(scene_render(report, &format_jsonl, NULL),
 			"\"mean\":150.000,\"mean_error_percent\":33.333}");
 	assert_contains(scene_render(report, &format_csv, NULL),
-			",300,300,30,30,0,,1,150.000,33.333\r\n");
+			",300,300,30,30,0,,1,150.000,33.333," EPOCH ",\r\n");
 }
 
 static void suspect_readings_and_left_out_ratios_are_warned_of(void)

@@ -75,26 +75,27 @@ static void each_reading_gets_its_status(void)
 		struct reading reading;
 		const char *expected;
 	} cases[] = {
-		{ { 7, 100, 100, 0, 0 }, "7 exact" },
-		{ { 0, 100, 100, 0, 0 }, "0 exact" },
-		{ { 0, 0, 0, 0, 0 }, "0 exact" },
-		{ { 1000, 800, 400, 1, 0 }, "2000 scaled multiplexed" },
-		{ { 0, 800, 400, 1, 0 }, "0 scaled multiplexed" },
-		{ { 10, 800, 400, 1, REASON_CPU_OFFLINE }, "20 scaled cpu-offline" },
-		{ { 10, 800, 400, 1, REASON_READ_FAILED }, "20 scaled read-failed" },
-		{ { 0, 800, 0, 1, 0 }, "null not-counted multiplexed" },
-		{ { 0, 800, 0, 1, REASON_READ_FAILED }, "null not-counted read-failed" },
-		{ { 7, 100, 100, 0, REASON_MISSED_SWITCH }, "7 approximate missed-switch" },
-		{ { 7, 100, 50, 1, REASON_MISSED_SWITCH }, "14 approximate missed-switch" },
-		{ { 0, 0, 0, 0, REASON_MISSED_SWITCH }, "null not-counted missed-switch" },
-		{ { 7, 100, 100, 0, REASON_TABLE_FULL }, "7 approximate table-full" },
-		{ { 7, 100, 100, 0, REASON_COVERAGE_UNKNOWN }, "7 approximate coverage-unknown" },
-		{ { 0, 100, 100, 0, REASON_COVERAGE_UNKNOWN },
+		{ { 7, 100, 100, 0, 0, 0 }, "7 exact" },
+		{ { 0, 100, 100, 0, 0, 0 }, "0 exact" },
+		{ { 0, 0, 0, 0, 0, 0 }, "0 exact" },
+		{ { 1000, 800, 400, 1, 0, 0 }, "2000 scaled multiplexed" },
+		{ { 0, 800, 400, 1, 0, 0 }, "0 scaled multiplexed" },
+		{ { 10, 800, 400, 1, REASON_CPU_OFFLINE, 0 }, "20 scaled cpu-offline" },
+		{ { 10, 800, 400, 1, REASON_READ_FAILED, 0 }, "20 scaled read-failed" },
+		{ { 0, 800, 0, 1, 0, 0 }, "null not-counted multiplexed" },
+		{ { 0, 800, 0, 1, REASON_READ_FAILED, 0 }, "null not-counted read-failed" },
+		{ { 7, 100, 100, 0, REASON_MISSED_SWITCH, 0 }, "7 approximate missed-switch" },
+		{ { 7, 100, 50, 1, REASON_MISSED_SWITCH, 0 }, "14 approximate missed-switch" },
+		{ { 0, 0, 0, 0, REASON_MISSED_SWITCH, 0 }, "null not-counted missed-switch" },
+		{ { 7, 100, 100, 0, REASON_TABLE_FULL, 0 }, "7 approximate table-full" },
+		{ { 7, 100, 100, 0, REASON_COVERAGE_UNKNOWN, 0 },
+		  "7 approximate coverage-unknown" },
+		{ { 0, 100, 100, 0, REASON_COVERAGE_UNKNOWN, 0 },
 		  "null approximate coverage-unknown" },
-		{ { 7, 100, 101, 0, 0 }, "7 exact" },
-		{ { UINT64_MAX, 9, 9, 0, 0 }, "18446744073709551615 exact" },
-		{ { UINT64_MAX / 2, 9, 3, 1, 0 }, "18446744073709551615 scaled multiplexed" },
-		{ { (UINT64_C(1) << 62) + 1, UINT64_C(3) << 60, UINT64_C(1) << 60, 1, 0 },
+		{ { 7, 100, 101, 0, 0, 0 }, "7 exact" },
+		{ { UINT64_MAX, 9, 9, 0, 0, 0 }, "18446744073709551615 exact" },
+		{ { UINT64_MAX / 2, 9, 3, 1, 0, 0 }, "18446744073709551615 scaled multiplexed" },
+		{ { (UINT64_C(1) << 62) + 1, UINT64_C(3) << 60, UINT64_C(1) << 60, 1, 0, 0 },
 		  "13835058055282163715 scaled multiplexed" },
 	};
 
@@ -285,7 +286,8 @@ static void cpus_used_leaves_out_pauses_and_lost_slices(void)
 
 	scene->snapshot.counted_ns = 200 * MS;
 	scene_slice(scene, .serial = 1, .ns = 100 * MS, .readings = { WHOLE(1, 100 * MS) });
-	scene_slice(scene, .serial = 2, .readings = { { .reasons = REASON_MISSED_SWITCH } });
+	scene_slice(scene, .serial = 2, .margin_ns = MS,
+		    .readings = { { .reasons = REASON_MISSED_SWITCH } });
 
 	const struct report *report = scene_report(scene);
 

@@ -240,7 +240,9 @@ static void losses_and_what_is_left_out_are_told_once(void)
 	struct scene *scene = scene_new(SOFTWARE_EVENTS);
 	const char *text;
 
-	add_thread(scene, "worker", 10, 5)->usage.readings[FAULTS].reasons = REASON_MISSED_SWITCH;
+	add_thread(scene, "worker", 10, 5);
+	scene->readings[0][FAULTS].reasons = REASON_MISSED_SWITCH;
+	scene->readings[0][FAULTS].margin = MARGIN_UNKNOWN;
 	scene->snapshot.losses = (struct losses){ .missed_switches = 3, .failed_reads = 1 };
 	scene->context.run.event_note = "there is no PMU";
 	scene->context.run.uncounted_descendants = 2;

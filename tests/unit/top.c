@@ -37,7 +37,7 @@ static void end_interval(uint32_t thread_count)
 			.usage = { NS_PER_MS, 1, &readings[i] },
 		};
 		snprintf(threads[i].identity.comm, THREAD_NAME_SIZE, "worker-%u", i % THREADS + 1);
-		readings[i] = (struct reading){ 100 * (i + 1), NS_PER_MS, NS_PER_MS, 0, 0 };
+		readings[i] = (struct reading){ .count = 100 * (i + 1), NS_PER_MS, NS_PER_MS };
 		if (i == THREADS - 2)
 			readings[i].running_ns /= 2;
 		if (i == THREADS - 1)

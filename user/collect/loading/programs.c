@@ -64,8 +64,8 @@ int programs_flush(const struct programs *programs, int cpu,
 int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epoch,
 		   struct error *error)
 {
-	const int fd = bpf_program__fd(programs->skeleton->progs.bpfstat_audit);
-	struct audit_arguments arguments = { .epoch = epoch };
+	const int fd = bpf_program__fd(programs->skeleton->progs.bpfstat_cut);
+	struct audit_arguments arguments = { .audit = AUDIT, .epoch = epoch };
 
 	for (; arguments.first_slot < slots; arguments.first_slot += AUDIT_BATCH) {
 		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &arguments,
