@@ -62,8 +62,7 @@ static __always_inline __u32 returning_payer(const struct cpu_state *cpu,
 	const struct slot *slot = array_at(&slots, cpu->previous_payer);
 
 	if (!slot || !task_is_at(task, slot->task) || !cpu->counting ||
-	    (tracks_cgroups() &&
-	     (!slot->cgroup_announced || slot->cgroup_id != task_cgroup_id(task))) ||
+	    (tracks_cgroups() && !slot->cgroup_announced) || is_elsewhere(slot, task) ||
 	    slot->migrated || slot->switches != task_switches(task))
 		return NO_ACCOUNT;
 	return cpu->previous_payer;
@@ -84,7 +83,7 @@ static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task
 		slot->migrated = false;
 		cpu->migrated = true;
 	}
-	if (!slot || (tracks_cgroups() && slot->cgroup_id != task_cgroup_id(task)))
+	if (!slot || is_elsewhere(slot, task))
 		index = reopen_account(cpu, task, index);
 	announce_slot_cgroup(index, task);
 	return index;
@@ -136,8 +135,12 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 	/* An exec takes over the leader's tid well before its hook runs. */
 	if (settings.scope == SCOPE_TASKS && task->pid == task->tgid && !(slot && slot->is_leader))
 		tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
-	if (!slot)
+	if (!slot) {
+		/* It keeps the slot of a cgroup that it has left, for want of another. */
+		if (tracks_cgroups() && task->pid)
+			excuse_unseen_runs(task);
 		return;
+	}
 	if (first_in_epoch)
 		set_dirty(cpu->epoch, cpu->payer);
 	if (first_in_epoch || !same_comm(task_comm(task), &slot->comm))

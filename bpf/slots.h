@@ -144,6 +144,12 @@ static __always_inline void on_task_dead(const struct cpu_state *cpu,
 	close_account(cpu, task, SLOT_EXITED);
 }
 
+/* The task has been moved out of the account's cgroup. */
+static __always_inline bool is_elsewhere(const struct slot *slot, const struct task_struct *task)
+{
+	return tracks_cgroups() && slot->cgroup_id != task_cgroup_id(task);
+}
+
 static __always_inline void note_books(struct slot *slot, const struct task_struct *task)
 {
 	slot->runtime_ns = task->se.sum_exec_runtime;

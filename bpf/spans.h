@@ -43,15 +43,21 @@ static __always_inline bool was_moved(const struct cpu_state *cpu, const struct 
 	if (!tracks_cgroups())
 		return false;
 	if (slot)
-		return slot->cgroup_id != task_cgroup_id(task);
+		return is_elsewhere(slot, task);
 	return settings.scope == SCOPE_CGROUPS &&
 	       (cpu->payer != NO_ACCOUNT) != is_counted(cpu, task);
 }
 
-/* For how long it has had its CPU. Only the fair scheduler keeps that. */
-static __always_inline void read_stay(const struct task_struct *task, struct party *party)
+/*
+ * For how long it has had its CPU. Only the fair scheduler keeps that, and starts anew when the
+ * task changes its group, as an exit can make it.
+ */
+static __always_inline void read_stay(const struct task_struct *task, bool switched,
+				      struct party *party)
 {
-	if (task->pid && task->prio >= MAX_RT_PRIO)
+	if (task->pid && task_switches(task) == switched)
+		party->ran_ns = task->se.sum_exec_runtime;
+	else if (task->pid && task->prio >= MAX_RT_PRIO && !task->exit_state)
 		party->ran_ns = task->se.sum_exec_runtime - task->se.prev_sum_exec_runtime;
 	else
 		party->lag_ns = BOOKS_UNREAD;
@@ -66,7 +72,7 @@ static __always_inline void describe_found(struct cpu_state *cpu, const struct t
 
 	found->lag_ns = switched ? 0 : settings.tick_ns;
 	if (!slot) {
-		read_stay(task, found);
+		read_stay(task, switched, found);
 		return;
 	}
 	if (index == cpu->payer && cpu->began_at_cut)
@@ -206,17 +212,20 @@ __noinline int recover(bool switched)
 static __always_inline void skip_switch(struct cpu_state *cpu, const struct task_struct *prev)
 {
 	const __u32 index = find_slot(prev);
+	const struct slot *slot = array_at(&slots, index);
 	struct party party = { .switches = 1 };
 
 	cpu->skipped_switch = true;
 	if (!prev->pid)
 		return;
+	if (slot && is_elsewhere(slot, prev))
+		excuse_unseen_runs(prev);
 	/* This opens an account, or else files the run under the one that the task has. */
 	party.account = running_payer();
 	if (party.account == NO_ACCOUNT) {
 		note_uncounted_slice(cpu, prev);
 	} else if (party.account != index) {
-		read_stay(prev, &party);
+		read_stay(prev, true, &party);
 		file_run(&party, cpu->epoch);
 	}
 }

@@ -96,7 +96,6 @@ struct score {
 	size_t exact;
 	size_t others;
 	size_t held;
-	const char *last_miss;
 };
 
 static void set_hooks(const struct stage *stage, bool stalled)
@@ -362,8 +361,10 @@ static void judge(struct score *score, const struct view *view, const json_t *ro
 	const bool is_time = !strcmp(event, "task-clock");
 	const bool is_exact = !strcmp(row_status(row, event), "exact");
 	const uint64_t slack = is_time ? member_integer(row, "slices") * NS_PER_US : 0;
-	const char *miss = test_format("target %d, %s: %s is truly %ju in %s", view->target,
-				       view->options, event, (uintmax_t)truth, test_show_json(row));
+	const char *miss =
+		test_format("target %d, %s: %s of a %s row is truly %ju: %s", view->target,
+			    view->options, event, member_string(row, "type"), (uintmax_t)truth,
+			    test_show_json(row_reading(row, event)));
 
 	if (row_value_is_null(row, event) || (is_time && (is_exact || machine_is_guest())))
 		return;
@@ -374,7 +375,7 @@ static void judge(struct score *score, const struct view *view, const json_t *ro
 	else if (is_exact)
 		test_fail("%s", miss);
 	else
-		score->last_miss = miss;
+		print_message("outside its margin: %s\n", miss);
 }
 
 static void check_view(const struct stage *stage, size_t index, struct score *score)
@@ -438,8 +439,7 @@ static void play(bool loses_switches, bool loses_slots)
 		      score.held, score.others);
 	assert_true(score.exact > 0);
 	assert_true(score.others > 0);
-	if (score.held * 100 < score.others * 95)
-		test_fail("the last that does not: %s", score.last_miss);
+	assert_between(score.held, 0.95 * (double)score.others, score.others);
 }
 
 static void lost_switches_leave_no_exact_row_wrong(void)

@@ -190,10 +190,15 @@ static uint64_t margin_of(const struct settlement *at, const struct party *party
 			  uint64_t runs_ns)
 {
 	const uint64_t span_ns = at->tally->on_cpu_ns;
-	const uint64_t margin_ns = SKEW_NS + MIN(party->ran_ns / STOLEN_SHARE, at->spare_ns);
+	const struct span *span = at->span;
+	/* Else the spare time is mostly that of the other party, such as the idle task. */
+	const bool has_both_books = span->has_start && span->expected.lag_ns != BOOKS_UNREAD &&
+				    span->found.lag_ns != BOOKS_UNREAD;
+	const uint64_t stolen_ns = has_both_books ? at->spare_ns : party->ran_ns / STOLEN_SHARE;
+	const uint64_t margin_ns = SKEW_NS + MIN(stolen_ns, at->spare_ns);
 
 	if (party->lag_ns == BOOKS_UNREAD)
-		return margin_ns + at->spare_ns;
+		return SKEW_NS + at->spare_ns;
 	if (got_ns > party->ran_ns)
 		return margin_ns + MIN(got_ns - party->ran_ns, runs_ns);
 	return margin_ns + MIN(MAX(party->lag_ns, party->ran_ns - got_ns), span_ns);
@@ -304,14 +309,14 @@ static void doubt_counts_of_run(struct spans *spans, uint32_t account, struct se
 }
 
 static void settle_run(struct spans *spans, const struct settlement *run, struct settlement *all,
-		       size_t count)
+		       size_t count, uint64_t spare_ns)
 {
 	const struct party *party = &run->span->expected;
 	const uint32_t total = run->ledger + LEDGER_TOTAL;
 	const uint64_t paid_ns = pay_run(spans, run, all, count);
 	const uint64_t margin_ns =
-		add_saturating(party->lag_ns, SKEW_NS * party->switches + party->ran_ns - paid_ns +
-						      party->ran_ns / STOLEN_SHARE);
+		MIN(party->lag_ns, MAX(spare_ns, spans->maps->settings.tick_ns)) +
+		SKEW_NS * party->switches + party->ran_ns - paid_ns + party->ran_ns / STOLEN_SHARE;
 	struct doubt *doubt = doubt_of(spans, party->account, REASON_MISSED_SWITCH);
 	const bool is_first = !doubt->has_runs;
 
@@ -356,6 +361,7 @@ void spans_settle(struct spans *spans, uint64_t epoch)
 	const uint32_t met = maps_span_count(spans->maps, epoch);
 	const size_t count = MIN(met, SPAN_LIMIT);
 	struct settlement *all;
+	uint64_t spare_ns = 0;
 	uint64_t runs_ns = 0; /* of the threads that ran inside of spans */
 
 	spans_free(spans);
@@ -364,12 +370,14 @@ void spans_settle(struct spans *spans, uint64_t epoch)
 	if (!count)
 		return;
 	all = gather(spans, count, &runs_ns);
-	for (struct settlement *at = all; at < all + count; at++)
+	for (struct settlement *at = all; at < all + count; at++) {
 		if (!at->span->is_run)
 			settle_parties(spans, at, runs_ns);
+		spare_ns += at->spare_ns;
+	}
 	for (struct settlement *at = all; at < all + count; at++)
 		if (at->span->is_run)
-			settle_run(spans, at, all, count);
+			settle_run(spans, at, all, count, spare_ns);
 	for (struct settlement *at = all; at < all + count; at++) {
 		if (is_whole_host(spans))
 			pay_time(spans, at, at->ledger + LEDGER_IDLE, at->spare_ns, 0);
