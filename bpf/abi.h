@@ -179,6 +179,7 @@ struct party {
 	__u32 account;   /* NO_ACCOUNT for a bystander */
 	__u32 switches;  /* times that it left a CPU unseen */
 	__u8 has_totals; /* its task events were charged all the same */
+	__u8 migrated;   /* to this CPU, which has not been charged */
 };
 
 #define BOOKS_UNREAD 0xffffffffffffffffULL

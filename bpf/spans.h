@@ -84,16 +84,19 @@ static __always_inline void describe_found(struct cpu_state *cpu, const struct t
 	note_books(slot, task);
 }
 
-static __always_inline void describe_expected(const struct cpu_state *cpu,
-					      const struct task_struct *running,
-					      struct party *expected)
+static __always_inline void
+describe_expected(struct cpu_state *cpu, const struct task_struct *running, struct party *expected)
 {
 	struct slot *slot = array_at(&slots, cpu->payer);
 
 	expected->lag_ns = BOOKS_UNREAD;
-	/* Either its books are those of `found`, or it has been seen elsewhere, and settled there.
-	 */
-	if (task_is_at(running, cpu->task) || (slot && slot->task != cpu->task))
+	/* Then its books are those of `found`. */
+	if (task_is_at(running, cpu->task))
+		return;
+	expected->migrated = cpu->migrated;
+	cpu->migrated = false;
+	/* It has been seen elsewhere since, and settled there. */
+	if (slot && slot->task != cpu->task)
 		return;
 	expected->account = cpu->payer;
 	if (slot && read_books(expected, false) && cpu->began_at_cut)
@@ -111,7 +114,6 @@ __noinline int describe_missed_switch(bool switched)
 	describe_expected(cpu, task, &cpu->span.expected);
 	describe_found(cpu, task, switched, &cpu->span.found);
 	cpu->has_totals = cpu->span.found.has_totals;
-	cpu->migrated = false;
 	return 0;
 }
 

@@ -272,6 +272,18 @@ static void it_ends_with_its_target_and_says_so(void)
 	assert_contains(await_screen("status=0"), "nothing is left of process");
 }
 
+static void removed_target_is_told_on_the_screen(void)
+{
+	const struct cgroup cgroup = scratch_cgroup();
+
+	run_in_terminal(TOP " -G %s", cgroup.path);
+	await_screen("CPU%");
+	scratch_cgroup_remove(cgroup);
+	assert_lacks(await_screen("has been removed"), "warning");
+	tmux("send-keys Right");
+	await_screen_without("q quit", "has been removed");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -284,6 +296,7 @@ int main(void)
 		TEST(odd_names_stay_text_in_their_columns),
 		TEST(the_shell_is_usable_while_it_is_suspended),
 		TEST(it_ends_with_its_target_and_says_so),
+		TEST(removed_target_is_told_on_the_screen),
 	};
 
 	if (setenv("LC_ALL", "C.UTF-8", 1) || !setlocale(LC_CTYPE, ""))

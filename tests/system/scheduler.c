@@ -164,6 +164,43 @@ static void user_and_system_time_add_up_to_the_time_on_a_cpu(void)
 			 rows_count(total, "task-clock"));
 }
 
+/* The scheduler also books what lies between a wake-up and the switch, which is in no slice. */
+static void times_of_a_frequent_sleeper_are_those_of_its_slices(void)
+{
+	const struct observation seen =
+		observe("task-clock,user_time,system_time", "repeat=500 [ nap=100 ]");
+
+	assert_int_equal(rows_count(seen.row, "user_time") + rows_count(seen.row, "system_time"),
+			 rows_count(seen.row, "task-clock"));
+	assert_count_between(seen.row, "task-clock", 1,
+			     longest_slices_ns((double)seen.truth.on_cpu_ns, seen.interrupted_ns));
+}
+
+/* Each move between CPUs is the work of migration/N, which is far too brief for a tick. */
+static void kernel_thread_has_only_system_time(void)
+{
+	const json_t *rows = report_rows(
+		bpfstat_report(
+			"-a -e task-clock,user_time,system_time -- actor repeat=5 [ cpu=%d cpu=%d ]",
+			machine_cpu(0), machine_cpu(1)),
+		.comm = "migration/*");
+
+	assert_true(rows_count(rows, "task-clock") > 0);
+	assert_int_equal(rows_count(rows, "user_time"), 0);
+	assert_int_equal(rows_count(rows, "system_time"), rows_count(rows, "task-clock"));
+}
+
+static void idle_task_is_never_preempted(void)
+{
+	const json_t *idle = report_row(
+		bpfstat_report(
+			"-a -e voluntary-switches,involuntary-switches -- actor repeat=100 [ nap=1000 ]"),
+		.type = "idle");
+
+	assert_int_equal(rows_count(idle, "involuntary-switches"), 0);
+	assert_int_equal(rows_count(idle, "voluntary-switches"), 0);
+}
+
 static void waiting_outside_the_target_cgroup_is_left_out(void)
 {
 	const struct cgroup inside = scratch_cgroup(), outside = scratch_cgroup();
@@ -211,6 +248,9 @@ int main(void)
 		TEST(times_of_mostly_user_work_agree_with_rusage),
 		TEST(times_of_mostly_kernel_work_agree_with_rusage),
 		TEST(user_and_system_time_add_up_to_the_time_on_a_cpu),
+		TEST(times_of_a_frequent_sleeper_are_those_of_its_slices),
+		TEST(kernel_thread_has_only_system_time),
+		TEST(idle_task_is_never_preempted),
 		TEST(waiting_outside_the_target_cgroup_is_left_out),
 		TEST(time_from_before_the_attach_is_left_out),
 	};

@@ -58,6 +58,7 @@ static uint64_t margin_of(const struct drain *drain, const struct doubt *doubt, 
 	case INPUT_SWITCHES:
 		return doubt->switches;
 	case INPUT_MIGRATIONS:
+		return doubt->migrations;
 	case INPUT_VOLUNTARY_SWITCHES:
 	case INPUT_INVOLUNTARY_SWITCHES:
 		return doubt->unseen_slices;

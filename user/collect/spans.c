@@ -83,11 +83,13 @@ static void doubt_total_counts(struct spans *spans, struct settlement *at)
 }
 
 /* `paid_ns` is what the reader has added, as opposed to the hook. */
-static void doubt_party(struct doubt *doubt, const struct party *party, uint64_t margin_ns,
-			uint64_t paid_ns)
+static void doubt_party(struct doubt *doubt, const struct party *party, bool is_expected,
+			uint64_t margin_ns, uint64_t paid_ns)
 {
 	doubt->time_ns = add_saturating(doubt->time_ns, margin_ns);
 	doubt->switches += party->lag_ns == BOOKS_UNREAD;
+	/* Migrations are noted by a hook of their own, but several between two sights make one. */
+	doubt->migrations += party->switches - (party->switches && is_expected);
 	if (party->has_totals)
 		return;
 	doubt->lacks_totals = true;
@@ -220,14 +222,30 @@ static uint64_t doubt_thread(struct spans *spans, struct settlement *at, const s
 
 	if (party->account == NO_ACCOUNT || is_idle(at, party->account))
 		return 0;
-	doubt_party(doubt_of(spans, party->account, span->reason), party, margin_ns, paid_ns);
+	doubt_party(doubt_of(spans, party->account, span->reason), party, !is_found, margin_ns,
+		    paid_ns);
 	doubt_counts(spans, party->account, at);
 	if (is_target(spans, party->account) && !stays_inside) {
 		doubt_party(doubt_of(spans, at->ledger + LEDGER_TOTAL, span->reason), party,
-			    margin_ns, paid_ns);
+			    !is_found, margin_ns, paid_ns);
 		doubt_total_counts(spans, at);
 	}
 	return margin_ns;
+}
+
+/* The idle task gets what is spare. `margin_ns` is that of the threads' times. */
+static void doubt_ledger(struct spans *spans, const struct settlement *at, uint64_t margin_ns)
+{
+	const struct span *span = at->span;
+	const bool has_idle =
+		is_idle(at, span->expected.account) || is_idle(at, span->found.account);
+	struct doubt *idle = doubt_of(spans, at->ledger + LEDGER_IDLE, span->reason);
+
+	idle->time_ns += SKEW_NS + (has_idle ? margin_ns : at->spare_ns);
+	idle->switches += !has_idle && at->spare_ns > SKEW_NS;
+	doubt_counts(spans, at->ledger + LEDGER_IDLE, at);
+	/* A thread without an account may have come and gone. */
+	doubt_of(spans, at->ledger + LEDGER_TOTAL, span->reason)->switches++;
 }
 
 static void settle_parties(struct spans *spans, struct settlement *at, uint64_t runs_ns)
@@ -236,7 +254,6 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	const struct party *expected = &span->expected, *found = &span->found;
 	const uint64_t span_ns = at->tally->on_cpu_ns;
 	const bool was_idle = is_idle(at, expected->account);
-	const bool has_idle = was_idle || is_idle(at, found->account);
 	uint64_t margin_ns;
 
 	at->found_ns = MAX(span->found_paid_ns, MIN(found->ran_ns, span_ns));
@@ -244,6 +261,10 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	at->spare_ns = span_ns - at->found_ns - at->expected_ns;
 	pay_time(spans, at, expected->account, at->expected_ns, was_idle ? 1 : expected->switches);
 	pay_time(spans, at, found->account, 0, found->switches);
+	if (expected->migrated && expected->account != NO_ACCOUNT) {
+		tally_of(spans, expected->account)->migrations++;
+		tally_of(spans, at->ledger + LEDGER_TOTAL)->migrations++;
+	}
 	for (uint32_t counter = 0; counter < spans->maps->settings.counter_count; counter++)
 		pay_counter(spans, at, counter);
 
@@ -252,16 +273,8 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	if (span->reason == REASON_MISSED_SWITCH)
 		spans->missed_switches +=
 			is_target(spans, expected->account) || is_target(spans, found->account);
-	if (!is_whole_host(spans) || span->reason != REASON_MISSED_SWITCH)
-		return;
-	/* A thread without an account may have come and gone. */
-	doubt_of(spans, at->ledger + LEDGER_TOTAL, span->reason)->switches++;
-	doubt_counts(spans, at->ledger + LEDGER_IDLE, at);
-	if (!has_idle)
-		margin_ns = at->spare_ns;
-	doubt_party(doubt_of(spans, at->ledger + LEDGER_IDLE, span->reason),
-		    &(struct party){ .has_totals = true, .lag_ns = has_idle ? 0 : BOOKS_UNREAD },
-		    margin_ns + SKEW_NS, 0);
+	if (is_whole_host(spans) && span->reason == REASON_MISSED_SWITCH)
+		doubt_ledger(spans, at, margin_ns);
 }
 
 /* Takes the run's time from what the spans have left over, if need be on other CPUs. */
@@ -321,14 +334,14 @@ static void settle_run(struct spans *spans, const struct settlement *run, struct
 	const bool is_first = !doubt->has_runs;
 
 	pay_time(spans, run, party->account, 0, party->switches);
-	doubt_party(doubt, party, margin_ns, paid_ns);
+	doubt_party(doubt, party, false, margin_ns, paid_ns);
 	doubt->has_runs = true;
 	if (is_first)
 		doubt_counts_of_run(spans, party->account, all, count, false);
 	if (!is_target(spans, party->account))
 		return;
 	spans->missed_switches += party->switches;
-	doubt_party(doubt_of(spans, total, REASON_MISSED_SWITCH), party, margin_ns, paid_ns);
+	doubt_party(doubt_of(spans, total, REASON_MISSED_SWITCH), party, false, margin_ns, paid_ns);
 	if (is_first)
 		doubt_counts_of_run(spans, total, all, count, true);
 }

@@ -22,6 +22,7 @@ struct doubt {
 	uint64_t time_ns;
 	uint64_t unsplit_ns; /* time that was called user or system time without a sample */
 	uint64_t switches;
+	uint64_t migrations;
 	uint64_t unseen_slices;
 	uint64_t counts[]; /* one for each counter */
 };

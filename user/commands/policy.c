@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "base/text.h"
 
 static bool is_verbose;
+static char *diverted_warning;
 static int failure_status = EXIT_FAILURE;
 static struct rlimit callers_open_files;
 
@@ -25,7 +25,9 @@ static void print_line(const char *prefix, const char *text)
 
 static void print_log(enum log_level level, const char *text)
 {
-	if (level != LOG_LEVEL_VERBOSE || is_verbose)
+	if (level == LOG_LEVEL_WARNING && diverted_warning)
+		snprintf(diverted_warning, LOG_LINE_SIZE, "%s", text);
+	else if (level != LOG_LEVEL_VERBOSE || is_verbose)
 		print_line(level == LOG_LEVEL_WARNING ? "bpfstat: warning: " : "bpfstat: ", text);
 }
 
@@ -82,6 +84,11 @@ void policy_install(void)
 void policy_set_verbose(bool verbose)
 {
 	is_verbose = verbose;
+}
+
+void policy_divert_warnings(char line[LOG_LINE_SIZE])
+{
+	diverted_warning = line;
 }
 
 void policy_set_failure_status(int status)

@@ -7,10 +7,13 @@
 #include <sys/resource.h>
 
 #include "base/error.h"
+#include "base/log.h"
 
 /* Becomes the process's owner, also for libbpf's log. Diagnostics go to standard error, escaped. */
 void policy_install(void);
 void policy_set_verbose(bool verbose);
+/* While the screen is not for diagnostics: a warning goes into `line` instead. NULL ends that. */
+void policy_divert_warnings(char line[LOG_LINE_SIZE]);
 /* The exit status when memory runs out; 1 until set. */
 void policy_set_failure_status(int status);
 

@@ -131,6 +131,7 @@ static void press_in_rows(struct top_screen *screen, int key)
 
 bool top_screen_press(struct top_screen *screen, int key)
 {
+	screen->warning[0] = '\0';
 	if (key == CONTROL('L'))
 		clearok(curscr, TRUE);
 	else if (screen->mode == TOP_FILTERING)

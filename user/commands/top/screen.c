@@ -138,6 +138,8 @@ static void draw_footer(const struct top_screen *screen)
 
 	if (screen->mode == TOP_FILTERING)
 		draw_text(y, A_BOLD, xasprintf("Filter: %s_", listing->filter));
+	else if (screen->warning[0])
+		draw_text(y, A_BOLD, xstrdup(screen->warning));
 	else if (listing->filter[0])
 		draw_text(y, A_BOLD, xasprintf("Filter: %s  (Esc clears it)", listing->filter));
 	else if (listing->parent)

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/log.h"
 #include "commands/top/browser.h"
 #include "report/table/layout.h"
 
@@ -20,6 +21,7 @@ struct top_screen {
 	struct browser browser;
 	struct run_info run;
 
+	char warning[LOG_LINE_SIZE]; /* in place of the footer, until a key is pressed */
 	enum top_mode mode;
 	struct layout *layout; /* of the present listing; NULL to lay it out afresh */
 	size_t first_row;      /* that is on the screen */

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "commands/commands.h"
 #include "commands/options/counting.h"
+#include "commands/policy.h"
 #include "commands/top/screen.h"
 #include "commands/top/terminal.h"
 
@@ -110,7 +111,9 @@ static int show(const struct top_settings *settings, size_t sort_event, struct e
 	int failed;
 
 	browser_init(&screen.browser, &run->events, settings->view, sort_event);
+	policy_divert_warnings(screen.warning);
 	failed = counting_run(&settings->counting, &client, &result, error);
+	policy_divert_warnings(NULL);
 	terminal_close();
 	if (!failed && result.end == SESSION_TARGETS_GONE)
 		log_notice("nothing is left of %s", run->target);
