@@ -146,6 +146,16 @@ static void csv_that_a_release_began_keeps_its_columns(void)
 	assert_lacks(scratch_read(path), "2001");
 }
 
+static void perfs_formats_warn_of_what_they_cannot_mark(void)
+{
+	struct script *script = script_new();
+
+	scene_slice(script_scene(script), .serial = 1, FAULTS(1),
+		    .total_reasons = REASON_CGROUP_MOVE);
+	assert_contains(script_run(script, command_stat, "-a -x, -e faults").err,
+			"warning: 'faults' is approximate: cgroup-move");
+}
+
 static const char *table_of(uint64_t ns, uint64_t margin_ns, uint64_t count_margin)
 {
 	struct script *script = script_new();
@@ -198,6 +208,7 @@ int main(void)
 		TEST(ratio_has_the_margin_of_its_worst_case),
 		TEST(csv_has_the_margin_where_there_is_one),
 		TEST(csv_that_a_release_began_keeps_its_columns),
+		TEST(perfs_formats_warn_of_what_they_cannot_mark),
 		TEST(table_marks_only_what_could_show_in_its_digits),
 		TEST(every_row_has_the_time_at_which_its_period_ended),
 	};

@@ -6,6 +6,8 @@
 
 #include "base/log.h"
 
+#define REASONS_WITHOUT_LOSS (REASON_PAUSED_EXEC | REASON_CGROUP_MOVE | REASON_COVERAGE_UNKNOWN)
+
 static void gather_ratio(struct event_warning *warnings, const struct report *report,
 			 const struct row *row, const struct ratio *ratio)
 {
@@ -31,6 +33,8 @@ void warnings_gather(struct event_warning *warnings, const struct report *report
 		for (size_t i = 0; i < report->events.count; i++) {
 			if (row->measurements[i].status == STATUS_SUSPECT)
 				warnings[i].suspect = row->measurements[i].reason;
+			if (row->measurements[i].reason & REASONS_WITHOUT_LOSS)
+				warnings[i].approximate = row->measurements[i].reason;
 		}
 		for (size_t i = 0; i < report->ratio_count; i++)
 			gather_ratio(warnings, report, row, &report->ratios[i]);
@@ -67,6 +71,14 @@ static void log_nulls(const struct event_warning *warnings, const struct format 
 	}
 }
 
+static void log_doubts(const struct event_warning *warnings, const struct event_set *events)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (warnings[i].approximate != REASON_NONE)
+			log_warning("'%s' is approximate: %s", events->infos[i].key,
+				    reason_name(warnings[i].approximate));
+}
+
 static void log_loss(uint64_t count, const char *what)
 {
 	if (count)
@@ -101,6 +113,8 @@ void warnings_log(const struct event_warning *warnings, const struct format *for
 		log_notes(context);
 	if (!(format->tells & TELLS_NULLS))
 		log_nulls(warnings, format, &context->run.events);
+	if (format->is_perf)
+		log_doubts(warnings, &context->run.events);
 	if (!(format->tells & TELLS_LOSSES))
 		log_losses(&outcome->losses);
 	if (!(format->tells & TELLS_FULL_TABLE) && outcome->losses.unattributed_slices)

@@ -8,7 +8,8 @@
 #include "report/format.h"
 
 struct event_warning {
-	enum reason suspect; /* why it was suspect in some row, or REASON_NONE */
+	enum reason suspect;     /* why it was suspect in some row, or REASON_NONE */
+	enum reason approximate; /* likewise, for a reason that no loss tells of */
 
 	/* Of the ratio that has this event as its numerator, if some row left it out. */
 	char left_out[RATIO_KEY_SIZE];
