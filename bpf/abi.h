@@ -31,6 +31,7 @@ struct settings {
 	__u32 slot_count;
 	__u32 first_span; /* the number of its account */
 	__u32 counter_count;
+	__u32 cpu_count;
 	__u32 tick_ns;
 	__u8 scope;
 	__u8 has_patterns; /* any cgroup may be a target, until the reader rules it out */
@@ -53,8 +54,7 @@ struct shared {
 	__u32 paused;
 	__u32 v1_controller; /* the number of perf_event */
 	__u64 last_move_ns;  /* of any task to any cgroup */
-	__u32 moves;
-	__u8 rest_of_line[CACHE_LINE - 36];
+	__u8 rest_of_line[CACHE_LINE - 32];
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;
@@ -174,14 +174,16 @@ static inline __u32 bank_index(__u32 index, __u64 epoch)
 
 /* A thread's part in a span. */
 struct party {
-	__u64 ran_ns;    /* by its own books */
-	__u64 lag_ns;    /* how far those may be out of date; BOOKS_UNREAD if there are none */
-	__u32 account;   /* NO_ACCOUNT for a bystander */
-	__u32 switches;  /* times that it left a CPU unseen */
-	__u8 has_totals; /* its task events were charged all the same */
-	__u8 migrated;   /* to this CPU, which has not been charged */
+	__u64 ran_ns;       /* by its own books */
+	__u64 lag_ns;       /* how far those may be out of date; BOOKS_UNREAD if there are none */
+	__u32 account;      /* NO_ACCOUNT for a bystander */
+	__u32 switches;     /* times that it left a CPU unseen */
+	__u16 system_share; /* of its time, in SHARE_WHOLEths, if ticks have told */
+	__u8 has_totals;    /* its task events were charged all the same */
+	__u8 migrated;      /* to this CPU, which has not been charged */
 };
 
+#define SHARE_WHOLE 1024
 #define BOOKS_UNREAD 0xffffffffffffffffULL
 
 /* In each bank. Beyond that, the threads are marked without a margin. */
@@ -197,8 +199,9 @@ struct span {
 	__u64 found_paid_ns;   /* the hook has charged this much time to that thread */
 	__u32 cpu;
 	__u32 reason;
-	__u8 has_start; /* else it began with a bystander, some time after the account's start */
-	__u8 is_run;    /* no span, but what `expected` ran inside of others */
+	__u8 has_start;  /* else it began with a bystander, some time after the account's start */
+	__u8 has_detour; /* some of it may belong to a cgroup of which neither account is */
+	__u8 is_run;     /* no span, but what `expected` ran inside of others */
 };
 
 /* A byte for each slot that the reader must look at, in two banks. */
@@ -230,7 +233,7 @@ struct cpu_state {
 	__u64 switches;
 	__u64 timed_since_ns;
 	__u32 task_switches; /* that task's, then */
-	__u32 moves;         /* the shared count, then */
+	__u32 moves;         /* of that task to other cgroups, since; any CPU adds to it */
 	__u32 payer;         /* the account that the slice goes to, or NO_ACCOUNT */
 	__u32 ledger;        /* the CPU's first account */
 	__u32 first_counter; /* in the map of counters */
@@ -244,7 +247,8 @@ struct cpu_state {
 	__u8 began_at_cut;
 
 	__u64 slice_start_ns;
-	__u64 owed_ns; /* the payer's part of a span, to be charged with this slice */
+	__u64 moved_ns; /* the last of those moves */
+	__u64 owed_ns;  /* the payer's part of a span, to be charged with this slice */
 	__u64 totals_at_start[INPUT_COUNT];
 	struct span span; /* being made; there is no room for it on the stack */
 	__u64 failed_reads;
@@ -319,7 +323,7 @@ static inline __u64 path_hash_add(__u64 hash, __u64 word)
 }
 
 /* How far below the root the hooks can place a cgroup, and a target. */
-#define DEEPEST_CGROUP 256
+#define DEEPEST_CGROUP 4096
 #define DEEPEST_TARGET 64
 
 /* The ring buffer carries these, which may end with their names, and wake-ups, which are shorter.

@@ -121,6 +121,14 @@ static __always_inline void excuse_unseen_runs(const struct task_struct *task)
 		note_books(slot, task);
 }
 
+/* The same for one that has left its CPU unseen. */
+static __always_inline void excuse_absent_task(__u64 address)
+{
+	struct party party = { .account = find_slot((const void *)address) };
+
+	read_books(&party, false);
+}
+
 /* A run that is not counted is no loss. A bystander has a slot only if it has left a cgroup. */
 static __always_inline void note_uncounted_slice(const struct cpu_state *cpu,
 						 const struct task_struct *task)

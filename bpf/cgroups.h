@@ -50,18 +50,16 @@ static __always_inline void set_cgroup_facts(__u64 id, __u32 facts)
 }
 
 #if !LEAN
-/* Level 0 is the root. 0 if the cgroup is too far below. */
+/* Level 0 is the root. It climbs DEEPEST_TARGET levels at most. */
 __noinline __u64 cgroup_ancestor(__u64 address, int level)
 {
 	const struct cgroup *cgroup = (const void *)address;
 	const int steps = BPF_CORE_READ(cgroup, level) - level;
 
-	for (int step = 0; settings.scope == SCOPE_CGROUPS && step <= DEEPEST_CGROUP; step++) {
-		if (step >= steps)
-			return (__u64)cgroup;
+	for (int step = 0; settings.scope == SCOPE_CGROUPS && step < DEEPEST_TARGET && step < steps;
+	     step++)
 		cgroup = cgroup_parent(cgroup);
-	}
-	return 0;
+	return (__u64)cgroup;
 }
 
 __noinline __u64 hash_cgroup_name(__u64 hash, __u64 address)
@@ -92,6 +90,9 @@ __noinline int judge_cgroup(__u64 address)
 
 	if (settings.scope != SCOPE_CGROUPS || settings.has_patterns)
 		return CGROUP_INSIDE;
+#pragma nounroll
+	for (int leap = 1; leap < DEEPEST_CGROUP / DEEPEST_TARGET; leap++)
+		address = cgroup_ancestor(address, DEEPEST_TARGET);
 #pragma nounroll
 	for (int level = 0; level <= DEEPEST_TARGET && level <= own_level; level++) {
 		const __u64 ancestor = cgroup_ancestor(address, level);

@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_BPF_HOOKS_H
 #define BPFSTAT_BPF_HOOKS_H
 
+#include "moves.h"
 #include "spans.h"
 
 #include <bpf/bpf_tracing.h>
@@ -129,24 +130,18 @@ int bpfstat_cut(const __u64 *arguments)
 	const struct flush_arguments *flush = (const void *)arguments;
 	const struct task_struct *task = bpf_get_current_task_btf();
 	const bool is_exec = task_is_at(task, arguments[0]);
-	const bool is_move = tracks_cgroups() && arguments[0] && !is_exec;
 	struct cpu_state *cpu = this_cpu();
 
 	if (arguments[0] == AUDIT)
 		return audit((const void *)arguments);
-	if (is_move) {
-		shared.last_move_ns = bpf_ktime_get_ns();
-		__sync_fetch_and_add(&shared.moves, 1);
-	}
+	if (tracks_cgroups() && arguments[0] && !is_exec)
+		tell_of_move(arguments[0], (const void *)arguments[2]);
 	if (!cpu || cpu->busy)
 		return FLUSH_BUSY;
 	cpu->busy = true;
 	barrier();
 	if (settings.scope == SCOPE_TASKS && is_exec)
 		reclaim_target(cpu, task, arguments[1]);
-	/* For the thread that makes a move, this is the moment of it. */
-	if (is_move)
-		cpu->moves = shared.moves;
 	if (may_have_lost_track(cpu, task, false))
 		recover(false);
 	if (cpu->payer == NO_ACCOUNT)

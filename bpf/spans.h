@@ -10,7 +10,7 @@
 
 /* Global, so that the verifier checks each once. They find the running task for themselves. */
 __u32 running_payer(void);
-int describe_missed_switch(bool switched);
+int describe_missed_switch(bool switched, __u64 span_ns);
 int close_span(__u64 span_ns);
 int recover(bool switched);
 
@@ -32,8 +32,7 @@ static __always_inline bool missed_a_switch(const struct cpu_state *cpu,
 static __always_inline bool may_have_lost_track(const struct cpu_state *cpu,
 						const struct task_struct *running, bool switched)
 {
-	return missed_a_switch(cpu, running, switched) ||
-	       (tracks_cgroups() && cpu->moves != shared.moves);
+	return missed_a_switch(cpu, running, switched) || (tracks_cgroups() && cpu->moves);
 }
 
 static __always_inline bool was_moved(const struct cpu_state *cpu, const struct task_struct *task)
@@ -42,6 +41,9 @@ static __always_inline bool was_moved(const struct cpu_state *cpu, const struct 
 
 	if (!tracks_cgroups())
 		return false;
+	/* It may be back where it began. */
+	if (cpu->moves > 1)
+		return true;
 	if (slot)
 		return is_elsewhere(slot, task);
 	return settings.scope == SCOPE_CGROUPS &&
@@ -73,6 +75,8 @@ static __always_inline void describe_found(struct cpu_state *cpu, const struct t
 	found->lag_ns = switched ? 0 : settings.tick_ns;
 	if (!slot) {
 		read_stay(task, switched, found);
+		if (!task->pid && task_is_at(task, cpu->task))
+			found->switches = task_switches(task) - switched - cpu->task_switches;
 		return;
 	}
 	if (index == cpu->payer && cpu->began_at_cut)
@@ -103,7 +107,21 @@ describe_expected(struct cpu_state *cpu, const struct task_struct *running, stru
 		expected->lag_ns = settings.tick_ns;
 }
 
-__noinline int describe_missed_switch(bool switched)
+/* Nobody tells of the move of a thread that was not seen to run, so any move may have been its. */
+static __always_inline bool may_have_moved(const struct cpu_state *cpu,
+					   const struct task_struct *task, __u64 span_ns)
+{
+	const struct slot *slot;
+
+	if (!tracks_cgroups() || !task->pid || shared.last_move_ns < cpu->slice_start_ns - span_ns)
+		return false;
+	slot = array_at(&slots, find_slot(task));
+	if (slot)
+		return is_elsewhere(slot, task);
+	return is_counted(cpu, task);
+}
+
+__noinline int describe_missed_switch(bool switched, __u64 span_ns)
 {
 	const struct task_struct *task = bpf_get_current_task_btf();
 	struct cpu_state *cpu = this_cpu();
@@ -111,25 +129,38 @@ __noinline int describe_missed_switch(bool switched)
 	if (!cpu)
 		return 0;
 	cpu->span.reason = REASON_MISSED_SWITCH;
+	cpu->span.has_detour = cpu->moves || may_have_moved(cpu, task, span_ns);
 	describe_expected(cpu, task, &cpu->span.expected);
 	describe_found(cpu, task, switched, &cpu->span.found);
 	cpu->has_totals = cpu->span.found.has_totals;
 	return 0;
 }
 
-/* It was moved by the latest move of any task, or by an earlier one. */
-static __always_inline void describe_move(struct cpu_state *cpu, __u64 span_ns)
+/* By the ticks that have hit it since the slice began. */
+static __always_inline __u16 system_share(const struct cpu_state *cpu,
+					  const struct task_struct *task)
+{
+	const __u64 system_ns = total_advance(cpu, task, INPUT_SYSTEM_TIME);
+
+	return system_ns * SHARE_WHOLE /
+	       (system_ns + total_advance(cpu, task, INPUT_USER_TIME) + 1);
+}
+
+static __always_inline void describe_move(struct cpu_state *cpu, const struct task_struct *task,
+					  __u64 span_ns)
 {
 	struct span *span = &cpu->span;
-	const __u64 since_ns = cpu->slice_start_ns - shared.last_move_ns;
+	const __s64 since_ns = (__s64)(cpu->slice_start_ns - cpu->moved_ns);
 
-	cpu->has_totals = span->has_start;
+	cpu->has_totals &= span->has_start;
 	span->reason = REASON_CGROUP_MOVE;
+	span->has_detour = cpu->moves > 1;
 	span->expected.account = cpu->payer;
-	span->found.ran_ns = since_ns < span_ns ? since_ns : span_ns;
+	if (since_ns > 0)
+		span->found.ran_ns = (__u64)since_ns < span_ns ? since_ns : span_ns;
 	span->expected.ran_ns = span_ns - span->found.ran_ns;
-	if (shared.moves - cpu->moves > 1 || since_ns > span_ns)
-		span->expected.lag_ns = span->found.lag_ns = span_ns;
+	if (wants_task_totals() && wants_cpu_times())
+		span->expected.system_share = system_share(cpu, task);
 }
 
 /* What its books say; or all that the other's leave, if the rest is no more than they lag. */
@@ -190,6 +221,8 @@ __noinline int recover(bool switched)
 	if (!missed && !was_moved(cpu, task))
 		return 0;
 	cpu->skipped_switch = false;
+	if (cpu->payer == NO_ACCOUNT && !task_is_at(task, cpu->task))
+		excuse_absent_task(cpu->task);
 	/* No switch is delivered on a CPU that is offline, and that time is nobody's. */
 	if (!cpu->task || (cpu->hotplugged && !task->pid) ||
 	    (!cpu->counting && cpu->payer == NO_ACCOUNT)) {
@@ -201,9 +234,9 @@ __noinline int recover(bool switched)
 	cpu->span = (struct span){ .expected.account = NO_ACCOUNT,
 				   .has_start = cpu->payer != NO_ACCOUNT };
 	if (missed) {
-		describe_missed_switch(switched);
+		describe_missed_switch(switched, span_ns);
 	} else {
-		describe_move(cpu, span_ns);
+		describe_move(cpu, task, span_ns);
 		excuse_unseen_runs(task);
 	}
 	cpu->span.found.account = running_payer();

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* A cgroup target is a path: through restarts, bursts of new cgroups, and lost names. */
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/clock.h"
 #include "support/bpfstat.h"
-#include "support/procfs.h"
 #include "support/reading.h"
 #include "support/sabotage.h"
 #include "support/scratch.h"
@@ -217,35 +214,16 @@ static void lost_name_is_found_in_the_file_system(void)
 	assert_int_equal(unnamed_cgroups(report), 0);
 }
 
-/* The spinner has its CPU to itself, so the move falls within one long slice. */
-static void thread_that_is_moved_while_it_runs_pays_each_cgroup_its_part(void)
+static void cgroup_far_below_a_target_is_inside_it(void)
 {
-	const struct cgroup parent = scratch_cgroup();
-	const struct cgroup before = scratch_cgroup_below(parent, "before");
-	const struct cgroup after = scratch_cgroup_below(parent, "after");
-	const int cpu = machine_cpu(1);
-	struct counting *leaving = counting_start("-e task-clock -G %s", before.path);
-	struct counting *entering = counting_start("-e task-clock -G %s", after.path);
-	const uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-	struct process *actor = actor_start(
-		"cpu=%d cgroup=%s spin=50 say=spinning repeat [ spin=1 ]", cpu, before.folder);
-	uint64_t moved_ns;
+	const struct cgroup target = scratch_cgroup();
+	struct counting *counting = counting_start("-e " ORACLE " -G %s", target.path);
+	struct cgroup deepest = target;
 
-	sabotage_stay_on(machine_cpu(0));
-	scratch_write(test_format("%s/cgroup.procs", after.folder), test_format("%d", actor->pid));
-	moved_ns = clock_ns(CLOCK_MONOTONIC);
-	process_output("actor spin=300");
-	process_release(actor);
-
-	const char *usage =
-		strstr(scratch_read(test_format("%s/cpu.stat", after.folder)), "usage_usec");
-	const double truth_ns = strtod(usage + strlen("usage_usec"), NULL) * NS_PER_US;
-	const json_t *entered = report_total(counting_stop(entering));
-
-	/* The scheduler books the tick in which the move falls on the new cgroup. */
-	assert_true(rows_count(entered, "task-clock") >= 0.9 * truth_ns - PROCFS_TICK_NS);
-	assert_between(rows_count(report_total(counting_stop(leaving)), "task-clock"),
-		       45 * NS_PER_MS, moved_ns - start_ns);
+	for (int level = 0; level < machine_scale(300, 70); level++)
+		deepest = scratch_cgroup_below(deepest, "d");
+	work_in(deepest, 4);
+	assert_exact(report_total(counting_stop(counting)), ORACLE, 8);
 }
 
 int main(void)
@@ -259,7 +237,7 @@ int main(void)
 		TEST(thousands_of_deep_cgroups_that_wake_at_once_keep_their_names),
 		TEST(target_has_them_all_even_if_they_are_gone_before_they_are_named),
 		TEST(lost_name_is_found_in_the_file_system),
-		TEST(thread_that_is_moved_while_it_runs_pays_each_cgroup_its_part),
+		TEST(cgroup_far_below_a_target_is_inside_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -387,6 +387,8 @@ static void check_view(const struct stage *stage, size_t index, struct score *sc
 	const json_t *rows = report_rows(report, .summary = summary);
 	const bool has_unattributed = json_array_size(report_rows(report, .type = "unattributed"));
 
+	if (member_integer(json_object_get(report->run, "losses"), "recursion_misses"))
+		print_message("RECURSION %d\n", view->target);
 	for (size_t i = 0; i < json_array_size(rows); i++) {
 		const json_t *row = json_array_get(rows, i), *twin = twin_of(twins, row);
 		const bool is_cpu = json_object_get(row, "cpu");

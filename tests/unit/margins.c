@@ -58,6 +58,18 @@ static void full_table_reaches_every_row_that_may_lack_a_member(void)
 	assert_exact(report_row(report_of(script, "-a -A"), .type = "cpu"), "faults", 1005);
 }
 
+static void full_table_is_in_the_margin_of_other_once(void)
+{
+	struct script *script = script_new();
+	struct scene *scene = script_scene(script);
+
+	for (uint64_t serial = 1; serial <= 5; serial++)
+		scene_slice(scene, .serial = serial, FAULTS(serial));
+	scene_slice(scene, .owner = OWNER_UNATTRIBUTED, FAULTS(100));
+	assert_doubt(report_row(report_of(script, "-a --by process --limit 1"), .type = "other"),
+		     "table-full", 10, 100);
+}
+
 static void lost_name_reaches_the_cgroups_that_it_may_be(void)
 {
 	struct script *script = script_new();
@@ -203,6 +215,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(full_table_reaches_every_row_that_may_lack_a_member),
+		TEST(full_table_is_in_the_margin_of_other_once),
 		TEST(lost_name_reaches_the_cgroups_that_it_may_be),
 		TEST(margins_add_up_and_an_unknown_one_makes_the_sum_null),
 		TEST(ratio_has_the_margin_of_its_worst_case),

@@ -34,7 +34,7 @@ static void add_thread(struct scene *scene, struct random *random, uint64_t seri
 }
 
 /* A process has two threads. One exits at once, and the other a snapshot later, if ever. */
-static const struct report *play(struct view view, int runs, bool packs_rows)
+static const struct report *play(struct view view, bool packs_rows)
 {
 	struct random random = random_seeded();
 	struct scene *scene = scene_new();
@@ -45,8 +45,8 @@ static const struct report *play(struct view view, int runs, bool packs_rows)
 	scene_event(scene, "c", ROLE_OTHER);
 	view.packs_rows = packs_rows;
 	accumulator = scene_accumulator(scene, &view);
-	for (int32_t pid = 1; pid <= runs * SNAPSHOTS * PROCESSES; pid++) {
-		const bool has_elder = (pid - 1) % (SNAPSHOTS * PROCESSES) >= PROCESSES;
+	for (int32_t pid = 1; pid <= SNAPSHOTS * PROCESSES; pid++) {
+		const bool has_elder = pid > PROCESSES;
 
 		add_thread(scene, &random, 2 * (uint64_t)pid, pid, ACCOUNT_EXITED);
 		add_thread(scene, &random, 2 * (uint64_t)pid + 1, pid, ACCOUNT_ALIVE);
@@ -55,18 +55,16 @@ static const struct report *play(struct view view, int runs, bool packs_rows)
 				   pid - PROCESSES, ACCOUNT_EXITED);
 		if (pid % PROCESSES == 0)
 			scene_flush(scene, accumulator);
-		if (runs > 1 && pid % (SNAPSHOTS * PROCESSES) == 0)
-			accumulator_end_run(accumulator);
 	}
 	return scene_take_report(accumulator);
 }
 
-static void check_view(struct view view, int runs)
+static void check_view(struct view view)
 {
 	static const struct format *const formats[] = { &format_jsonl, &format_perf_json };
-	const struct report *whole = play(view, runs, false), *packed = play(view, runs, true);
+	const struct report *whole = play(view, false), *packed = play(view, true);
 
-	assert_true(packed->packed || runs > 1);
+	assert_non_null(packed->packed);
 	assert_int_equal(packed->rows_over_limit, whole->rows_over_limit);
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		assert_true(!strcmp(scene_render(packed, formats[i], NULL),
@@ -75,16 +73,15 @@ static void check_view(struct view view, int runs)
 
 static void every_row_comes_back_as_it_was(void)
 {
-	check_view((struct view){ .kind = VIEW_THREAD, .sort_event = 1 }, 1);
-	check_view((struct view){ .kind = VIEW_PROCESS }, 1);
-	check_view((struct view){ .kind = VIEW_THREAD, .comm_glob = "[wf]*" }, 1);
+	check_view((struct view){ .kind = VIEW_THREAD, .sort_event = 1 });
+	check_view((struct view){ .kind = VIEW_PROCESS });
+	check_view((struct view){ .kind = VIEW_THREAD, .comm_glob = "[wf]*" });
 }
 
 static void rows_past_the_limit_are_the_same_ones(void)
 {
-	check_view((struct view){ .kind = VIEW_THREAD, .limit = 20 }, 1);
-	check_view((struct view){ .kind = VIEW_PROCESS, .limit = 3, .sort_event = 1 }, 1);
-	check_view((struct view){ .kind = VIEW_THREAD, .limit = 20 }, 2);
+	check_view((struct view){ .kind = VIEW_THREAD, .limit = 20 });
+	check_view((struct view){ .kind = VIEW_PROCESS, .limit = 3, .sort_event = 1 });
 }
 
 int main(void)

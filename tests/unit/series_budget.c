@@ -246,6 +246,24 @@ static void dead_rows_go_before_live_ones_and_small_totals_before_large(void)
 	assert_int_equal(metrics_get(page, OTHER_CPU)->units, 2 * MS);
 }
 
+static void long_wait_that_has_been_served_never_goes_to_other(void)
+{
+	struct fixture *fixture = start_with_rows(1);
+	struct thread_sample *starved =
+		ACT(fixture, 0, "starved", .ns = MS, .state = ACCOUNT_EXITED);
+	const struct metrics *page;
+
+	starved->usage.readings[2].count = 9000 * MS; /* runqueue-wait */
+	assert_int_equal(metrics_sum(fixture_settle(fixture),
+				     "bpfstat_thread_runqueue_wait_seconds_total", "starved"),
+			 9000 * MS);
+	ACT(fixture, 1, "busy", .ns = 1000 * MS);
+	page = fixture_settle(fixture);
+	assert_lacks(page->text, "starved");
+	assert_int_equal(metrics_sum(page, "bpfstat_thread_runqueue_wait_seconds_total", "[other]"),
+			 0);
+}
+
 static void large_total_leaves_once_both_scrapers_have_it_and_never_goes_to_other(void)
 {
 	struct fixture *fixture = start_with_rows(1);
@@ -450,6 +468,7 @@ int main(void)
 		TEST(heaviest_newcomers_of_an_interval_come_first),
 		TEST(neither_equals_nor_trivial_newcomers_evict),
 		TEST(dead_rows_go_before_live_ones_and_small_totals_before_large),
+		TEST(long_wait_that_has_been_served_never_goes_to_other),
 		TEST(large_total_leaves_once_both_scrapers_have_it_and_never_goes_to_other),
 		TEST(same_row_stays_frozen_until_scrapers_out_of_step_have_both_been),
 		TEST(level_takes_room_from_another_but_not_its_reserve),

@@ -381,9 +381,29 @@ static void memory_does_not_grow_with_threads_that_have_gone(void)
 	assert_true(growth_under_churn(VIEW_THREAD, false) > 100000);
 }
 
+static void row_that_was_unattributed_in_one_run_is_not_exact_in_their_sum(void)
+{
+	struct scene *scene = scene_new();
+	struct accumulator *accumulator;
+	const struct measurement *sum;
+
+	scene_event(scene, "faults", ROLE_OTHER);
+	accumulator = scene_accumulator(scene, &(struct view){ .kind = VIEW_COMM });
+	scene_slice(scene, .owner = OWNER_UNATTRIBUTED, .ns = 9, .readings = { WHOLE(300, 9) });
+	scene_flush(scene, accumulator);
+	accumulator_end_run(accumulator);
+	scene_slice(scene, .serial = 1, .ns = 9, .readings = { WHOLE(50, 9) });
+	scene_flush(scene, accumulator);
+	accumulator_end_run(accumulator);
+	sum = scene_take_report(accumulator)->rows[0]->measurements;
+	assert_int_equal(sum->reason, REASON_TABLE_FULL);
+	assert_int_equal(sum->margin, 300);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		TEST(row_that_was_unattributed_in_one_run_is_not_exact_in_their_sum),
 		TEST(each_view_groups_the_same_slices),
 		TEST(perfs_splits_hold_all_that_their_cpus_did),
 		TEST(named_cgroups_include_those_below_them),

@@ -48,6 +48,7 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 		},
 	};
 	maps->settings.first_span = first_span;
+	maps->settings.cpu_count = cpu_count;
 	maps->arrays[ARRAY_TID_FLAGS].hooks_only = settings->scope != SCOPE_TASKS;
 	maps->arrays[ARRAY_CARRY_OVERS].hooks_only = true;
 }

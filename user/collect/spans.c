@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/macros.h"
 #include "base/memory.h"
 #include "model/readings/measurement.h"
 
@@ -98,37 +99,42 @@ static void doubt_party(struct doubt *doubt, const struct party *party, bool is_
 }
 
 static void add_time(const struct spans *spans, struct tally *tally, uint64_t ns, uint32_t switches,
-		     enum event_input mode)
+		     const uint64_t by_mode[2])
 {
 	const struct settings *settings = &spans->maps->settings;
+	const uint8_t numbers[] = { settings->total_number[INPUT_USER_TIME],
+				    settings->total_number[INPUT_SYSTEM_TIME] };
 
 	tally->on_cpu_ns += ns;
 	tally->slices += ns || switches;
 	tally->switches += switches;
-	if (settings->total_number[mode])
-		*tally_total(tally, settings->counter_count, settings->total_number[mode]) += ns;
-}
-
-/* As the hooks do: the same amounts to the account and to the CPU's total. */
-static void pay_time(const struct spans *spans, const struct settlement *at, uint32_t account,
-		     uint64_t ns, uint32_t switches)
-{
-	enum event_input mode = INPUT_USER_TIME;
-
-	if (account == NO_ACCOUNT)
-		return;
-	if (is_idle(at, account))
-		mode = INPUT_ON_CPU_TIME;
-	else if (account < spans->maps->settings.slot_count &&
-		 maps_slot(spans->maps, account)->is_kernel_thread)
-		mode = INPUT_SYSTEM_TIME;
-	add_time(spans, tally_of(spans, account), ns, switches, mode);
-	add_time(spans, tally_of(spans, at->ledger + LEDGER_TOTAL), ns, switches, mode);
+	for (size_t mode = 0; mode < ARRAY_SIZE(numbers); mode++)
+		if (numbers[mode])
+			*tally_total(tally, settings->counter_count, numbers[mode]) +=
+				by_mode[mode];
 }
 
 static uint64_t share_of(uint64_t amount, uint64_t part, uint64_t whole)
 {
 	return whole ? (uint64_t)((unsigned __int128)amount * part / whole) : 0;
+}
+
+/* As the hooks do: the same amounts to the account and to the CPU's total. */
+static void pay_time(const struct spans *spans, const struct settlement *at,
+		     const struct party *party, uint64_t ns, uint32_t switches)
+{
+	const uint32_t account = party->account;
+	const bool is_in_kernel = account < spans->maps->settings.slot_count &&
+				  maps_slot(spans->maps, account)->is_kernel_thread;
+	const uint64_t busy_ns = is_idle(at, account) ? 0 : ns;
+	const uint64_t system_ns =
+		is_in_kernel ? ns : share_of(busy_ns, party->system_share, SHARE_WHOLE);
+	const uint64_t by_mode[] = { busy_ns - system_ns, system_ns };
+
+	if (account == NO_ACCOUNT)
+		return;
+	add_time(spans, tally_of(spans, account), ns, switches, by_mode);
+	add_time(spans, tally_of(spans, at->ledger + LEDGER_TOTAL), ns, switches, by_mode);
 }
 
 static void move_delta(struct delta *from, struct delta *to, const struct delta *part)
@@ -199,6 +205,9 @@ static uint64_t margin_of(const struct settlement *at, const struct party *party
 	const uint64_t stolen_ns = has_both_books ? at->spare_ns : party->ran_ns / STOLEN_SHARE;
 	const uint64_t margin_ns = SKEW_NS + MIN(stolen_ns, at->spare_ns);
 
+	if (span->has_detour)
+		return SKEW_NS + got_ns +
+		       (party->lag_ns == BOOKS_UNREAD ? at->spare_ns : stolen_ns);
 	if (party->lag_ns == BOOKS_UNREAD)
 		return SKEW_NS + at->spare_ns;
 	if (got_ns > party->ran_ns)
@@ -233,6 +242,22 @@ static uint64_t doubt_thread(struct spans *spans, struct settlement *at, const s
 	return margin_ns;
 }
 
+/* Any row of several threads may lack the span, as if it were unattributed. So may the total. */
+static void doubt_detour(struct spans *spans, struct settlement *at)
+{
+	const struct party nobody = { 0 };
+	const uint32_t unattributed = at->ledger + LEDGER_UNATTRIBUTED;
+	const uint64_t ns = at->expected_ns + at->found_ns + SKEW_NS;
+
+	doubt_party(doubt_of(spans, unattributed, at->span->reason), &nobody, false, ns, 0);
+	doubt_counts(spans, unattributed, at);
+	if (spans->maps->settings.scope != SCOPE_CGROUPS)
+		return;
+	doubt_party(doubt_of(spans, at->ledger + LEDGER_TOTAL, at->span->reason), &nobody, false,
+		    ns, 0);
+	doubt_total_counts(spans, at);
+}
+
 /* The idle task gets what is spare. `margin_ns` is that of the threads' times. */
 static void doubt_ledger(struct spans *spans, const struct settlement *at, uint64_t margin_ns)
 {
@@ -259,8 +284,8 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	at->found_ns = MAX(span->found_paid_ns, MIN(found->ran_ns, span_ns));
 	at->expected_ns = MIN(expected->ran_ns, span_ns - at->found_ns);
 	at->spare_ns = span_ns - at->found_ns - at->expected_ns;
-	pay_time(spans, at, expected->account, at->expected_ns, was_idle ? 1 : expected->switches);
-	pay_time(spans, at, found->account, 0, found->switches);
+	pay_time(spans, at, expected, at->expected_ns, was_idle ? 1 : expected->switches);
+	pay_time(spans, at, found, 0, found->switches);
 	if (expected->migrated && expected->account != NO_ACCOUNT) {
 		tally_of(spans, expected->account)->migrations++;
 		tally_of(spans, at->ledger + LEDGER_TOTAL)->migrations++;
@@ -275,6 +300,8 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 			is_target(spans, expected->account) || is_target(spans, found->account);
 	if (is_whole_host(spans) && span->reason == REASON_MISSED_SWITCH)
 		doubt_ledger(spans, at, margin_ns);
+	if (span->has_detour)
+		doubt_detour(spans, at);
 }
 
 /* Takes the run's time from what the spans have left over, if need be on other CPUs. */
@@ -291,7 +318,7 @@ static uint64_t pay_run(struct spans *spans, const struct settlement *run, struc
 
 			if (!ns || (at->ledger != run->ledger) != is_elsewhere)
 				continue;
-			pay_time(spans, at, party->account, ns, 0);
+			pay_time(spans, at, party, ns, 0);
 			at->spare_ns -= ns;
 			owed_ns -= ns;
 			idle = doubt_of(spans, at->ledger + LEDGER_IDLE, REASON_MISSED_SWITCH);
@@ -333,7 +360,7 @@ static void settle_run(struct spans *spans, const struct settlement *run, struct
 	struct doubt *doubt = doubt_of(spans, party->account, REASON_MISSED_SWITCH);
 	const bool is_first = !doubt->has_runs;
 
-	pay_time(spans, run, party->account, 0, party->switches);
+	pay_time(spans, run, party, 0, party->switches);
 	doubt_party(doubt, party, false, margin_ns, paid_ns);
 	doubt->has_runs = true;
 	if (is_first)
@@ -393,7 +420,8 @@ void spans_settle(struct spans *spans, uint64_t epoch)
 			settle_run(spans, at, all, count, spare_ns);
 	for (struct settlement *at = all; at < all + count; at++) {
 		if (is_whole_host(spans))
-			pay_time(spans, at, at->ledger + LEDGER_IDLE, at->spare_ns, 0);
+			pay_time(spans, at, &(struct party){ .account = at->ledger + LEDGER_IDLE },
+				 at->spare_ns, 0);
 		maps_clear_tally(spans->maps, at->tally);
 	}
 	maps_clear_spans(spans->maps, epoch);

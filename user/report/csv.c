@@ -106,7 +106,7 @@ static void put_event_columns(FILE *out, const struct report *report, const stru
 static void put_later_columns(FILE *out, const struct measurement *measurement,
 			      const struct timestamp *end)
 {
-	const uint64_t margin = measurement_margin(measurement);
+	const uint64_t margin = measurement->margin;
 
 	put_word(out, true, end->text);
 	put_number(out,

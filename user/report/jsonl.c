@@ -115,7 +115,7 @@ static void put_event(FILE *out, const struct report *report, const struct row *
 {
 	const struct event_info *event = &report->events.infos[index];
 	const struct measurement *measurement = &row->measurements[index];
-	const uint64_t margin = measurement_margin(measurement);
+	const uint64_t margin = measurement->margin;
 
 	text_write_json(out, event->key);
 	fputs_unlocked(":{\"status\":", out);

@@ -47,7 +47,8 @@ struct reporter *reporter_new(const struct stat_settings *settings, struct repor
 	view.place_count = run->place_count;
 	view.cgroups = run->cgroups;
 	view.cgroup_count = run->cgroup_count;
-	view.packs_rows = true;
+	/* A row that is past the limit in one run may not be so in their sum. */
+	view.packs_rows = settings->repeat <= 1;
 	reporter->period = accumulator_new(&run->events, &view);
 	if (settings->summary)
 		reporter->summary = accumulator_new(&run->events, &view);

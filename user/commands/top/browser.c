@@ -90,7 +90,7 @@ static void sum_rows(struct browser *browser, const struct report *report)
 	browser->matching = row_new(ROW_TOTAL, browser->event_count);
 	for (size_t i = 0; i < browser->row_count; i++)
 		row_add_row(browser->matching, browser->rows[i], browser->event_count);
-	measurements_judge(browser->matching->measurements, NULL, &report->events);
+	report_judge_row(report, browser->matching);
 }
 
 static void select_rows(struct browser *browser)

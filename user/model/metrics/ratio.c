@@ -96,9 +96,9 @@ static enum ratio_state divide(uint64_t numerator, uint64_t denominator, bool is
 static enum ratio_state compute_cpus_used(const struct row *row, uint64_t counted_ns, double *value)
 {
 	/* A thread whose only slice was lost did run, for a time that nobody knows. */
-	if (row->on_cpu_margin_ns && !row->on_cpu_ns)
+	if (row->judged_margin_ns && !row->on_cpu_ns)
 		return RATIO_UNDEFINED;
-	return divide(row->on_cpu_ns, counted_ns, row->on_cpu_margin_ns, value);
+	return divide(row->on_cpu_ns, counted_ns, row->judged_margin_ns, value);
 }
 
 enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
@@ -144,12 +144,11 @@ double ratio_margin(const struct ratio *ratio, const struct row *row, uint64_t c
 	const struct measurement *top, *bottom;
 
 	if (ratio->kind == RATIO_CPUS_USED)
-		return quotient_margin(row->on_cpu_ns, row->on_cpu_margin_ns, counted_ns, 0);
+		return quotient_margin(row->on_cpu_ns, row->judged_margin_ns, counted_ns, 0);
 	top = &row->measurements[ratio->numerator];
 	if (ratio->kind == RATIO_GHZ)
-		return quotient_margin(top->raw.count, measurement_margin(top), top->raw.enabled_ns,
-				       row->on_cpu_margin_ns);
+		return quotient_margin(top->raw.count, top->margin, top->raw.enabled_ns,
+				       row->judged_margin_ns);
 	bottom = &row->measurements[ratio->denominator];
-	return quotient_margin(top->raw.count, measurement_margin(top), bottom->raw.count,
-			       measurement_margin(bottom));
+	return quotient_margin(top->raw.count, top->margin, bottom->raw.count, bottom->margin);
 }

@@ -128,20 +128,12 @@ uint64_t measurement_estimate(const struct measurement *measurement)
 	return estimate > raw->count ? estimate : raw->count;
 }
 
-uint64_t measurement_margin(const struct measurement *measurement)
-{
-	const struct reading *raw = &measurement->raw;
-
-	if (reading_has_gap(raw) || measurement->reason == REASON_COVERAGE_UNKNOWN)
-		return MARGIN_UNKNOWN;
-	return raw->margin;
-}
-
 static void set_null(struct measurement *measurement, enum status status, enum reason reason)
 {
 	measurement->status = status;
 	measurement->reason = reason;
 	measurement->value = 0;
+	measurement->margin = MARGIN_UNKNOWN;
 	measurement->has_value = false;
 }
 
@@ -150,6 +142,9 @@ static void set_value(struct measurement *measurement, enum status status, enum 
 	measurement->status = status;
 	measurement->reason = reason;
 	measurement->value = measurement_estimate(measurement);
+	measurement->margin = measurement->raw.margin;
+	if (reading_has_gap(&measurement->raw) || reason == REASON_COVERAGE_UNKNOWN)
+		measurement->margin = MARGIN_UNKNOWN;
 	measurement->has_value = true;
 }
 
@@ -161,17 +156,26 @@ static enum reason reason_for_gap(const struct reading *raw)
 }
 
 /* The one that is likely to weigh most, or REASON_NONE. */
-static enum reason reason_for_doubt(const struct reading *raw)
+static enum reason reason_for_doubt(unsigned int reasons)
 {
 	static const enum reason ranking[] = {
 		REASON_TABLE_FULL,    REASON_UNNAMED_CGROUP, REASON_PAUSED_EXEC,
 		REASON_MISSED_SWITCH, REASON_CGROUP_MOVE,
 	};
 
-	for (size_t i = 0; raw->reasons && i < ARRAY_SIZE(ranking); i++)
-		if (raw->reasons & ranking[i])
+	for (size_t i = 0; reasons && i < ARRAY_SIZE(ranking); i++)
+		if (reasons & ranking[i])
 			return ranking[i];
 	return REASON_NONE;
+}
+
+void measurement_doubt(struct measurement *measurement, const struct reading *doubt)
+{
+	if (!measurement->has_value || measurement->reason == REASON_COVERAGE_UNKNOWN)
+		return;
+	measurement->status = STATUS_APPROXIMATE;
+	measurement->reason = reason_for_doubt(measurement->reason | doubt->reasons);
+	measurement->margin = add_saturating(measurement->margin, doubt->margin);
 }
 
 static bool is_impossible_zero(const struct reading *raw, const struct measurement *idle,
@@ -190,7 +194,7 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 	const struct reading *raw = &measurement->raw;
 	const bool coverage_unknown =
 		(raw->reasons & REASON_COVERAGE_UNKNOWN) && (raw->enabled_ns || raw->count);
-	const enum reason doubt = reason_for_doubt(raw);
+	const enum reason doubt = reason_for_doubt(raw->reasons);
 
 	if (event->support == SUPPORT_NONE)
 		set_null(measurement, STATUS_NOT_SUPPORTED, REASON_CANNOT_OPEN);

@@ -27,7 +27,8 @@ struct measurement {
 	uint64_t estimated_ns; /* the enabled time of the members that have one */
 
 	/* Set by judging. */
-	uint64_t value; /* only if has_value; otherwise print null */
+	uint64_t value;  /* only if has_value; otherwise print null */
+	uint64_t margin; /* how far that may be from the truth, or MARGIN_UNKNOWN */
 	bool has_value;
 	enum status status;
 	enum reason reason;
@@ -71,8 +72,8 @@ void measurement_add(struct measurement *sum, const struct measurement *other);
 /* The members' estimates, and the row's own rate for members that were never counted. */
 uint64_t measurement_estimate(const struct measurement *measurement);
 
-/* Once judged: how far the value may be from the truth, or MARGIN_UNKNOWN. 0 if it is exact. */
-uint64_t measurement_margin(const struct measurement *measurement);
+/* Once judged: adds the reasons and the margin of `doubt`, which is not the row's alone. */
+void measurement_doubt(struct measurement *measurement, const struct reading *doubt);
 
 /*
  * Judges a row: `row` has one measurement for each event. `idle` is NULL, or the idle task's part

@@ -36,8 +36,6 @@ void grouping_open(struct grouping *grouping, const struct event_set *events,
 		.is_by_cgroup = view_needs(view) & NEED_CGROUPS,
 		.sum.readings = xcalloc(events->count, sizeof(struct reading)),
 		.cpu_totals = row_new(ROW_TOTAL, events->count),
-		.unattributed.readings = xcalloc(events->count, sizeof(struct reading)),
-		.unnamed.readings = xcalloc(events->count, sizeof(struct reading)),
 	};
 	row_index_open(&grouping->index, events, view);
 	add_subtrees(grouping, view->cgroups, view->cgroup_count);
@@ -47,8 +45,9 @@ void grouping_note_snapshot(struct grouping *grouping, const struct snapshot *sn
 {
 	add_subtrees(grouping, snapshot->matches, snapshot->match_count);
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
-		usage_add(&grouping->unattributed, &snapshot->cpus[i].unattributed,
-			  event_count_of(grouping));
+		usage_doubt(&grouping->index.report->unattributed_doubt,
+			    &snapshot->cpus[i].unattributed, REASON_TABLE_FULL,
+			    event_count_of(grouping));
 }
 
 /* Below a target, a cgroup without a name is still known to be in that subtree. */
@@ -59,28 +58,6 @@ static bool is_unnamed(const struct grouping *grouping, const char *cgroup)
 	if (grouping->index.report->view.kind != VIEW_SUBTREES && *cgroup == '/')
 		cgroup = strrchr(cgroup, '/') + 1;
 	return !strcmp(cgroup, CGROUP_UNKNOWN);
-}
-
-static void doubt_row(struct grouping *grouping, struct row *row, const struct usage *stray,
-		      enum reason reason)
-{
-	usage_clear(&grouping->sum, event_count_of(grouping));
-	usage_doubt(&grouping->sum, stray, reason, event_count_of(grouping));
-	row_add_usage(row, &grouping->sum, event_count_of(grouping));
-}
-
-/*
- * A thread is told if it has run without an account. A row of several cannot know that none of its
- * members has, or that none was in a cgroup whose name was lost.
- */
-static void add_stray_doubts(struct grouping *grouping, struct row *row)
-{
-	if (!row)
-		return;
-	if (row->kind != ROW_THREAD || row->measurements[0].raw.reasons & REASON_TABLE_FULL)
-		doubt_row(grouping, row, &grouping->unattributed, REASON_TABLE_FULL);
-	if (row->kind != ROW_TOTAL)
-		doubt_row(grouping, row, &grouping->unnamed, REASON_UNNAMED_CGROUP);
 }
 
 /* The thread that is being added. */
@@ -171,7 +148,8 @@ static void add_usage(struct grouping *grouping, struct member *member, const ch
 		return;
 	worst_hit_consider_thread(report, &member->thread->identity, usage);
 	if (member->is_kept && is_unnamed(grouping, cgroup))
-		usage_add(&grouping->unnamed, usage, report->events.count);
+		usage_doubt(&report->unnamed_doubt, usage, REASON_UNNAMED_CGROUP,
+			    report->events.count);
 	join(grouping, &member->total, usage);
 	if (member->is_kept && member->matched.row)
 		join(grouping, &member->matched, usage);
@@ -239,10 +217,8 @@ void grouping_note_exit(struct grouping *grouping, const struct thread *thread)
 	    (!index->finished && index->report->row_count < ROWS_WORTH_PACKING))
 		return;
 	indexed = row_index_find(index, &labels);
-	if (!indexed || !indexed->row->exited)
-		return;
-	add_stray_doubts(grouping, indexed->row);
-	row_index_finish(index, indexed);
+	if (indexed && indexed->row->exited)
+		row_index_finish(index, indexed);
 }
 
 void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change)
@@ -333,33 +309,15 @@ static void drop_processes_that_slept(struct report *report)
 	report->row_count = kept;
 }
 
-static void add_all_stray_doubts(struct grouping *grouping)
-{
-	const struct report *report = grouping->index.report;
-
-	if (view_is_of_cpus(&report->view) ||
-	    !(usage_shows_a_run(&grouping->unattributed, report->events.count) ||
-	      usage_shows_a_run(&grouping->unnamed, report->events.count)))
-		return;
-	for (size_t i = 0; i < report->row_count; i++)
-		add_stray_doubts(grouping, report->rows[i]);
-	add_stray_doubts(grouping, report->other);
-	add_stray_doubts(grouping, report->matched);
-}
-
 struct report *grouping_close(struct grouping *grouping)
 {
-	struct report *report;
+	struct report *report = row_index_close(&grouping->index);
 
-	add_all_stray_doubts(grouping);
-	report = row_index_close(&grouping->index);
 	settle_total(report->total, grouping->cpu_totals, report->events.count);
 	if (report->view.kind == VIEW_PROCESS && !report->packed)
 		drop_processes_that_slept(report);
 	row_free(grouping->cpu_totals);
 	free(grouping->sum.readings);
-	free(grouping->unattributed.readings);
-	free(grouping->unnamed.readings);
 	*grouping = (struct grouping){ 0 };
 	return report;
 }

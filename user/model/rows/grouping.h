@@ -18,9 +18,6 @@ struct grouping {
 	uint64_t members;         /* threads added so far */
 	struct indexed_row other; /* its `row` is NULL until needed */
 	struct row *cpu_totals;   /* the total as the kernel kept it */
-	/* What belongs in some row, but nobody knows which; in the period so far. */
-	struct usage unattributed;
-	struct usage unnamed;
 };
 
 void grouping_open(struct grouping *grouping, const struct event_set *events,

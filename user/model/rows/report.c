@@ -13,6 +13,8 @@ struct report *report_new(const struct event_set *events, const struct view *vie
 	report->events = *events;
 	report->view = *view;
 	report->ratios = ratios_find(events, &report->ratio_count);
+	report->unattributed_doubt.readings = xcalloc(events->count, sizeof(struct reading));
+	report->unnamed_doubt.readings = xcalloc(events->count, sizeof(struct reading));
 	report->total = row_new(ROW_TOTAL, events->count);
 	if (view->comm_glob && !view_is_of_cpus(view))
 		report->matched = row_new(ROW_TOTAL, events->count);
@@ -33,10 +35,31 @@ void report_free(struct report *report)
 	row_free(report->matched);
 	free(report->rows);
 	free(report->ratios);
+	free(report->unattributed_doubt.readings);
+	free(report->unnamed_doubt.readings);
 	free(report);
 }
 
-static void judge_row(const struct report *report, struct row *row)
+/*
+ * A thread is told if it has run without an account. A row of several cannot know that none of its
+ * members has, or that none was in a cgroup whose name was lost.
+ */
+static void add_doubts(const struct report *report, struct row *row)
+{
+	const bool is_of_listed_threads =
+		report->view.kind == VIEW_THREAD &&
+		(row->kind == ROW_THREAD || (row->kind == ROW_OTHER && !report->matched));
+
+	if (view_is_of_cpus(&report->view) || row == report->total || row == report->idle ||
+	    row == report->unattributed)
+		return;
+	if (!is_of_listed_threads || row->measurements[0].raw.reasons & REASON_TABLE_FULL)
+		row_doubt(row, &report->unattributed_doubt, report->events.count);
+	if (row != report->matched)
+		row_doubt(row, &report->unnamed_doubt, report->events.count);
+}
+
+void report_judge_row(const struct report *report, struct row *row)
 {
 	const uint64_t period_ns = report->period_ns;
 
@@ -51,6 +74,8 @@ static void judge_row(const struct report *report, struct row *row)
 			};
 	}
 	row_judge(row, &report->events, report->view.no_scale);
+	if (report->unattributed_doubt.on_cpu_margin_ns || report->unnamed_doubt.on_cpu_margin_ns)
+		add_doubts(report, row);
 }
 
 static int compare_places(const void *left_slot, const void *right_slot)
@@ -81,12 +106,12 @@ static void order_rows(struct report *report)
 void report_judge(struct report *report)
 {
 	for (size_t i = 0; !report->packed && i < report->row_count; i++)
-		judge_row(report, report->rows[i]);
-	judge_row(report, report->other);
-	judge_row(report, report->idle);
-	judge_row(report, report->unattributed);
-	judge_row(report, report->total);
-	judge_row(report, report->matched);
+		report_judge_row(report, report->rows[i]);
+	report_judge_row(report, report->other);
+	report_judge_row(report, report->idle);
+	report_judge_row(report, report->unattributed);
+	report_judge_row(report, report->total);
+	report_judge_row(report, report->matched);
 	order_rows(report);
 }
 
@@ -124,7 +149,7 @@ void report_apply_limit(struct report *report)
 	/* How a sum varied over the runs does not follow from how its parts did. */
 	free(report->other->spreads);
 	report->other->spreads = NULL;
-	judge_row(report, report->other);
+	report_judge_row(report, report->other);
 }
 
 const struct row *report_row_at(const struct report *report, size_t index)
@@ -134,7 +159,7 @@ const struct row *report_row_at(const struct report *report, size_t index)
 	if (!report->packed)
 		return report->rows[index];
 	row = packed_rows_get(report->packed, index);
-	judge_row(report, row);
+	report_judge_row(report, row);
 	return row;
 }
 

@@ -47,6 +47,10 @@ struct report {
 	struct row *total;
 	struct row *matched; /* the sum of what the glob keeps, a ROW_TOTAL; NULL without a glob */
 
+	/* Margins for what belongs in some row, but nobody knows which. See usage_doubt(). */
+	struct usage unattributed_doubt;
+	struct usage unnamed_doubt;
+
 	/* Among all threads, shown or not: the lowest coverage first, then the longest gap. */
 	struct gap_victim worst_hit[WORST_HIT_LIMIT];
 	size_t worst_hit_count;
@@ -63,6 +67,8 @@ struct report {
 struct report *report_new(const struct event_set *events, const struct view *view);
 void report_free(struct report *report);
 
+/* Also for a sum of its rows. `row` may be NULL. */
+void report_judge_row(const struct report *report, struct row *row);
 /* Once the rows are complete: judges them, and puts them in the view's order. */
 void report_judge(struct report *report);
 /* Then adds the rows past the view's limit to `other`. */

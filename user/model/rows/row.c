@@ -106,12 +106,22 @@ void row_add_row(struct row *row, const struct row *other, size_t event_count)
 
 void row_judge(struct row *row, const struct event_set *events, bool no_scale)
 {
+	row->judged_margin_ns = row->on_cpu_margin_ns;
 	measurements_judge(row->measurements,
 			   row->kind == ROW_IDLE ? row->measurements : row->idle_part, events);
 	for (size_t i = 0; no_scale && i < events->count; i++) {
 		if (row->measurements[i].has_value)
 			row->measurements[i].value = row->measurements[i].raw.count;
 	}
+}
+
+void row_doubt(struct row *row, const struct usage *doubt, size_t event_count)
+{
+	if (!doubt->on_cpu_margin_ns)
+		return;
+	row->judged_margin_ns = add_saturating(row->judged_margin_ns, doubt->on_cpu_margin_ns);
+	for (size_t i = 0; i < event_count; i++)
+		measurement_doubt(&row->measurements[i], &doubt->readings[i]);
 }
 
 int row_compare_labels(const struct row *left, const struct row *right)

@@ -39,7 +39,8 @@ struct row {
 	uint64_t threads;     /* how many ran; see row_counts_threads() */
 	int64_t alive_change; /* in the number of its threads that live, running or not */
 	uint64_t on_cpu_ns;
-	uint64_t on_cpu_margin_ns;
+	uint64_t on_cpu_margin_ns; /* of its members */
+	uint64_t judged_margin_ns; /* with what it may lack besides */
 	uint64_t busiest_ns; /* the most that one of its threads was on a CPU, in any cgroup */
 	uint64_t slices;
 	struct measurement *idle_part; /* of a row that includes the idle task; else NULL */
@@ -67,6 +68,9 @@ void row_note_idle(struct row *row, const struct usage *idle, size_t event_count
 void row_add_row(struct row *row, const struct row *other, size_t event_count);
 /* Sets every status and value. With `no_scale`, a value is the bare count. */
 void row_judge(struct row *row, const struct event_set *events, bool no_scale);
+
+/* Then adds the margins of `doubt`, if it has any. They are not passed on to a sum of rows. */
+void row_doubt(struct row *row, const struct usage *doubt, size_t event_count);
 
 /* An order for rows that are otherwise equal, as for qsort(). */
 int row_compare_labels(const struct row *left, const struct row *right);

@@ -2,6 +2,7 @@
 #include "model/rows/runs.h"
 
 #include "base/memory.h"
+#include "model/readings/usage.h"
 #include "model/rows/worst_hit.h"
 
 static void add_row(struct row *sum, const struct row *run, size_t event_count)
@@ -54,10 +55,9 @@ void runs_add(struct row_index *runs, const struct report *run)
 	const size_t event_count = sum->events.count;
 
 	for (size_t i = 0; i < run->row_count; i++) {
-		const struct row *row = report_row_at(run, i);
-		const struct labels labels = row_labels(row);
+		const struct labels labels = row_labels(run->rows[i]);
 
-		add_row(row_index_get(runs, &labels)->row, row, event_count);
+		add_row(row_index_get(runs, &labels)->row, run->rows[i], event_count);
 	}
 	add_special_row(runs, run->other);
 	add_special_row(runs, run->idle);
@@ -69,7 +69,8 @@ void runs_add(struct row_index *runs, const struct report *run)
 		worst_hit_consider(sum, &run->worst_hit[i]);
 
 	sum->runs++;
-	sum->rows_over_limit += run->rows_over_limit;
+	usage_add(&sum->unattributed_doubt, &run->unattributed_doubt, event_count);
+	usage_add(&sum->unnamed_doubt, &run->unnamed_doubt, event_count);
 	sum->realtime_ns = run->realtime_ns;
 	sum->time_ns = add_saturating(sum->time_ns, run->period_ns);
 	sum->period_ns = add_saturating(sum->period_ns, run->period_ns);

@@ -6,7 +6,7 @@
 #include "model/rows/report.h"
 #include "model/rows/row_index.h"
 
-/* `run` is judged, and has the view and the events of `runs`. */
+/* `run` is judged, has all its rows unpacked, and has the view and the events of `runs`. */
 void runs_add(struct row_index *runs, const struct report *run);
 
 #endif

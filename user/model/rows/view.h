@@ -36,7 +36,7 @@ struct view {
 	bool no_scale;                    /* a scaled value is its bare count */
 	bool with_sleepers; /* VIEW_THREAD: a live thread has a row even if it did not run */
 	bool counts_alive;  /* rows have `alive_change` */
-	bool packs_rows;    /* to save memory; the reports may then have no `rows` */
+	bool packs_rows;    /* to save memory; reports may then have no `rows`. Not with runs */
 
 	/* VIEW_CORE, VIEW_SOCKET: the topology. A CPU that is not listed is a core alone. */
 	const struct cpu_place *places;

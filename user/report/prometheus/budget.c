@@ -111,7 +111,8 @@ static void rank_victims(struct round *round)
 				victims[count++] = (struct candidate){
 					.row = row,
 					.weight_ns = weight_as_victim(request, row),
-					.departure = series_row_departure(row, request->audience),
+					.departure = series_row_departure(row, request->events,
+									  request->audience),
 					.arrival = i,
 				};
 		}

@@ -16,6 +16,7 @@
 
 struct budget_request {
 	const struct series_options *options;
+	const struct event_set *events;
 	const struct series_rows *shown; /* one list for each level */
 	const struct series_rows *newcomers;
 	const struct audience *audience;

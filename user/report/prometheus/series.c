@@ -203,7 +203,7 @@ static void evict(struct series *series, struct series_row *row, const struct au
 {
 	struct series_values *other = series->levels[row->level].other->values;
 
-	if (series_row_departure(row, audience) == DEPARTURE_MERGE)
+	if (series_row_departure(row, &series->events, audience) == DEPARTURE_MERGE)
 		series_values_merge(other, row->values, series->events.count);
 	other->threads += row->values->threads;
 	series->latest.evictions++;
@@ -255,6 +255,7 @@ static void place_rows(struct series *series, const struct audience *audience, b
 {
 	const bool is_full = budget_decide(&(struct budget_request){
 		.options = &series->options,
+		.events = &series->events,
 		.shown = series->shown,
 		.newcomers = &series->newcomers,
 		.audience = audience,

@@ -62,11 +62,20 @@ bool series_row_is_delivered(const struct series_row *row, const struct audience
 				    values->born <= audience->everyone.born_by);
 }
 
-/* A large total that a scraper has seen never goes to [other]: that would be CPUs nobody used. */
-enum departure series_row_departure(const struct series_row *row, const struct audience *audience)
+/* A starved thread has little CPU time, and long waits. */
+static bool is_trivial(const struct series_values *values, const struct event_set *events)
 {
-	if (row->values->on_cpu_ns <= SERIES_TRIVIAL_NS ||
-	    row->values->born > audience->anyone_born_by)
+	for (size_t i = 0; i < events->count; i++)
+		if (events->infos[i].is_time && values->events[i].count > SERIES_TRIVIAL_NS)
+			return false;
+	return values->on_cpu_ns <= SERIES_TRIVIAL_NS;
+}
+
+/* A large total that a scraper has seen never goes to [other]: that would be CPUs nobody used. */
+enum departure series_row_departure(const struct series_row *row, const struct event_set *events,
+				    const struct audience *audience)
+{
+	if (is_trivial(row->values, events) || row->values->born > audience->anyone_born_by)
 		return DEPARTURE_MERGE;
 	return series_row_is_delivered(row, audience) ? DEPARTURE_DROP : DEPARTURE_LATER;
 }

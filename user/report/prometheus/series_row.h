@@ -75,6 +75,7 @@ uint64_t series_row_weight(const struct series_row *row, uint64_t now_ns);
 
 /* These two are for a row on the page. Has everyone had its last value? */
 bool series_row_is_delivered(const struct series_row *row, const struct audience *audience);
-enum departure series_row_departure(const struct series_row *row, const struct audience *audience);
+enum departure series_row_departure(const struct series_row *row, const struct event_set *events,
+				    const struct audience *audience);
 
 #endif

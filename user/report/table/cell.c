@@ -128,7 +128,7 @@ static bool event_figure(const struct report *report, const struct row *row, siz
 {
 	const struct event_info *info = &report->events.infos[event];
 	const struct measurement *measurement = &row->measurements[event];
-	const uint64_t margin = measurement_margin(measurement);
+	const uint64_t margin = measurement->margin;
 	const double scale = info->is_time ? 1 : info->scale;
 	const double value = event_value(report, row, event) * scale;
 
@@ -221,7 +221,7 @@ bool cell_row_shows_doubt(const struct report *report, const struct row *row)
 		if (is_approximate(row, (int)event) &&
 		    event_figure(report, row, event, false, &figure) && shows_doubt(&figure))
 			return true;
-	for (size_t i = 0; row->on_cpu_margin_ns && i < report->ratio_count; i++)
+	for (size_t i = 0; row->judged_margin_ns && i < report->ratio_count; i++)
 		if (ratio_figure(report, row, &report->ratios[i], &figure) && shows_doubt(&figure))
 			return true;
 	return false;
