@@ -10,7 +10,7 @@
 #include "support/report.h"
 
 #define EXACT "\"status\":\"exact\""
-#define MISSED "\"status\":\"approximate\",\"reason\":\"missed-switch\""
+#define MISSED "\"status\":\"approximate\",\"reason\":\"missed-switch\",\"margin\":null"
 #define SCALED "\"status\":\"scaled\",\"reason\":\"multiplexed\""
 
 #define MAIN "\"pid\":10,\"tid\":10,\"ppid\":9"

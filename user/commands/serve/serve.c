@@ -82,8 +82,12 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 	exporter_add(serve->exporter, snapshot, ends_interval);
 	if (!serve->is_serving)
 		return start_serving(serve, error);
-	if (ends_interval && serve->settings.textfile)
+	if (!ends_interval)
+		return 0;
+	if (serve->settings.textfile)
 		refresh_textfile(serve);
+	/* Else the rows of one burst of threads would stay resident for good. */
+	malloc_trim(0);
 	return 0;
 }
 
