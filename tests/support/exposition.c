@@ -53,7 +53,7 @@ struct thread_sample *fixture_act(struct fixture *fixture, struct deed deed)
 			      .is_kernel_thread = deed.is_kernel_thread },
 		.state = deed.state,
 		.cgroup = deed.cgroup ? deed.cgroup : "/app",
-		.usage = { deed.ns, deed.ns > 0, readings },
+		.usage = { .on_cpu_ns = deed.ns, .slices = deed.ns > 0, .readings = readings },
 	};
 	if (deed.state != ACCOUNT_ALIVE)
 		*serial = 0;

@@ -186,7 +186,7 @@ static void time_lost_in_a_burst_of_missed_switches_is_repaired(void)
 
 	assert_margin_holds(row, "task-clock", truth_ns);
 	assert_between(rows_count(row, "task-clock"), 0.9 * (double)truth_ns, UINT64_MAX);
-	assert_between(rows_sum(row, "task-clock", "margin"), 1, truth_ns / 2);
+	assert_between(rows_sum(row, "task-clock", "margin"), 1, (double)truth_ns / 2);
 }
 
 static void margin_is_null_once_more_was_missed_than_can_be_kept(void)

@@ -96,6 +96,7 @@ struct score {
 	size_t exact;
 	size_t others;
 	size_t held;
+	bool allows_unknown; /* margins, in the view at hand */
 };
 
 static void set_hooks(const struct stage *stage, bool stalled)
@@ -368,6 +369,9 @@ static void judge(struct score *score, const struct view *view, const json_t *ro
 
 	if (row_value_is_null(row, event) || (is_time && (is_exact || machine_is_guest())))
 		return;
+	if (score->allows_unknown &&
+	    json_is_null(json_object_get(row_reading(row, event), "margin")))
+		return;
 	score->exact += is_exact;
 	score->others += !is_exact;
 	if (row_margin_holds(row, event, truth, slack))
@@ -376,6 +380,20 @@ static void judge(struct score *score, const struct view *view, const json_t *ro
 		test_fail("%s", miss);
 	else
 		print_message("outside its margin: %s\n", miss);
+}
+
+/*
+ * A stall loses the switches of whatever else runs on its CPU too, and so can use up the spans. Or
+ * the kernel skips a hook. After either, "unknown" is the right margin, which neither holds nor
+ * fails.
+ */
+static bool has_lost_count(const struct report *report)
+{
+	const json_t *losses = json_object_get(report->run, "losses");
+
+	/* A few of the spans are bystanders', which are no loss. */
+	return member_integer(losses, "missed_switches") > SPAN_LIMIT * 3 / 4 ||
+	       member_integer(losses, "recursion_misses");
 }
 
 static void check_view(const struct stage *stage, size_t index, struct score *score)
@@ -387,8 +405,7 @@ static void check_view(const struct stage *stage, size_t index, struct score *sc
 	const json_t *rows = report_rows(report, .summary = summary);
 	const bool has_unattributed = json_array_size(report_rows(report, .type = "unattributed"));
 
-	if (member_integer(json_object_get(report->run, "losses"), "recursion_misses"))
-		print_message("RECURSION %d\n", view->target);
+	score->allows_unknown = has_lost_count(report);
 	for (size_t i = 0; i < json_array_size(rows); i++) {
 		const json_t *row = json_array_get(rows, i), *twin = twin_of(twins, row);
 		const bool is_cpu = json_object_get(row, "cpu");

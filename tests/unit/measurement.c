@@ -211,9 +211,9 @@ static void total_has_its_own_figures_and_reasons(void)
 	struct scene *scene = scene_of(ROLE_OTHER);
 
 	scene_slice(scene, .serial = 1, .ns = 9,
-		    .readings = { { 7, 9, 9, 0, REASON_MISSED_SWITCH } });
+		    .readings = { { 7, 9, 9, .reasons = REASON_MISSED_SWITCH } });
 	scene_slice(scene, .owner = OWNER_UNATTRIBUTED, .ns = 9,
-		    .readings = { { 3, 9, 9, 0, REASON_TABLE_FULL } });
+		    .readings = { { 3, 9, 9, .reasons = REASON_TABLE_FULL } });
 	assert_string_equal(verdict(scene_report(scene)->unattributed, 0),
 			    "3 approximate table-full");
 	assert_string_equal(verdict(scene_report(scene)->total, 0), "10 exact");

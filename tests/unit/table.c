@@ -92,7 +92,7 @@ static struct thread_sample *add_thread(struct scene *scene, const char *name, u
 		.identity = { .serial = index + 1, .pid = 100, .tid = 100 + (int)index },
 		.account = (uint32_t)index,
 		.cgroup = "/",
-		.usage = { ns, 1, scene->readings[index] },
+		.usage = { ns, 1, .readings = scene->readings[index] },
 	};
 	snprintf(thread->identity.comm, THREAD_NAME_SIZE, "%s", name);
 	memcpy(thread->identity.process_comm, scene->threads[0].identity.comm, THREAD_NAME_SIZE);

@@ -22,7 +22,8 @@ static void end_interval(uint32_t thread_count)
 {
 	struct thread_sample threads[THREADS];
 	struct reading readings[THREADS], total = { 0 }, nothing = { 0 };
-	struct cpu_sample cpu = { .total = { thread_count * NS_PER_MS, thread_count, &total },
+	struct cpu_sample cpu = { .total = { thread_count * NS_PER_MS, thread_count,
+					     .readings = &total },
 				  .idle.readings = &nothing,
 				  .unattributed.readings = &nothing };
 
@@ -34,7 +35,7 @@ static void end_interval(uint32_t thread_count)
 				      .tid = 1 },
 			.account = i,
 			.cgroup = "/",
-			.usage = { NS_PER_MS, 1, &readings[i] },
+			.usage = { NS_PER_MS, 1, .readings = &readings[i] },
 		};
 		snprintf(threads[i].identity.comm, THREAD_NAME_SIZE, "worker-%u", i % THREADS + 1);
 		readings[i] = (struct reading){ .count = 100 * (i + 1), NS_PER_MS, NS_PER_MS };

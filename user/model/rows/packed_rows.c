@@ -49,8 +49,7 @@ void packed_rows_free(struct packed_rows *rows)
 
 static void put_byte(struct packed_rows *rows, uint8_t byte)
 {
-	if (rows->size == rows->capacity)
-		rows->bytes = xreserve(rows->bytes, &rows->capacity, rows->size + 1, 1);
+	rows->bytes = xreserve(rows->bytes, &rows->capacity, rows->size + 1, 1);
 	rows->bytes[rows->size++] = byte;
 }
 
