@@ -248,6 +248,7 @@ struct cpu_state {
 
 	__u64 slice_start_ns;
 	__u64 moved_ns; /* the last of those moves */
+	__u64 moved_to; /* and its cgroup */
 	__u64 owed_ns;  /* the payer's part of a span, to be charged with this slice */
 	__u64 totals_at_start[INPUT_COUNT];
 	struct span span; /* being made; there is no room for it on the stack */

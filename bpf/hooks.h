@@ -28,6 +28,7 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 		recover(true);
 	if (cpu->payer == NO_ACCOUNT)
 		note_uncounted_slice(cpu, prev);
+	await_moves(cpu, next);
 	payer = returning_payer(cpu, next);
 	next_counted = payer != NO_ACCOUNT || is_counted(cpu, next);
 	if (next_counted || cpu->payer != NO_ACCOUNT)
@@ -146,6 +147,7 @@ int bpfstat_cut(const __u64 *arguments)
 		recover(false);
 	if (cpu->payer == NO_ACCOUNT)
 		note_uncounted_slice(cpu, task);
+	await_moves(cpu, task);
 	end_slice(cpu, task, false);
 
 	if (!arguments[0]) {

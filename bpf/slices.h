@@ -101,8 +101,6 @@ static __always_inline void begin_slice(struct cpu_state *cpu, const struct task
 	cpu->task = (__u64)task;
 	cpu->task_switches = task_switches(task);
 	cpu->began_at_cut = !switched;
-	if (tracks_cgroups())
-		cpu->moves = 0;
 	cpu->previous_payer = cpu->payer;
 	cpu->payer = payer;
 	if (wants_task_totals() && payer != NO_ACCOUNT)

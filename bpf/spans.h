@@ -6,6 +6,7 @@
 #ifndef BPFSTAT_BPF_SPANS_H
 #define BPFSTAT_BPF_SPANS_H
 
+#include "moves.h"
 #include "slices.h"
 
 /* Global, so that the verifier checks each once. They find the running task for themselves. */
@@ -42,7 +43,7 @@ static __always_inline bool was_moved(const struct cpu_state *cpu, const struct 
 	if (!tracks_cgroups())
 		return false;
 	/* It may be back where it began. */
-	if (cpu->moves > 1)
+	if (moved_twice(cpu, task))
 		return true;
 	if (slot)
 		return is_elsewhere(slot, task);
@@ -154,7 +155,7 @@ static __always_inline void describe_move(struct cpu_state *cpu, const struct ta
 
 	cpu->has_totals &= span->has_start;
 	span->reason = REASON_CGROUP_MOVE;
-	span->has_detour = cpu->moves > 1;
+	span->has_detour = moved_twice(cpu, task);
 	span->expected.account = cpu->payer;
 	if (since_ns > 0)
 		span->found.ran_ns = (__u64)since_ns < span_ns ? since_ns : span_ns;

@@ -2,10 +2,12 @@
 /* A thread is moved between cgroups by another, within one long slice on a CPU of its own. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "support/bpfstat.h"
 #include "support/procfs.h"
+#include "support/reading.h"
 #include "support/sabotage.h"
 #include "support/scratch.h"
 
@@ -55,6 +57,9 @@ static void assert_covers_usage(const json_t *row, struct cgroup cgroup, bool wi
 	const json_t *reading = row_reading(row, "task-clock");
 	const json_t *margin = json_object_get(reading, "margin");
 
+	/* A row that is in doubt and was never seen to run has no value. */
+	if (with_margin && row_value_is_null(row, "task-clock"))
+		return;
 	assert_false(json_is_null(margin));
 	assert_between(member_integer(reading, "count") +
 			       (with_margin ? json_integer_value(margin) : 0),
@@ -97,20 +102,42 @@ static void system_time_stays_system_time(void)
 	assert_count_between(total, "user_time", 0, rows_count(total, "system_time") / 2);
 }
 
-static void check_detour(bool returns)
+enum detour_end {
+	MOVES_ITSELF,
+	IS_MOVED_BACK,
+	IS_MOVED_BACK_UNTOLD, /* as when a hook comes between a move and its tracepoint */
+};
+
+static void move_untold(const struct process *actor, struct cgroup cgroup, struct cpu_state *state)
+{
+	const struct cpu_state before = *state;
+
+	move(actor, cgroup);
+	state->moves = MAX(before.moves, 1);
+	state->moved_ns = before.moved_ns;
+	state->moved_to = before.moved_to;
+}
+
+static void check_detour(enum detour_end end)
 {
 	const struct stage stage = set_stage();
 	struct counting *alone = counting_start("-e task-clock -G %s", stage.second.path);
 	struct counting *each = counting_start("-e task-clock --for-each-cgroup %s,%s",
 					       stage.first.path, stage.second.path);
+	struct cpu_state *state = sabotage_entry(alone->process, "cpus", (uint32_t)stage.cpu);
 	struct process *actor =
 		actor_start("cpu=%d cgroup=%s say=ready spin=400 cgroup=%s say=done wait",
 			    stage.cpu, stage.first.folder, stage.third.folder);
 
 	move(actor, stage.second);
 	process_output("actor sleep=100");
-	if (returns)
+	if (end == IS_MOVED_BACK)
 		move(actor, stage.first);
+	if (end == IS_MOVED_BACK_UNTOLD)
+		move_untold(actor, stage.first, state);
+	/* This ends its slice while it is back where it began. */
+	if (end != MOVES_ITSELF)
+		process_output("actor cpu=%d sleep=1", stage.cpu);
 	process_await(actor, &actor->out, "done");
 	assert_covers_usage(report_total(counting_stop(alone)), stage.second, true);
 	assert_covers_usage(report_row(counting_stop(each), .cgroup = stage.second.path),
@@ -119,12 +146,17 @@ static void check_detour(bool returns)
 
 static void cgroup_that_it_only_passes_through_is_in_doubt(void)
 {
-	check_detour(true);
+	check_detour(IS_MOVED_BACK);
+}
+
+static void move_back_is_noticed_before_it_is_told(void)
+{
+	check_detour(IS_MOVED_BACK_UNTOLD);
 }
 
 static void its_own_move_does_not_hide_an_earlier_one(void)
 {
-	check_detour(false);
+	check_detour(MOVES_ITSELF);
 }
 
 int main(void)
@@ -133,6 +165,7 @@ int main(void)
 		TEST(each_cgroup_gets_its_part_of_the_slice),
 		TEST(system_time_stays_system_time),
 		TEST(cgroup_that_it_only_passes_through_is_in_doubt),
+		TEST(move_back_is_noticed_before_it_is_told),
 		TEST(its_own_move_does_not_hide_an_earlier_one),
 	};
 

@@ -82,6 +82,8 @@ struct deed {
 struct stage {
 	struct random random;
 	struct cgroup root, service, leaves[LEAVES];
+	const struct view *views;
+	size_t view_count;
 	struct counting *victims[VIEWS], *twins[VIEWS];
 	struct cpu_state *states[VIEWS];
 	bool is_stalled;
@@ -101,7 +103,7 @@ struct score {
 
 static void set_hooks(const struct stage *stage, bool stalled)
 {
-	for (size_t i = 0; i < VIEWS; i++)
+	for (size_t i = 0; i < stage->view_count; i++)
 		if (stalled)
 			sabotage_stall_hook(stage->states[i]);
 		else
@@ -206,7 +208,7 @@ static void clear_stage(void *subject)
 	set_hooks(stage, false);
 	for (size_t i = 0; i < WORKERS; i++)
 		dismiss(&stage->workers[i]);
-	for (size_t i = 0; i < VIEWS; i++)
+	for (size_t i = 0; i < stage->view_count; i++)
 		kill(stage->victims[i]->process->pid, SIGCONT);
 }
 
@@ -226,8 +228,8 @@ static void restart_service(struct stage *stage)
 			dismiss(&stage->workers[i]);
 	scratch_cgroup_remove(stage->service);
 	make_service(stage);
-	for (size_t i = 0; nameless < 2 && i < VIEWS; i++)
-		if (views[i].target < OWN_CHILDREN)
+	for (size_t i = 0; nameless < 2 && i < stage->view_count; i++)
+		if (stage->views[i].target < OWN_CHILDREN)
 			sabotage_lose_name(stage->victims[i]->process,
 					   stage->leaves[nameless].folder);
 }
@@ -235,7 +237,8 @@ static void restart_service(struct stage *stage)
 static void take_step(struct stage *stage, bool loses_switches)
 {
 	struct worker *worker = &stage->workers[random_below(&stage->random, WORKERS)];
-	struct process *reader = stage->victims[random_below(&stage->random, VIEWS)]->process;
+	struct process *reader =
+		stage->victims[random_below(&stage->random, stage->view_count)]->process;
 
 	if (ONE_IN(3))
 		process_signal(reader, ONE_IN(2) ? SIGSTOP : SIGCONT);
@@ -398,7 +401,7 @@ static bool has_lost_count(const struct report *report)
 
 static void check_view(const struct stage *stage, size_t index, struct score *score)
 {
-	const struct view *view = &views[index];
+	const struct view *view = &stage->views[index];
 	const bool summary = strstr(view->options, "--summary");
 	const struct report *report = counting_stop(stage->victims[index]);
 	const json_t *twins = report_rows(counting_stop(stage->twins[index]), .summary = summary);
@@ -424,21 +427,24 @@ static void check_view(const struct stage *stage, size_t index, struct score *sc
 	}
 }
 
-static void play(bool loses_switches, bool loses_slots)
+/* A guest takes seconds to start a bpfstat, so there each test has one `third` of the views. */
+static void play(bool loses_switches, bool loses_slots, int third)
 {
 	struct stage *stage = test_own(calloc(1, sizeof(*stage)));
 	struct score score = { 0 };
 
 	stage->random = random_seeded();
+	stage->view_count = (size_t)machine_scale(VIEWS, VIEWS / 3);
+	stage->views = views + (size_t)machine_scale(0, third) * stage->view_count;
 	stage->cpu = machine_cpu(0);
 	stage->root = scratch_cgroup();
 	make_service(stage);
 	stage->leaves[2] = scratch_cgroup_below(stage->root, "job-2");
 	stage->leaves[3] = scratch_cgroup_below(stage->leaves[2], "job-3");
-	for (size_t i = 0; i < VIEWS; i++) {
-		stage->twins[i] = watch(stage, &views[i], "");
+	for (size_t i = 0; i < stage->view_count; i++) {
+		stage->twins[i] = watch(stage, &stage->views[i], "");
 		stage->victims[i] =
-			watch(stage, &views[i],
+			watch(stage, &stage->views[i],
 			      loses_slots ? test_format("--max-threads %d", FEW_SLOTS) : "");
 		stage->states[i] =
 			sabotage_entry(stage->victims[i]->process, "cpus", (uint32_t)stage->cpu);
@@ -452,7 +458,7 @@ static void play(bool loses_switches, bool loses_slots)
 	/* Whoever has yet to make its last switch makes it now. */
 	usleep(50000);
 
-	for (size_t i = 0; i < VIEWS; i++)
+	for (size_t i = 0; i < stage->view_count; i++)
 		check_view(stage, i, &score);
 	print_message("%zu exact readings are right; %zu of %zu margins hold\n", score.exact,
 		      score.held, score.others);
@@ -463,17 +469,17 @@ static void play(bool loses_switches, bool loses_slots)
 
 static void lost_switches_leave_no_exact_row_wrong(void)
 {
-	play(true, false);
+	play(true, false, 2);
 }
 
 static void lost_slots_leave_no_exact_row_wrong(void)
 {
-	play(false, true);
+	play(false, true, 1);
 }
 
 static void all_losses_together_leave_no_exact_row_wrong(void)
 {
-	play(true, true);
+	play(true, true, 0);
 }
 
 int main(void)
