@@ -81,8 +81,11 @@ __noinline int read_books(struct party *party, bool is_here)
 		return false;
 	seen = *(volatile __u32 *)&slot->switches;
 	switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw);
+	/* An audit goes no further for most tasks, whose every cache line is cold. */
+	if ((__s32)(switches - seen) <= 0)
+		return false;
 	runtime_ns = BPF_CORE_READ(task, se.sum_exec_runtime);
-	if ((__s32)(switches - seen) <= 0 || (__u32)BPF_CORE_READ(task, tgid) != slot->global_pid)
+	if ((__u32)BPF_CORE_READ(task, tgid) != slot->global_pid)
 		return false;
 	/* Between a switch and its hook the books differ too. */
 	if (!is_here && (task_is_on_cpu(task) || *(volatile __u32 *)&slot->switches != seen))
