@@ -8,6 +8,7 @@
 
 #include "model/reason.h"
 #include "model/task_events.h"
+#include "pieces.h"
 
 /* What different CPUs write is this far apart. */
 #define CACHE_LINE 64
@@ -24,6 +25,8 @@ enum scope {
 	SCOPE_CGROUPS,
 };
 
+#define NO_COUNTER 0xff
+
 /* Fixed at load, so that the verifier removes what a run does not use. */
 struct settings {
 	__u64 mount_id;  /* of the cgroup at which the targets' paths start */
@@ -38,6 +41,8 @@ struct settings {
 	__u8 hierarchy;
 	__u8 inherit;
 	__u8 has_read_value;
+	__u8 can_rotate; /* some counter may have to take turns, and the hooks could tell */
+	__u8 reference;  /* the counter by which gaps may be filled, or NO_COUNTER */
 	__u8 wants_migrations;
 	__u8 wants_process_ends;
 	/* Of the task events that need a total: how many, and where each is in a tally, from 1. */
@@ -54,7 +59,8 @@ struct shared {
 	__u32 paused;
 	__u32 v1_controller; /* the number of perf_event */
 	__u64 last_move_ns;  /* of any task to any cgroup */
-	__u8 rest_of_line[CACHE_LINE - 32];
+	__u64 turn_ns;       /* how often the kernel rotates events */
+	__u8 rest_of_line[CACHE_LINE - 40];
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;
@@ -219,11 +225,33 @@ enum read_mode {
 	READ_NEVER, /* this type of core does not have the event */
 };
 
+/*
+ * Added to the last counter's mode while pieces are kept. No quick read knows such a mode, so a run
+ * without pieces need not even ask.
+ */
+#define READ_THEN_NOTE_PIECES 0x100U
+
 /* A counter's previous reading on one CPU. */
 struct baseline {
 	struct bpf_perf_event_value value;
 	__u32 fault; /* the reason, if that reading is of no use */
 	__u32 read_mode;
+};
+
+enum mark_role {
+	MARK_UNUSED,
+	MARK_ROTATES,
+	MARK_REFERENCE,
+};
+
+/* As a baseline, but for the pieces: it also moves when a turn ends. */
+struct mark {
+	struct bpf_perf_event_value value;
+	struct bpf_perf_event_value advance; /* to that, from the one before */
+	__u8 has_value;
+	__u8 has_advance;
+	__u8 role;
+	__u8 partner; /* see struct piece_part; or NO_COUNTER */
 };
 
 struct cpu_state {
@@ -255,11 +283,34 @@ struct cpu_state {
 	__u64 failed_reads;
 	__u64 timed_switches;
 	__u64 timed_ns;
+	__u32 turn;
 
 	/* Since the reader last made sure that the counters live. It is read with the baselines. */
 	__u32 hotplugged __attribute__((aligned(CACHE_LINE)));
-	struct baseline baselines[];
+	struct baseline baselines[]; /* and then the marks, if counters can rotate */
 };
+
+static inline struct mark *cpu_mark(struct cpu_state *cpu, __u32 counter_count, __u32 counter)
+{
+	return (struct mark *)&cpu->baselines[counter_count] + counter;
+}
+
+/* Each counter's sums against time, and then against the reference if there is one. */
+static inline __u32 piece_columns(const volatile struct settings *settings)
+{
+	return settings->counter_count * (settings->reference == NO_COUNTER ? 1 : 2);
+}
+
+/* Of an account's first column. Ledgers come first, so that the table need not have every slot. */
+static inline __u32 piece_index(const volatile struct settings *settings, __u32 account,
+				__u64 epoch)
+{
+	const __u32 row = account < settings->slot_count ?
+				  settings->cpu_count * LEDGER_COUNT + account :
+				  account - settings->slot_count;
+
+	return bank_index(row, epoch) * piece_columns(settings);
+}
 
 static inline __u64 *tally_total(struct tally *tally, __u32 counter_count, __u32 number)
 {

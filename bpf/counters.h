@@ -3,7 +3,7 @@
 #ifndef BPFSTAT_BPF_COUNTERS_H
 #define BPFSTAT_BPF_COUNTERS_H
 
-#include "maps.h"
+#include "turns.h"
 
 /* The verifier follows every path through each round of the quick loop, so it has few rounds. */
 #define QUICK_COUNTERS 8
@@ -38,16 +38,22 @@ static __always_inline long read_with_slice(__u32 index, const struct baseline *
 	return status;
 }
 
+static __always_inline __u32 read_mode_of(const struct baseline *baseline)
+{
+	return baseline->read_mode & ~READ_THEN_NOTE_PIECES;
+}
+
 /* Returns the reason if the reading is of no use, else 0. */
 static __always_inline __u32 read_counter(const struct cpu_state *cpu, __u32 index,
 					  const struct baseline *baseline, __u64 slice_ns,
 					  struct bpf_perf_event_value *value)
 {
+	const __u32 mode = read_mode_of(baseline);
 	long status;
 
-	if (!settings.has_read_value || baseline->read_mode == READ_WITH_SLICE_TIMES) {
+	if (!settings.has_read_value || mode == READ_WITH_SLICE_TIMES) {
 		status = read_with_slice(index, baseline, slice_ns, value);
-	} else if (baseline->read_mode == READ_WITH_PREVIOUS_TIMES) {
+	} else if (mode == READ_WITH_PREVIOUS_TIMES) {
 		status = read_member(index, baseline, value);
 		if (baseline[-1].fault)
 			return baseline[-1].fault;
@@ -109,7 +115,7 @@ __noinline int advance_counter(__u32 counter, __u64 slice_ns)
 	if (!cpu || !settings.counter_count || counter >= settings.counter_count)
 		return 0;
 	baseline = &cpu->baselines[counter];
-	if (baseline->read_mode == READ_NEVER)
+	if (read_mode_of(baseline) == READ_NEVER)
 		return 0;
 	fault = read_counter(cpu, cpu->first_counter + counter, baseline, slice_ns, &value);
 	if (fault && !baseline->fault)
@@ -131,7 +137,15 @@ __noinline int advance_counter(__u32 counter, __u64 slice_ns)
 	return 0;
 }
 
-/* The usual case, which needs no call. False leaves the counter to advance_counter(). */
+static __always_inline void advance_slowly(const struct cpu_state *cpu, __u32 counter,
+					   __u64 slice_ns)
+{
+	advance_counter(counter, slice_ns);
+	if (settings.can_rotate && cpu->baselines[counter].read_mode & READ_THEN_NOTE_PIECES)
+		note_pieces(true);
+}
+
+/* The usual case, which needs no call. False leaves the counter to advance_slowly(). */
 static __always_inline bool read_quickly(const struct cpu_state *cpu, __u32 counter,
 					 bool has_helper, __u64 slice_ns,
 					 struct bpf_perf_event_value *value)
@@ -167,7 +181,7 @@ static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own
 		struct delta delta;
 
 		if (!read_quickly(cpu, counter, has_helper, slice_ns, &value)) {
-			advance_counter(counter, slice_ns);
+			advance_slowly(cpu, counter, slice_ns);
 			continue;
 		}
 		delta = delta_between(&baseline->value, &value);
@@ -176,7 +190,7 @@ static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own
 			add_delta(&own->deltas[counter], &total->deltas[counter], &delta);
 	}
 	for (__u32 counter = QUICK_COUNTERS; counter < settings.counter_count; counter++)
-		advance_counter(counter, slice_ns);
+		advance_slowly(cpu, counter, slice_ns);
 }
 
 #endif

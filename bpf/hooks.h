@@ -163,6 +163,28 @@ int bpfstat_cut(const __u64 *arguments)
 	return FLUSH_DONE;
 }
 
+/*
+ * The kernel's timer rotates events at multiples of their turn, so the first timer to expire in a
+ * turn comes just before that, whichever it is. Attached only while events take turns.
+ */
+SEC("raw_tp/hrtimer_expire_entry")
+int bpfstat_turn(void *context)
+{
+	struct cpu_state *cpu = this_cpu();
+	const __u32 turn = bpf_ktime_get_ns() / shared.turn_ns;
+
+	if (!cpu || cpu->turn == turn || cpu->busy)
+		return 0;
+	cpu->busy = true;
+	barrier();
+	if (cpu->payer != NO_ACCOUNT && task_is_at(bpf_get_current_task_btf(), cpu->task))
+		note_pieces(false);
+	cpu->turn = turn;
+	barrier();
+	cpu->busy = false;
+	return 0;
+}
+
 /* The account is opened at the task's first slice: one that never runs here needs none. */
 SEC("raw_tp/task_newtask")
 int BPF_PROG(bpfstat_birth, const struct task_struct *child)

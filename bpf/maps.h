@@ -52,6 +52,21 @@ MAPPED_ARRAY(known_cgroups);
 /* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
 MAPPED_ARRAY(carry_overs);
 
+/* Empty until events take turns. Then the reader puts a table in it, and larger ones later. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(key_size, sizeof(__u32));
+	__uint(max_entries, 1);
+	__array(
+		values, struct {
+			__uint(type, BPF_MAP_TYPE_ARRAY);
+			__uint(map_flags, BPF_F_MMAPABLE | BPF_F_INNER_MAP);
+			__uint(key_size, sizeof(__u32));
+			__uint(value_size, sizeof(struct piece_sums));
+			__uint(max_entries, 1);
+		});
+} piece_tables SEC(".maps");
+
 #define PREALLOCATED_HASH(name) \
 	struct { \
 		__uint(type, BPF_MAP_TYPE_HASH); \

@@ -11,7 +11,7 @@ sources = $(strip $(foreach file,$(sort $(wildcard $(1))),$(if $(call is_off,$(f
 
 BPF_SOURCES := $(wildcard bpf/*.bpf.c)
 SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/%.skel.h)
-LIB_SOURCES := $(call sources,user/*/*.c user/*/*/*.c)
+LIB_SOURCES := $(call sources,user/*/*.c user/*/*/*.c user/*/*/*/*.c)
 COLLECT_SOURCES := $(filter user/collect/%,$(LIB_SOURCES))
 
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP
@@ -84,4 +84,5 @@ $(SANITIZED)/bpfstat: $(SANITIZED)/user/main.o $(SANITIZED)/libbpfstat.a
 	$(Q)$(LINK) $(SANITIZERS) $^ $(ALL_LDLIBS) -o $@
 
 -include $(wildcard $(foreach top,$(BUILD) $(SANITIZED), \
-	$(top)/bpf/*.d $(foreach tree,user tests,$(addprefix $(top)/$(tree)/,*.d */*.d */*/*.d))))
+	$(top)/bpf/*.d $(foreach tree,user tests, \
+		$(addprefix $(top)/$(tree)/,*.d */*.d */*/*.d */*/*/*.d))))

@@ -36,7 +36,7 @@ endef
 install_file = $(Q)$(INSTALL) -D -m $(1) $(2) '$(DESTDIR)$(3)'
 remove_file = $(Q)rm -f '$(DESTDIR)$(3)'
 
-.PHONY: install uninstall deb check-install check-fresh
+.PHONY: install uninstall deb check-install check-fresh check-container
 
 ## install         install below PREFIX (/usr/local), within DESTDIR if that is set
 install: $(BUILD)/bpfstat $(if $(SYSTEMD_UNIT_DIR),$(BUILD)/bpfstat.service)
@@ -63,3 +63,7 @@ check-install:
 ## check-fresh     try the README's commands and the package in a new Debian root
 check-fresh:
 	$(Q)scripts/check-fresh
+
+## check-container try the Containerfile's `podman run` in a Debian 12 guest
+check-container:
+	+$(Q)BUILD=$(BUILD) tests/container/check

@@ -53,4 +53,4 @@ $(COLLECT_SOURCES:%=$(LINT)/%.ok): $(SKELETONS)
 # Even with --quiet it counts the warnings that it hid, so its output is shown only on failure.
 tidy = said=$$($(CLANG_TIDY) --quiet $< -- $(1) 2>&1) || { printf '%s\n' "$$said"; exit 1; }
 
--include $(wildcard $(addprefix $(LINT)/,*/*.d */*/*.d */*/*/*.d))
+-include $(wildcard $(addprefix $(LINT)/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))

@@ -61,7 +61,8 @@ spec:
               type: RuntimeDefault
             capabilities:
               drop: [ALL]
-              # Where kernel.perf_event_paranoid is above 2, as on Debian and Ubuntu, add SYS_ADMIN.
+              # Add SYS_ADMIN where kernel.perf_event_paranoid is above 2, as on Debian and Ubuntu,
+              # or where the runtime's seccomp profile allows bpf only with it.
               add: [BPF, PERFMON]
           volumeMounts:
             # Paths in the cgroup label start at the mount that bpfstat sees.

@@ -11,6 +11,9 @@
 #define PERF "perf stat -e " SOFTWARE_EVENTS
 /* The emulated PMU knows only these two events. */
 #define HARDWARE_EVENTS "cycles:u,cycles:k,instructions:u,instructions:k"
+#define TOO_MANY_EVENTS \
+	HARDWARE_EVENTS \
+	",cycles/name=a/u,cycles/name=b/k,instructions/name=c/u,instructions/name=d/k"
 
 void bench_switch(int rounds)
 {
@@ -81,6 +84,10 @@ void bench_instructions(int rounds)
 		[PEER] = { "perf stat -p", "perf stat -e " HARDWARE_EVENTS,
 			   .watch = WATCH_PROCESS },
 		{ "perf stat COMMAND", "perf stat -e " HARDWARE_EVENTS, .watch = WATCH_COMMAND },
+		{ "bpfstat -p, multiplexed", "bpfstat -e " TOO_MANY_EVENTS,
+		  .watch = WATCH_PROCESS },
+		{ "perf stat -p, multiplexed", "perf stat -e " TOO_MANY_EVENTS,
+		  .watch = WATCH_PROCESS },
 	};
 
 	if (!machine_is_guest()) {

@@ -184,7 +184,7 @@ static void table_marks_estimates_and_names_the_cure(void)
 {
 	const char *table = count_with("", "", too_many(require_pmu()))->err.text;
 
-	assert_contains(table, " ~");
+	assert_contains(table, "Estimated from part of the time");
 	assert_contains(table, "coverage");
 	assert_contains(table, "Worst hit: ");
 	assert_contains(table, "nmi_watchdog");

@@ -117,8 +117,8 @@ static void other_spellings_of_cache_events_are_perfs(void)
 
 static void modifiers_exclude_what_perfs_do(void)
 {
-	compare("r1:u,r1:k,r1:h,r1:uk,r1:kh,r1:ukh,r1:G,r1:H,r1:GH,r1:uG,r1:kH,r1:D,r1:uD,r1:W");
-	compare("{r1,r2}:u,{r3:k,r4}:u,{r5:u,r6}:k,{r7,r8}:D,{r9:D,ra},{rb:G,rc}:H,{rd:k,re}:G");
+	compare("r1:u,r1:k,r1:h,r1:uk,r1:kh,r1:ukh,r1:G,r1:H,r1:GH,r1:uG,r1:kH,r1:kD,r1:uD");
+	compare("{r1,r2}:u,{r3:k,r4}:u,{r5:u,r6}:k,{r7,r8}:D,{r9:uD,ra},{rb:G,rc}:H,{rd:k,re}:G");
 }
 
 static void all_user_and_all_kernel_overrule_as_in_perf(void)

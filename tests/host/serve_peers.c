@@ -9,6 +9,7 @@
 #include "support/machine.h"
 #include "support/scratch.h"
 #include "support/serve_prometheus.h"
+#include "support/sysfs.h"
 
 #define CURL_HANDSHAKE_FAILED 35
 #define TOKEN "s3cret"
@@ -16,10 +17,8 @@
 	"thread [ name=a%22b%2Cc hold ] thread [ name=a%5Cb%0A%1B[2J hold ] " \
 	"thread [ name=half%E2%82 hold ] thread [ name= hold ] thread [ name=%7B%7D%20%23 hold ] " \
 	"fork [ name=[other] hold ] gather=6"
-/* Without a PMU, these two give the queries of IPC something to divide. */
-#define STAND_INS "software/config=2,name=cycles/,software/config=2,name=instructions/"
 #define QUERIED_EVENTS \
-	"-e page-faults,context-switches,involuntary-switches,runqueue-wait," STAND_INS
+	"-e page-faults,context-switches,involuntary-switches,runqueue-wait,cycles,instructions"
 /* What Grafana takes the scrape interval to be, unless a query has a "Min step". */
 #define GRAFANA_STEP_SECONDS 15
 
@@ -40,6 +39,15 @@ static struct secrets make_secrets(void)
 		secrets.certificate, secrets.key);
 	scratch_write(secrets.token, TOKEN "\n");
 	return secrets;
+}
+
+/* A simulated PMU gives the queries of IPC and of margins their series. */
+static struct serving *serve_with_pmu(const char *arguments)
+{
+	require_root();
+	return serving_await(
+		process_start("fake_pmu %s -- bpfstat serve --listen 127.0.0.1:0 " SERVE_TICK "%s",
+			      sysfs_with_core(), arguments));
 }
 
 static struct serving *serve_securely(const struct secrets *secrets, const char *arguments)
@@ -195,7 +203,8 @@ static size_t check_names_in_alerts(const struct prometheus *prometheus)
 
 static void every_query_of_the_dashboard_the_alerts_and_the_manual_has_data(void)
 {
-	const struct prometheus prometheus = start_prometheus(QUERIED_EVENTS);
+	const struct prometheus prometheus =
+		prometheus_start(serve_with_pmu(QUERIED_EVENTS), 1, "");
 	const json_t *queries = all_queries(prometheus.instance), *query;
 	size_t i;
 
@@ -233,7 +242,7 @@ static void panels_and_queries_have_data_at_scrape_intervals_from_15_to_60_secon
 {
 	const struct process *actor = actor_start("say=ready repeat [ faults=20 sleep=10 ]");
 	const struct serving *serving =
-		serving_start(SERVE_TICK QUERIED_EVENTS " -p %d", actor->pid);
+		serve_with_pmu(test_format(QUERIED_EVENTS " -p %d", actor->pid));
 	const json_t *queries = all_queries("a"), *query;
 	const char *file = scratch_path("test.yml");
 	json_t *suite = test_parse_json("{\"tests\": []}");

@@ -54,6 +54,21 @@ struct report *bpfstat_report(const char *arguments_format, ...)
 	return counting_stop(counting_spawn("", "%s", arguments));
 }
 
+static size_t occurrences(const char *text, const char *part)
+{
+	size_t count = 0;
+
+	for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
+		count++;
+	return count;
+}
+
+size_t bpfstat_count_warnings(const struct process *bpfstat)
+{
+	return occurrences(bpfstat->err.text, "warning") -
+	       occurrences(bpfstat->err.text, "warning: the hooks took");
+}
+
 struct witness *witness_start(const char *target_format, ...)
 {
 	struct witness *witness = test_own(calloc(1, sizeof(*witness)));

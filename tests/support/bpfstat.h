@@ -28,6 +28,8 @@ struct counting {
 
 /* Runs `bpfstat --format jsonl -o FILE ARGUMENTS` to its end. It must exit 0. */
 struct report *bpfstat_report(const char *arguments_format, ...) PRINTF_LIKE(1, 2);
+/* Those read so far, without the one on its own cost: any busy neighbour can bring that on. */
+size_t bpfstat_count_warnings(const struct process *bpfstat);
 
 /* Starts the same, and returns at once. `wrapper`, such as "contain" or "", goes before it. */
 struct counting *counting_spawn(const char *wrapper, const char *arguments_format, ...)

@@ -138,8 +138,9 @@ void metrics_check_levels(const struct metrics *page, double tolerance)
 		/* Only counts are estimated; times and gauges add up whatever the gaps. */
 		const double allowed = strstr(host->series, "_events_total{") ? tolerance : 0;
 
+		/* A row can have a margin where its parts have none. */
 		if (strncmp(host->series, HOST_PREFIX, strlen(HOST_PREFIX)) ||
-		    !strstr(host->series, THREADS_SCOPE))
+		    !strstr(host->series, THREADS_SCOPE) || strstr(host->series, "_margin_"))
 			continue;
 		check_level(page, host, "cgroup", allowed);
 		check_level(page, host, "process", allowed);

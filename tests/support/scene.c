@@ -7,23 +7,28 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "model/readings/samples.h"
 
 /* Few, so that accounts often take over each other's. */
 #define SCENE_SLOTS 8
 
 static void clear_slices(struct scene *scene)
 {
-	for (size_t i = 0; i < scene->snapshot.thread_count; i++)
+	for (size_t i = 0; i < scene->snapshot.thread_count; i++) {
 		free(scene->threads[i].usage.readings);
+		free(scene->threads[i].usage.samples);
+	}
 	scene->snapshot.thread_count = 0;
 	memset(scene->cpu_readings, 0, sizeof(scene->cpu_readings));
-	for (int cpu = 0; cpu < SCENE_CPUS; cpu++)
+	for (int cpu = 0; cpu < SCENE_CPUS; cpu++) {
+		free(scene->cpus[cpu].total.samples);
 		scene->cpus[cpu] = (struct cpu_sample){
 			.cpu = cpu,
 			.total.readings = scene->cpu_readings[cpu][0],
 			.idle.readings = scene->cpu_readings[cpu][1],
 			.unattributed.readings = scene->cpu_readings[cpu][2],
 		};
+	}
 }
 
 static void free_scene(void *subject)
@@ -86,6 +91,7 @@ static void charge(struct usage *usage, const struct slice *slice, bool is_total
 	add_up(&usage->on_cpu_ns, slice->ns);
 	add_up(&usage->on_cpu_margin_ns, has_margins ? slice->margin_ns : 0);
 	usage->slices += slice->ns != 0;
+	samples_extend(&usage->samples, slice->samples);
 	for (size_t i = 0; i < SCENE_EVENTS; i++) {
 		struct reading *sum = &usage->readings[i];
 

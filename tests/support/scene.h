@@ -44,6 +44,7 @@ struct slice {
 	uint64_t ns; /* on a CPU; 0 for an account that did not run */
 	uint64_t margin_ns;
 	struct reading readings[SCENE_EVENTS];
+	const struct samples *samples; /* NULL unless events took turns */
 	unsigned int total_reasons; /* the total gets these, and without any, no margins either */
 };
 

@@ -85,3 +85,18 @@ const char *sysfs_hybrid(int first_small_cpu)
 				last_cpu > first_small_cpu ? last_cpu : first_small_cpu));
 	return sysfs;
 }
+
+const char *sysfs_add_topdown(const char *sysfs)
+{
+	const bool is_hybrid = !access(test_format("%s/cpu_core", sysfs), F_OK);
+	const char *big = test_format("%s/%s/events", sysfs, is_hybrid ? "cpu_core" : "cpu");
+
+	sysfs_write(big, "slots", "event=0x00,umask=0x4");
+	sysfs_write(big, "topdown-retiring", "event=0x00,umask=0x80");
+	sysfs_write(big, "topdown-be-bound", "event=0x00,umask=0x83");
+	if (is_hybrid) {
+		sysfs_write(sysfs, "cpu_atom/events/topdown-retiring", "event=0xc2,umask=0x0");
+		sysfs_write(sysfs, "cpu_atom/events/topdown-be-bound", "event=0x74,umask=0x0");
+	}
+	return sysfs;
+}

@@ -17,6 +17,9 @@ const char *sysfs_with_core(void);
 /* With "cpu_core" on the CPUs below `first_small_cpu`, and "cpu_atom" on the rest. */
 const char *sysfs_hybrid(int first_small_cpu);
 
+/* Adds `slots` and two of its shares to "cpu" or "cpu_core", and ordinary ones to "cpu_atom". */
+const char *sysfs_add_topdown(const char *sysfs);
+
 /* Adds or replaces a file, such as "cpu/format/event". */
 void sysfs_write(const char *sysfs, const char *path, const char *line);
 

@@ -50,6 +50,12 @@ static void assert_counted(const json_t *row, const char *event)
 	assert_count_between(row, event, 1, UINT64_MAX);
 }
 
+static void assert_stuck(const json_t *row, const char *event)
+{
+	assert_string_equal(row_status(row, event), "suspect");
+	assert_string_equal(member_string(row_reading(row, event), "reason"), "pmu-stuck");
+}
+
 static const char *two_core_types(const char *faults)
 {
 	require_cpus(2);
@@ -78,6 +84,106 @@ static void thread_that_moves_between_core_types_is_exact(void)
 static void core_types_work_where_generic_events_cannot_name_them(void)
 {
 	check_moving_thread("plain");
+}
+
+/* 100 calls on a big core, and 400 on a small one. */
+static const char *on_both_types(const char *arguments)
+{
+	return test_format("%s -- actor cpu=%d calls=100 cpu=%d calls=400", arguments,
+			   machine_cpu(0), machine_cpu(1));
+}
+
+static void assert_counted_on(const json_t *row, const char *event, uint64_t count,
+			      const char *core_types)
+{
+	assert_exact(row, event, count);
+	assert_string_equal(member_string(row_reading(row, event), "core_types"), core_types);
+}
+
+static double metric_value(const json_t *row, const char *metric)
+{
+	return json_number_value(
+		json_object_get(json_object_get(json_object_get(row, "metrics"), metric), "value"));
+}
+
+/* Each call is a load and a miss, so any true miss rate is 1. */
+static void ratio_needs_both_events_on_the_same_core_types(void)
+{
+	const char *on = two_core_types("traces_all missing=cpu_atom:0x10000");
+	const struct outcome detail = count_on(on, on_both_types("-d"));
+	const json_t *narrowed =
+		count_on(on, on_both_types("-e {cpu_core/L1-dcache-loads/,L1-dcache-load-misses}"))
+			.total;
+
+	assert_counted_on(detail.total, "L1-dcache-loads", 500, "cpu_atom,cpu_core");
+	assert_counted_on(detail.total, "L1-dcache-load-misses", 100, "cpu_core");
+	assert_false(has_metric(detail.total, "l1d_miss_rate"));
+	assert_between(metric_value(detail.total, "llc_miss_rate"), 1, 1);
+	assert_string_equal(member_string(detail.report->run, "note"),
+			    "L1-dcache-loads counted on cpu_atom,cpu_core; "
+			    "L1-dcache-load-misses counted only on cpu_core");
+	assert_exact(narrowed, "cpu_core/L1-dcache-loads/", 100);
+	assert_between(metric_value(narrowed, "l1d_miss_rate"), 1, 1);
+}
+
+static void ratio_is_formed_where_only_big_cores_are_counted(void)
+{
+	const char *on = two_core_types("traces_all missing=cpu_atom:0x10000");
+	const json_t *total =
+		count_on(on, on_both_types(test_format("-d -C %d", machine_cpu(0)))).total;
+
+	assert_string_equal(member_string(row_reading(total, "L1-dcache-loads"), "core_types"),
+			    "cpu_core");
+	assert_between(metric_value(total, "l1d_miss_rate"), 1, 1);
+}
+
+static void topdown_events_count_under_slots_and_say_where(void)
+{
+	const char *on;
+	const json_t *total;
+
+	require_cpus(2);
+	on = machine(sysfs_add_topdown(sysfs_hybrid(machine_cpu(1))), "traces_all");
+	total = count_on(on, on_both_types("-e topdown-retiring,slots,cpu_core/topdown-be-bound/"))
+			.total;
+	assert_counted_on(total, "slots", 100, "cpu_core");
+	assert_counted_on(total, "topdown-retiring", 500, "cpu_atom,cpu_core");
+	assert_counted_on(total, "cpu_core/topdown-be-bound/", 100, "cpu_core");
+	assert_contains(process_run("%s bpfstat -e slots,topdown-retiring true", on)->err.text,
+			"slots counted only on cpu_core; topdown-retiring counted on cpu_atom,");
+	assert_contains(process_output("%s bpfstat list pmu", on), "cpu_core/topdown-retiring/");
+}
+
+static void topdown_events_are_checked_through_slots(void)
+{
+	const char *sysfs = sysfs_add_topdown(sysfs_with_core());
+	const char *arguments = "-e topdown-retiring -- " WORK;
+
+	assert_counted(count_on(machine(sysfs, "filters=4"), arguments).total, "topdown-retiring");
+	assert_stuck(count_on(machine(sysfs, "filters=4 mutes=0x400"), arguments).total,
+		     "topdown-retiring");
+}
+
+static void topdown_events_stay_together_when_a_weak_group_is_split(void)
+{
+	const json_t *total = count_on(machine(sysfs_add_topdown(sysfs_with_core()), "counters=2"),
+				       "-e {r1,topdown-retiring,r2,topdown-be-bound}:W -- " WORK)
+				      .total;
+
+	assert_counted(total, "r2");
+	assert_counted(total, "topdown-retiring");
+	assert_counted(total, "topdown-be-bound");
+}
+
+static void events_with_and_without_guests_form_no_ratio(void)
+{
+	const char *sysfs = sysfs_with_core(), *mixed = "-e cycles:GH,instructions -- " WORK;
+
+	assert_false(has_metric(count_on(machine(sysfs, ""), mixed).total, "ipc"));
+	assert_true(has_metric(
+		count_on(machine(sysfs, ""), "-e cycles:D,instructions -- " WORK).total, "ipc"));
+	/* A PMU that cannot leave guests out counts them in both. */
+	assert_true(has_metric(count_on(machine(sysfs, "guest=0"), mixed).total, "ipc"));
 }
 
 static void pmu_that_refuses_short_periods_counts(void)
@@ -118,6 +224,45 @@ static void pmu_that_counts_nothing_is_suspect(void)
 	assert_contains(member_string(finding, "detail"), "counted 0 cycles");
 }
 
+static void event_that_a_hypervisor_filters_is_suspect(void)
+{
+	static const char *const cases[][2] = {
+		{ "filters=0", "cycles" },       { "filters=1", "instructions" },
+		{ "filters=4", "branches" },     { "filters=5", "branch-misses" },
+		{ "filters=3", "cache-misses" }, { "mutes=0x10002", "LLC-load-misses" },
+	};
+	const char *sysfs = sysfs_with_core();
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const char *on = machine(sysfs, cases[i][0]), *event = cases[i][1];
+		const json_t *total =
+			count_on(on, test_format("-e %s:u,ref-cycles -- " WORK, event)).total;
+
+		assert_stuck(total, test_format("%s:u", event));
+		assert_counted(total, "ref-cycles");
+	}
+}
+
+static void doctor_names_the_filtered_events(void)
+{
+	const json_t *finding = doctor_finding(
+		doctor_run(machine(sysfs_with_core(), "filters=4 filters=3"), 0), "pmu");
+
+	assert_string_equal(member_string(finding, "status"), "warning");
+	assert_contains(member_string(finding, "detail"), "counted 0 branches, 0 cache-misses in");
+	assert_contains(member_string(finding, "cure"), "filter");
+}
+
+static void zero_of_a_raw_event_is_believed_only_where_nothing_is_filtered(void)
+{
+	const char *sysfs = sysfs_with_core(), *arguments = "-e rc4,rc5 -- " WORK;
+	const json_t *filtered = count_on(machine(sysfs, "mutes=0xc4 filters=4"), arguments).total;
+
+	assert_stuck(filtered, "rc4");
+	assert_counted(filtered, "rc5");
+	assert_exact(count_on(machine(sysfs, "mutes=0xc4"), arguments).total, "rc4", 0);
+}
+
 static void stuck_core_type_does_not_taint_the_other(void)
 {
 	const char *on = two_core_types("stuck=cpu_atom");
@@ -149,6 +294,7 @@ static void defaults_leave_out_what_does_not_count_and_say_why(void)
 		{ sysfs_without_core, "", "branch-misses left out: this machine has no PMU" },
 		{ sysfs_with_core, "stuck=cpu", "branch-misses left out: the PMU does not count" },
 		{ sysfs_with_core, "lacks=4", "branches left out: not on this CPU's PMU" },
+		{ sysfs_with_core, "filters=4", ": branches left out: the PMU does not count" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -159,10 +305,25 @@ static void defaults_leave_out_what_does_not_count_and_say_why(void)
 
 		assert_counted(total, "page-faults");
 		assert_false(has_event(total, "branches"));
-		assert_int_equal(has_event(total, "branch-misses"), i == 2);
+		assert_int_equal(has_event(total, "branch-misses"), i >= 2);
 		assert_contains(table, cases[i].note);
 		assert_lacks(note + 1, "left out");
 	}
+}
+
+static void defaults_fit_a_small_pmu(void)
+{
+	const char *sysfs = sysfs_with_core();
+	const struct outcome two = count_on(machine(sysfs, "counters=2"), "-- " WORK);
+	const struct outcome three = count_on(machine(sysfs, "counters=3"), "-- " WORK);
+
+	assert_true(has_metric(two.total, "ipc"));
+	assert_false(has_event(two.total, "branches") || has_event(two.total, "branch-misses"));
+	assert_string_equal(member_string(two.report->run, "note"),
+			    "branches, branch-misses left out: the PMU has too few counters");
+	assert_counted(three.total, "branch-misses");
+	assert_false(has_event(three.total, "branches"));
+	assert_exact(count_on(machine(sysfs, "counters=2"), "-d -- " WORK).total, "branches", 100);
 }
 
 static void defaults_give_up_their_groups_on_a_tiny_pmu(void)
@@ -252,12 +413,22 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(thread_that_moves_between_core_types_is_exact),
 		TEST(core_types_work_where_generic_events_cannot_name_them),
+		TEST(ratio_needs_both_events_on_the_same_core_types),
+		TEST(ratio_is_formed_where_only_big_cores_are_counted),
+		TEST(topdown_events_count_under_slots_and_say_where),
+		TEST(topdown_events_are_checked_through_slots),
+		TEST(topdown_events_stay_together_when_a_weak_group_is_split),
+		TEST(events_with_and_without_guests_form_no_ratio),
 		TEST(pmu_that_refuses_short_periods_counts),
 		TEST(guest_filter_steps_to_what_the_pmu_accepts),
 		TEST(pmu_that_counts_nothing_is_suspect),
+		TEST(event_that_a_hypervisor_filters_is_suspect),
+		TEST(doctor_names_the_filtered_events),
+		TEST(zero_of_a_raw_event_is_believed_only_where_nothing_is_filtered),
 		TEST(stuck_core_type_does_not_taint_the_other),
 		TEST(defaults_include_hardware_that_counts),
 		TEST(defaults_leave_out_what_does_not_count_and_say_why),
+		TEST(defaults_fit_a_small_pmu),
 		TEST(defaults_give_up_their_groups_on_a_tiny_pmu),
 		TEST(oversized_group_is_not_counted_unless_weak),
 		TEST(group_goes_on_without_a_member_that_the_pmu_lacks),

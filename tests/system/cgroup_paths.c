@@ -19,15 +19,6 @@ static void work_in(struct cgroup cgroup, int calls)
 		       calls);
 }
 
-static size_t occurrences(const char *text, const char *part)
-{
-	size_t count = 0;
-
-	for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
-		count++;
-	return count;
-}
-
 /* 2 + 20 + 200 calls in the service, and others beside it. */
 static void live_three_lives(struct cgroup slice, struct cgroup service)
 {
@@ -88,7 +79,7 @@ static void missing_target_is_warned_of_once(void)
 	process_output("actor sleep=100");
 	work_in(scratch_cgroup_below(parent, "db.service"), 4);
 	assert_exact(report_rows(counting_stop(counting), .type = "total"), ORACLE, 8);
-	assert_int_equal(occurrences(bpfstat->err.text, "warning"), 1);
+	assert_int_equal(bpfstat_count_warnings(bpfstat), 1);
 }
 
 /* The hooks hash a name in words of eight bytes. */

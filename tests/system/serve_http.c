@@ -74,7 +74,7 @@ static void page_comes_in_the_dialect_and_encoding_asked_for(void)
 	assert_contains(open.head, "Content-Type: application/openmetrics-text; version=1.0.0");
 	assert_contains(open.head, "Content-Encoding: gzip\r\n");
 	assert_contains(metrics_parse(gunzip(open))->text, "\n# EOF\n");
-	assert_lacks(serving->process->err.text, "warning");
+	assert_int_equal(bpfstat_count_warnings(serving->process), 0);
 	serving_stop(serving);
 }
 
@@ -259,7 +259,7 @@ static void serves_on_ipv6(void)
 	serving = serving_await(process_start("bpfstat serve " SERVE_TICK "--listen [::1]:0"));
 	assert_contains(serving->url, "http://[::1]:");
 	serving_scrape(serving);
-	assert_lacks(serving->process->err.text, "warning");
+	assert_int_equal(bpfstat_count_warnings(serving->process), 0);
 }
 
 static void leave_the_network(void *context)

@@ -125,6 +125,80 @@ static void equal_filters_mean_the_same_code(void)
 	assert_int_equal(list->infos[5].filter, 0);
 }
 
+static void pinning_leaves_the_guest_filter_alone(void)
+{
+	struct event_list *list = parse("instructions,cycles:D,r1:W,{r2:D,r3}");
+
+	for (size_t i = 0; i < list->count; i++) {
+		assert_true(events_attr(list, i, 0).exclude_guest);
+		assert_int_equal(list->infos[i].filter, 0);
+	}
+}
+
+static void filters_differ_where_only_one_event_has_guests(void)
+{
+	struct event_list *list = parse("cycles,cycles:GH,cycles:k,{cycles}:k,instructions:k");
+
+	for (size_t i = 0; i < list->count; i++)
+		for (size_t j = 0; j < i; j++)
+			assert_int_equal(list->infos[i].filter == list->infos[j].filter,
+					 i == 4 && j == 2);
+}
+
+static struct event_list *with_reference(const char *text, const char *reference)
+{
+	return events_request((struct event_request){ .pmu_directory = sysfs_with_core(),
+						      .reference = reference },
+			      text);
+}
+
+static void assert_reference_is(struct event_list *list, size_t event)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		assert_int_equal(list->infos[i].is_reference, i == event);
+		assert_int_equal(events_attr(list, i, 0).pinned, i == event);
+		assert_int_equal(share_group(list, i, event), i == event);
+	}
+	assert_true(events_attr(list, event, 0).exclude_guest);
+}
+
+static void reference_pins_the_event_that_is_there(void)
+{
+	struct event_list *list = with_reference("{cycles,r1},cycles:u,cpu-cycles,r2", "CYCLES");
+
+	assert_int_equal(list->count, 5);
+	assert_reference_is(list, 3);
+}
+
+static void reference_is_added_beside_groups_and_defaults(void)
+{
+	struct event_list *list = with_reference(NULL, "cycles");
+
+	assert_string_equal(keys(list), test_format("%s cycles#2", keys(parse(NULL))));
+	assert_reference_is(list, 8);
+	assert_reference_is(with_reference("cycles", "cycles:u"), 1);
+}
+
+static void reference_is_one_event_with_a_counter(void)
+{
+	static const char *const cases[][2] = {
+		{ "cycles,r1", "names 2" },
+		{ "task-clock", "has none" },
+		{ "cycels", "unknown event" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const struct event_request request = { .reference = cases[i][0] };
+		struct event_list list;
+		struct error error;
+
+		assert_int_equal(event_list_parse(&list, &request, &error), -1);
+		event_list_free(&list);
+		assert_true(error.is_usage && error.hint[0]);
+		assert_contains(error.cause, cases[i][1]);
+	}
+}
+
 static void modifiers_on_derived_events_follow_perf_or_are_refused(void)
 {
 	const struct event_list *list =
@@ -265,6 +339,11 @@ int main(void)
 		TEST(copies_get_a_counter_and_a_key_each),
 		TEST(groups_hold_only_counters_and_end_with_their_brace),
 		TEST(equal_filters_mean_the_same_code),
+		TEST(pinning_leaves_the_guest_filter_alone),
+		TEST(filters_differ_where_only_one_event_has_guests),
+		TEST(reference_pins_the_event_that_is_there),
+		TEST(reference_is_added_beside_groups_and_defaults),
+		TEST(reference_is_one_event_with_a_counter),
 		TEST(modifiers_on_derived_events_follow_perf_or_are_refused),
 		TEST(detail_adds_cache_events_that_are_not_there_yet),
 		TEST(every_listed_name_parses_to_itself),

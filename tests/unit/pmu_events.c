@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Events that sysfs describes: formats, named events, units, core types and shared PMUs. */
+#include "events/pmu/vendor_errata.h"
 #include "support/events.h"
 #include "support/sysfs.h"
 
@@ -108,6 +109,102 @@ static void what_belongs_to_no_thread_is_refused(void)
 	}
 }
 
+static void gauge_is_refused_in_any_spelling(void)
+{
+	static const char *const texts[] = { "msr/cpu_thermal_margin/", "cpu_thermal_margin",
+					     "msr/event=7/", "msr/config=0x7,name=t/" };
+	const char *sysfs = sysfs_without_core();
+
+	sysfs_write(sysfs, "msr/type", "9");
+	sysfs_write(sysfs, "msr/format/event", "config:0-63");
+	sysfs_write(sysfs, "msr/events/aperf", "event=0x01");
+	sysfs_write(sysfs, "msr/events/cpu_thermal_margin", "event=0x07");
+	sysfs_write(sysfs, "msr/events/cpu_thermal_margin.snapshot", "1");
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		assert_contains(events_refusal(sysfs, texts[i]),
+				"usage: msr/cpu_thermal_margin/ is a gauge");
+	assert_int_equal(events_parse(sysfs, "msr/aperf/,msr/event=6/")->count, 2);
+}
+
+static void counts_in_different_units_are_not_added(void)
+{
+	const char *sysfs = sysfs_hybrid(SMALL_CPU);
+
+	sysfs_write(sysfs, "cpu_atom/events/lines-in.scale", "2");
+	assert_contains(events_refusal(sysfs, "lines-in"), "cpu_atom/lines-in/,cpu_core/lines-in/");
+}
+
+/* The keys, with a bar between groups. */
+static const char *grouping(const struct event_list *list)
+{
+	const char *text = list->infos[0].key;
+
+	for (size_t i = 1; i < list->count; i++)
+		text = test_format("%s%s%s", text,
+				   list->infos[i].group == list->infos[i - 1].group ? " " : " | ",
+				   list->infos[i].key);
+	return text;
+}
+
+static void topdown_events_are_led_by_slots_of_their_own_modes(void)
+{
+	static const char *const cases[][2] = {
+		{ "slots,topdown-retiring", "slots topdown-retiring" },
+		{ "r1,topdown-retiring,r2,slots,topdown-be-bound",
+		  "r1 | slots topdown-retiring topdown-be-bound | r2" },
+		{ "{r1,topdown-retiring,slots}", "slots r1 topdown-retiring" },
+		{ "topdown-retiring,r8300", "slots topdown-retiring r8300" },
+		{ "slots,topdown-retiring:u", "slots | slots:u topdown-retiring:u" },
+		{ "{topdown-retiring}:k", "slots:k topdown-retiring" },
+		{ "{slots,r1},topdown-retiring", "slots r1 topdown-retiring" },
+		{ "{topdown-retiring},{topdown-be-bound}",
+		  "slots topdown-retiring | slots#2 topdown-be-bound" },
+		{ "slots,r1", "slots | r1" },
+	};
+	const char *sysfs = sysfs_add_topdown(sysfs_with_core());
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_string_equal(grouping(events_parse(sysfs, cases[i][0])), cases[i][1]);
+	assert_true(events_attr(events_parse(sysfs, "topdown-retiring:D"), 0, 0).pinned);
+	assert_int_equal(
+		event_list_find(events_parse(sysfs, "topdown-retiring"), "cpu/topdown-retiring/"),
+		1);
+	assert_contains(events_refusal(sysfs, "{slots,topdown-retiring:u}"), "modes of 'slots'");
+}
+
+static void topdown_events_without_slots_are_ordinary(void)
+{
+	const char *hybrid = sysfs_add_topdown(sysfs_hybrid(SMALL_CPU));
+
+	assert_string_equal(grouping(events_parse(sysfs_with_core(), "r8000,r400")),
+			    "r8000 | r400");
+	assert_string_equal(grouping(events_parse(hybrid, "slots,cpu_atom/topdown-retiring/")),
+			    "slots | cpu_atom/topdown-retiring/");
+}
+
+/* What a release of libpfm4 may get wrong that the errata do not know. */
+static void code_of_a_fixed_counter_suits_only_its_own_event(void)
+{
+	static const struct {
+		const char *name;
+		uint64_t config;
+		bool is_false;
+	} cases[] = {
+		{ "topdown.slots", 0x400, false },
+		{ "spr::TOPDOWN_M:RETIRING:u", 0x8000, false },
+		{ "topdown.new_slots", 0x400, true },
+		{ "topdown.slots", 0x200, true },
+		{ "cpu_clk_unhalted.core:c=2", 0x2000200, true },
+		{ "topdown.new_slots", 0x4a4, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_int_equal(
+			errata_is_false_fixed_code(cases[i].name,
+						   &(struct event_code){ 4, { cases[i].config } }),
+			cases[i].is_false);
+}
+
 static void each_core_type_gets_its_own_encoding(void)
 {
 	const char *sysfs = sysfs_hybrid(SMALL_CPU);
@@ -160,6 +257,11 @@ int main(void)
 		TEST(wrong_terms_are_refused),
 		TEST(broken_sysfs_files_never_become_numbers),
 		TEST(what_belongs_to_no_thread_is_refused),
+		TEST(gauge_is_refused_in_any_spelling),
+		TEST(counts_in_different_units_are_not_added),
+		TEST(topdown_events_are_led_by_slots_of_their_own_modes),
+		TEST(topdown_events_without_slots_are_ordinary),
+		TEST(code_of_a_fixed_counter_suits_only_its_own_event),
 		TEST(each_core_type_gets_its_own_encoding),
 		TEST(events_of_different_core_types_form_no_ratio),
 		TEST(core_type_takes_in_a_cpu_that_comes_online),

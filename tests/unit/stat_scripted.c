@@ -74,7 +74,7 @@ static void low_coverage_is_the_exit_status(void)
 
 	scene_slice(script_scene(script), .serial = 1, .ns = 100, .readings = { PART(5, 100, 40) });
 	result = script_run(script, command_stat, "-a -e faults --min-coverage 50");
-	assert_int_equal(result.status, EXIT_LOW_COVERAGE);
+	assert_int_equal(result.status, EXIT_UNTRUSTED);
 	assert_contains(result.err, "40.00%");
 }
 

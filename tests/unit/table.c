@@ -172,8 +172,8 @@ static void a_row_for_each_thread_and_a_total(void)
 
 	add_thread(scene, "main", 2, 0);
 	add_thread(scene, "worker", 750, 1234567)->state = ACCOUNT_EXITED;
-	scene->snapshot.overhead =
-		(struct overhead){ 4200000, 9000000, 1500000, 1234, 56000, true };
+	scene->snapshot.overhead = (struct overhead){ 4200000, 9000000, 1500000,
+						      1234,    56000,   .has_hook_estimate = true };
 	assert_string_equal(
 		render(scene),
 		"Counted the test for 1.00s: 2 threads ran\n"
@@ -185,7 +185,7 @@ static void a_row_for_each_thread_and_a_total(void)
 		"------------------------------------------------------------------------------------\n"
 		"                    total             75.2   752ms  1,234,567   1,234,567  1,234,567\n"
 		"\n"
-		"Own cost: 4.20ms of CPU, 9.00MB resident, 1.50MB of maps; an estimated 56.0us in 1,234 switches.\n");
+		"Own cost: 4.20ms of CPU, 9.00MB resident, 1.50MB of maps; an estimated 56.0us in 1,234 switches,\n  45.4ns each.\n");
 }
 
 static void estimates_are_marked_with_their_coverage_and_cure(void)
@@ -345,7 +345,8 @@ static void no_reading_gives_nan_infinity_or_an_invented_zero(void)
 		const char *text;
 
 		scene->context.width = round % 2 ? 100 : 300;
-		scene->snapshot.overhead = (struct overhead){ 1, 1, 1, 1, 1, true };
+		scene->snapshot.overhead =
+			(struct overhead){ 1, 1, 1, 1, 1, .has_hook_estimate = true };
 		text = table_words(render(scene));
 		for (size_t i = 0; i < ARRAY_SIZE(forbidden); i++)
 			assert_lacks(text, forbidden[i]);

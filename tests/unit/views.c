@@ -301,7 +301,8 @@ static void assert_spread(const struct report *report, const struct row *row, do
 {
 	struct spread_summary summary;
 
-	assert_true(spread_summarize(&row->spreads[0], report->runs, &summary));
+	assert_true(
+		spread_summarize(&row->spreads[0], &row->measurements[0], report->runs, &summary));
 	assert_between(summary.mean, mean - 0.001, mean + 0.001);
 	assert_between(summary.error_percent, error_percent - 0.001, error_percent + 0.001);
 }

@@ -3,5 +3,5 @@
 
 struct owner owner = {
 	.names = { "cgroups", "control", "cpus", "delay_ns", "with_descendants", "max_series",
-		   "max_threads", "rows by", "the log" },
+		   "max_threads", "reference", "rows by", "the log" },
 };

@@ -20,7 +20,7 @@ struct owner {
 	/* The settings that a message may have to name, as the user spells them. */
 	struct {
 		const char *cgroup, *control, *cpus, *delay, *descendants;
-		const char *max_series, *max_threads, *rows_by, *verbose;
+		const char *max_series, *max_threads, *reference, *rows_by, *verbose;
 	} names;
 };
 

@@ -26,6 +26,20 @@ struct activity activity_read(const struct cpus *cpus)
 	return activity;
 }
 
+struct hook_work activity_of_counted(const struct cpus *cpus, uint64_t slices)
+{
+	struct hook_work work = { .time_ns = clock_ns(CLOCK_MONOTONIC), .slices = slices };
+
+	cpu_list_for_each(cpu, &cpus->counted) {
+		const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
+
+		work.switches += load(&state->switches);
+		work.timed_switches += load(&state->timed_switches);
+		work.timed_ns += load(&state->timed_ns);
+	}
+	return work;
+}
+
 void activity_report(const struct cpus *cpus, const struct activity *start,
 		     struct snapshot *snapshot)
 {

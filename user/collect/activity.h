@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "collect/cpus.h"
+#include "model/hook_load.h"
 #include "model/snapshot.h"
 
 /* Since the programs were loaded, over all CPUs. */
@@ -22,5 +23,8 @@ struct activity activity_read(const struct cpus *cpus);
 /* Sets the snapshot's overhead, and the losses that the hooks count, to those since `start`. */
 void activity_report(const struct cpus *cpus, const struct activity *start,
 		     struct snapshot *snapshot);
+
+/* The same over the counted CPUs alone, and now. `slices` is passed through. */
+struct hook_work activity_of_counted(const struct cpus *cpus, uint64_t slices);
 
 #endif

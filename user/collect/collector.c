@@ -19,13 +19,15 @@
 #include "collect/drain.h"
 #include "collect/labels/cgroup_names.h"
 #include "collect/loading/probe.h"
+#include "collect/read_cost.h"
 #include "collect/targets/cgroups.h"
 #include "collect/targets/tasks.h"
+#include "collect/turns/turns.h"
 
 #define DEFAULT_SLOT_COUNT 16384
 
 struct collector {
-	struct source source; /* its descriptor is an epoll set: the ring buffer, and the targets */
+	struct source source; /* its descriptor is an epoll set: ring buffer, targets and turns */
 	char *target;
 	struct cpu_place *places;
 	bool has_read_value;
@@ -35,6 +37,7 @@ struct collector {
 	struct maps maps;
 	struct cpus cpus;
 	struct drain drain;
+	struct turns turns;
 
 	struct cgroup_mount cgroup_mount;
 	struct cgroup_names cgroup_names;
@@ -48,6 +51,9 @@ struct collector {
 
 	struct snapshot snapshot;
 	struct activity at_start;
+	struct read_cost read_cost;
+	struct hook_meter meter;
+	uint64_t slices; /* of targets, in all snapshots so far */
 	uint64_t start_ns;
 	uint64_t flushed_ns;
 	uint64_t counted_ns; /* since the last snapshot */
@@ -86,6 +92,7 @@ static struct settings choose_settings(const struct collector *collector,
 		.hierarchy = collector->cgroup_mount.hierarchy,
 		.inherit = !options->target.no_inherit,
 		.has_read_value = collector->has_read_value,
+		.reference = NO_COUNTER,
 		.wants_process_ends = !!(options->needs & NEED_PROCESS_ENDS),
 	};
 	struct timespec tick = { 0 };
@@ -98,6 +105,9 @@ static struct settings choose_settings(const struct collector *collector,
 	for (size_t i = 0; i < events->count; i++) {
 		const enum event_input input = events->inputs[i];
 
+		settings.can_rotate |= events->infos[i].can_rotate && collector->has_read_value;
+		if (events->infos[i].is_reference && events->infos[i].support == SUPPORT_COUNTS)
+			settings.reference = (uint8_t)counters_index(collector->counters, i);
 		settings.wants_migrations |= input == INPUT_MIGRATIONS;
 		if (task_events[input].needs_total && !settings.total_number[input])
 			settings.total_number[input] = ++settings.total_count;
@@ -166,7 +176,10 @@ static int load_programs(struct collector *collector, const struct collector_opt
 			return -1;
 	collector->maps.shared->paused = true;
 	maps_arm_wakeup(&collector->maps);
-	return cpus_prepare(&collector->cpus, error);
+	if (cpus_prepare(&collector->cpus, error))
+		return -1;
+	read_cost_measure(&collector->read_cost, &collector->cpus, collector->events);
+	return 0;
 }
 
 static int on_ringbuf_record(void *context, void *record, size_t size)
@@ -231,6 +244,7 @@ static void collector_close(struct source *source)
 {
 	struct collector *collector = collector_of(source);
 
+	turns_close(&collector->turns);
 	task_targets_free(&collector->task_targets);
 	if (collector->source.fd >= 0)
 		close(collector->source.fd);
@@ -262,6 +276,29 @@ static int flush(struct collector *collector, uint64_t epoch, bool counting, str
 	}
 	collector->flushed_ns = now_ns;
 	return 0;
+}
+
+static void start_meter(struct collector *collector)
+{
+	collector->meter = (struct hook_meter){
+		.bare_ns = collector->read_cost.bare_ns,
+		.read_ns = collector->read_cost.all_ns,
+		.window_start = activity_of_counted(&collector->cpus, 0),
+	};
+}
+
+static void report_load(struct collector *collector, struct snapshot *snapshot)
+{
+	struct hook_work work;
+
+	for (size_t i = 0; i < snapshot->cpu_count; i++)
+		collector->slices += snapshot->cpus[i].total.slices;
+	work = activity_of_counted(&collector->cpus, collector->slices);
+	hook_meter_update(&collector->meter, &work,
+			  (unsigned int)cpu_list_count(&collector->cpus.online));
+	snapshot->overhead.map_bytes += array_size(&collector->turns.table.array);
+	snapshot->overhead.read_ns = collector->read_cost.all_ns;
+	snapshot->overhead.peak = collector->meter.peak;
 }
 
 static const struct snapshot *collector_snapshot(struct source *source, bool last,
@@ -299,7 +336,10 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 	request.hooks_skipped =
 		snapshot->losses.recursion_misses >
 		(collector->maps.settings.scope == SCOPE_TASKS ? 0 : earlier_misses);
+	turns_note_flush(&collector->turns);
 	drain_epoch(&collector->drain, &request, snapshot);
+	turns_note_snapshot(&collector->turns, snapshot);
+	report_load(collector, snapshot);
 
 	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
 	snapshot->time_ns += snapshot->period_ns;
@@ -336,6 +376,8 @@ static int collector_start(struct source *source, bool paused, pid_t command, st
 	if (collector->announces_sleepers &&
 	    programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error))
 		return -1;
+	if (!source->run.started_ns)
+		start_meter(collector);
 	collector->snapshot.time_ns = 0;
 	collector->snapshot.losses = (struct losses){ 0 };
 	collector->at_start = activity_read(&collector->cpus);
@@ -353,15 +395,18 @@ static uint64_t collector_now(UNUSED const struct source *source)
 	return clock_ns(CLOCK_MONOTONIC);
 }
 
-/* To free slots, or to reopen counters. */
+/* To free slots, to reopen counters, or to end a block. */
 static bool collector_wants_snapshot(const struct source *source)
 {
-	return collector_of(source)->wants_snapshot;
+	const struct collector *collector = collector_of(source);
+
+	return collector->wants_snapshot || collector->turns.state == TURNS_BLOCK_IS_OVER;
 }
 
 static bool collector_attend(struct source *source)
 {
 	consume_ringbuf(collector_of(source));
+	turns_attend(&collector_of(source)->turns);
 	return !task_targets_gone(&collector_of(source)->task_targets);
 }
 
@@ -381,6 +426,7 @@ static void describe_run(struct collector *collector, const struct collector_opt
 
 	run->events = (struct event_set){ collector->events->infos, collector->events->count };
 	run->event_note = collector->events->note[0] ? collector->events->note : NULL;
+	run->read_ns = collector->read_cost.is_timed ? collector->read_cost.event_ns : NULL;
 	run->target = collector->target = target_describe(&options->target);
 	if (options->needs & NEED_PLACES)
 		run->places = collector->places =
@@ -402,6 +448,7 @@ struct source *collector_open(const struct collector_options *options, struct ev
 		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
 	collector->drain = (struct drain){ .maps = &collector->maps,
 					   .events = events,
+					   .pieces = &collector->turns.table,
 					   .targets = &collector->cgroup_targets };
 	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
 
@@ -416,6 +463,10 @@ struct source *collector_open(const struct collector_options *options, struct ev
 		collector_close(&collector->source);
 		return NULL;
 	}
+	collector->turns = (struct turns){ .programs = &collector->programs,
+					   .cpus = &collector->cpus,
+					   .epoll_fd = collector->source.fd };
+	turns_open(&collector->turns, events);
 	describe_run(collector, options);
 	return &collector->source;
 }

@@ -122,9 +122,13 @@ int cpus_prepare(struct cpus *cpus, struct error *error)
 		};
 	}
 	/* A CPU that has gone offline since it was chosen has no counters, nor are they absent. */
-	cpu_list_for_each(cpu, &cpus->online)
-		if (!counters_check(cpus->counters, cpu).dead && install_counters(cpus, cpu, error))
+	cpu_list_for_each(cpu, &cpus->online) {
+		const struct counters_health health = counters_check(cpus->counters, cpu);
+
+		if (!health.dead && install_counters(cpus, cpu, error))
 			return -1;
+		cpus->began_with_gap |= health.takes_turns;
+	}
 	return 0;
 }
 
@@ -224,6 +228,7 @@ static int replace_counters(struct cpus *cpus, int cpu, struct error *error)
 {
 	struct error ignored;
 
+	cpus->reopenings++;
 	remove_counters(cpus, cpu);
 	if (flush_cpu(cpus, cpu, error))
 		return -1;

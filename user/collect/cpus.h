@@ -24,6 +24,8 @@ struct cpus {
 	struct cpu_list seen;          /* those of `counted` that have been online */
 	struct cpu_list with_counters; /* those whose counters the hooks can read */
 	struct flush_arguments state;
+	uint64_t reopenings;
+	bool began_with_gap; /* some event was waiting for a counter */
 };
 
 /* `wanted` is NULL for all CPUs. */

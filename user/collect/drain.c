@@ -92,6 +92,24 @@ static void take_doubt(const struct drain *drain, const struct tally *tally, uin
 	}
 }
 
+static struct samples *take_samples(struct drain *drain, uint32_t account, uint64_t epoch)
+{
+	struct samples *samples = piece_table_take(drain->pieces, account, epoch);
+
+	if (!samples)
+		return NULL;
+	drain->samples = xreserve(drain->samples, &drain->sample_capacity, drain->sample_count + 1,
+				  sizeof(struct samples *));
+	drain->samples[drain->sample_count++] = samples;
+	return samples;
+}
+
+static void free_samples(struct drain *drain)
+{
+	while (drain->sample_count)
+		free(drain->samples[--drain->sample_count]);
+}
+
 /* The readings may move as more are added, so point_at_readings() sets the pointer again. */
 static struct usage take_tally(struct drain *drain, const struct drain_request *request,
 			       uint32_t account, bool covers_whole_cpu)
@@ -117,6 +135,8 @@ static struct usage take_tally(struct drain *drain, const struct drain_request *
 	}
 	take_doubt(drain, tally, account, covers_whole_cpu, &usage);
 	maps_clear_tally(drain->maps, tally);
+	if (drain->pieces->slot_count)
+		usage.samples = take_samples(drain, account, request->epoch);
 	return usage;
 }
 
@@ -303,6 +323,7 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	spans_settle(&drain->spans, request->epoch);
 	snapshot->losses.missed_switches += drain->spans.missed_switches;
 
+	free_samples(drain);
 	drain->reading_count = 0;
 	snapshot->thread_count = 0;
 	snapshot->cpu_count = 0;
@@ -320,6 +341,8 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 void drain_free(struct drain *drain)
 {
 	spans_free(&drain->spans);
+	free_samples(drain);
+	free(drain->samples);
 	free(drain->threads);
 	free(drain->cpus);
 	free(drain->readings);

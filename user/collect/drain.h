@@ -12,6 +12,7 @@
 #include "collect/maps.h"
 #include "collect/spans.h"
 #include "collect/targets/cgroups.h"
+#include "collect/turns/piece_table.h"
 #include "events/event_list.h"
 #include "events/open/counters.h"
 #include "model/snapshot.h"
@@ -20,6 +21,7 @@ struct drain {
 	struct maps *maps;
 	const struct event_list *events;
 	const struct counters *counters;
+	const struct piece_table *pieces;
 	struct cgroup_names *cgroups; /* NULL unless they are tracked */
 	struct cgroup_targets *targets;
 	struct spans spans;
@@ -29,6 +31,8 @@ struct drain {
 	struct cpu_sample *cpus;
 	struct reading *readings;
 	size_t thread_capacity, cpu_capacity, reading_capacity, reading_count;
+	struct samples **samples;
+	size_t sample_capacity, sample_count;
 };
 
 struct drain_request {

@@ -23,8 +23,9 @@ static struct mapped_array plan(const char *name, uint32_t count, uint32_t strid
 
 void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count)
 {
-	const size_t cpu_size =
-		sizeof(struct cpu_state) + settings->counter_count * sizeof(struct baseline);
+	const size_t counter_size =
+		sizeof(struct baseline) + (settings->can_rotate ? sizeof(struct mark) : 0);
+	const size_t cpu_size = sizeof(struct cpu_state) + settings->counter_count * counter_size;
 	const size_t tally_size = sizeof(struct tally) +
 				  settings->counter_count * sizeof(struct delta) +
 				  settings->total_count * sizeof(__u64);
@@ -65,7 +66,8 @@ static void *array_at(const struct mapped_array *array, uint32_t index)
 
 int array_create(struct mapped_array *array)
 {
-	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
+	LIBBPF_OPTS(bpf_map_create_opts, options,
+		    .map_flags = BPF_F_MMAPABLE | (array->is_inner ? BPF_F_INNER_MAP : 0));
 	const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, array->name, sizeof(__u32), array->stride,
 				      array->count, &options);
 	void *base;
@@ -85,14 +87,16 @@ int array_create(struct mapped_array *array)
 	return fd;
 }
 
+void array_unmap(const struct mapped_array *array)
+{
+	if (array->base)
+		munmap(array->base, array_size(array));
+}
+
 void maps_close(struct maps *maps)
 {
-	for (size_t i = 0; i < ARRAY_COUNT; i++) {
-		struct mapped_array *array = &maps->arrays[i];
-
-		if (array->base)
-			munmap(array->base, array_size(array));
-	}
+	for (size_t i = 0; i < ARRAY_COUNT; i++)
+		array_unmap(&maps->arrays[i]);
 }
 
 struct cpu_state *maps_cpu(const struct maps *maps, int cpu)

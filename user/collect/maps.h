@@ -27,6 +27,7 @@ struct mapped_array {
 	uint32_t count;
 	uint32_t stride;
 	bool hooks_only; /* the reader need not map it */
+	bool is_inner;   /* it goes into a map of maps */
 	char *base;
 };
 
@@ -44,6 +45,7 @@ void maps_close(struct maps *maps);
 size_t array_size(const struct mapped_array *array);
 /* Creates and maps a planned array. Returns a descriptor for the caller, or a negative errno. */
 int array_create(struct mapped_array *array);
+void array_unmap(const struct mapped_array *array);
 
 struct cpu_state *maps_cpu(const struct maps *maps, int cpu);
 /* The first of the CPU's accounts. */

@@ -74,6 +74,7 @@ void policy_install(void)
 			.descendants = "--tree",
 			.max_series = "--max-series",
 			.max_threads = "--max-threads",
+			.reference = "--reference",
 			.rows_by = "--by",
 			.verbose = "-v",
 		},

@@ -52,11 +52,8 @@ static int try_on(struct event_variant *variant, int cpu, unsigned int excluded)
 
 static bool variant_opens(struct catalog *catalog, struct event_variant *variant)
 {
-	int cpu = cpu_list_next(&catalog->online, 0), errnum;
+	int errnum = try_on(variant, pmu_first_cpu(variant->pmu, &catalog->online), 0);
 
-	while (cpu >= 0 && !pmu_covers(variant->pmu, cpu))
-		cpu = cpu_list_next(&catalog->online, cpu + 1);
-	errnum = try_on(variant, cpu, 0);
 	if (!errno_is_denial(errnum))
 		return !errnum;
 
@@ -78,9 +75,13 @@ static bool opens(struct catalog *catalog, const struct pmu *pmu, struct event_c
 	if (code_input(&code) != INPUT_COUNTER)
 		return true;
 	encoding_add(&encoding, catalog->pmus, pmu, code);
-	for (size_t i = 0; i < encoding.variant_count; i++)
-		if (variant_opens(catalog, &encoding.variants[i]))
+	for (size_t i = 0; i < encoding.variant_count; i++) {
+		struct event_variant *variant = &encoding.variants[i];
+
+		variant->code = topdown_stand_in(variant->pmu, variant->code);
+		if (variant_opens(catalog, variant))
 			return true;
+	}
 	return false;
 }
 

@@ -10,14 +10,13 @@
 #include "model/event_info.h"
 #include "model/task_events.h"
 
-#define EVENT_LIMIT 64
-
 struct event_request {
 	const char *const *texts; /* each -e; none for the defaults */
 	size_t text_count;
 	int detail; /* how many -d */
 	bool all_user;
 	bool all_kernel;
+	const char *reference;     /* one event with a counter, to be pinned; or NULL */
 	const char *pmu_directory; /* NULL for the one in sysfs */
 };
 
@@ -25,13 +24,16 @@ struct event_request {
 struct event_encoding;
 struct pmus;
 
+/* How a list's note says that default events were taken off it. */
+#define EVENTS_LEFT_OUT "left out:"
+
 struct event_list {
 	size_t count;
 	struct event_info infos[EVENT_LIMIT];
 	enum event_input inputs[EVENT_LIMIT];
 	struct event_encoding *encodings[EVENT_LIMIT];
 	struct pmus *pmus;
-	/* One line on what the defaults leave out and why, or "". Set by counters_open(). */
+	/* One line on what is left out, or counted only in part, or "". Set by counters_open(). */
 	char note[ERROR_TEXT_SIZE];
 };
 
@@ -40,6 +42,8 @@ int event_list_parse(struct event_list *list, const struct event_request *reques
 		     struct error *error);
 /* The index of the event that `name` means (a key, or any spelling of it), or -1. */
 int event_list_find(const struct event_list *list, const char *name);
+/* Numbers each group after its first member, as is needed once events have changed places. */
+void event_list_number_groups(struct event_list *list);
 /* Later events move up. */
 void event_list_remove(struct event_list *list, size_t index);
 void event_list_free(struct event_list *list);

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A set of events fits one word. */
+#define EVENT_LIMIT 64
+
 /* The events that ratios, units and the check for suspect readings look for. */
 enum event_role {
 	ROLE_OTHER,
@@ -29,11 +32,14 @@ enum event_support {
 	SUPPORT_COUNTS,
 	SUPPORT_NONE,            /* this machine cannot open it */
 	SUPPORT_GROUP_TOO_LARGE, /* it opens alone, but not with its group */
-	SUPPORT_PMU_STUCK,       /* it opens, but its PMU did not count a busy loop */
+	SUPPORT_PMU_STUCK,       /* it opens, but did not count a busy loop */
 };
 
-/* A filter's low bits are modifiers. Those above tell the core types of a hybrid machine apart. */
+/* A filter has the modifiers that were asked for, and above them what else the count covers. */
 #define FILTER_MODIFIER_BITS 0xffU
+#define FILTER_WITH_GUESTS 0x100U
+/* From here, a bit for each core type that counts the event, unless all of them do. */
+#define FILTER_FIRST_CORE_TYPE 0x200U
 
 /* The strings belong to the list that holds the event. */
 struct event_info {
@@ -44,12 +50,15 @@ struct event_info {
 	double scale;          /* from sysfs, or 1: value * scale is in `unit` */
 	const char *metric;    /* as in struct task_event */
 	const char *metric_help;
+	const char *core_types; /* of a hybrid CPU, those that count it, with commas; or NULL */
 	enum event_role role;
 	enum event_support support;
 	unsigned int filter; /* equal filters cover the same code */
 	int group;           /* events with the same number count at the same instants */
 	bool is_time;        /* counts nanoseconds */
 	bool has_counter;    /* read from a perf counter, so it can have gaps */
+	bool can_rotate;     /* it may have to take turns on a hardware counter */
+	bool is_reference;   /* pinned, so that the gaps of others can be filled by it */
 };
 
 /* The events of a run. */

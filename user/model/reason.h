@@ -17,7 +17,7 @@ enum reason {
 	/* For no value at all. */
 	REASON_GROUP_TOO_LARGE = 1 << 6,
 	REASON_CANNOT_OPEN = 1 << 7,
-	REASON_PMU_STUCK = 1 << 8,      /* the PMU did not count a busy loop */
+	REASON_PMU_STUCK = 1 << 8,      /* it did not count a busy loop */
 	REASON_ZERO_COUNT = 1 << 9,     /* no cycles or instructions in a millisecond of running */
 	REASON_GROUP_SUSPECT = 1 << 10, /* another event of the group has such a zero */
 	/* For an approximate count too. */

@@ -28,11 +28,14 @@ struct reading {
 	uint64_t margin;      /* how much `count` may lack, or wrongly hold */
 };
 
+struct samples;
+
 struct usage {
 	uint64_t on_cpu_ns;
 	uint64_t slices;           /* 0 if the row did not run */
 	struct reading *readings;  /* one for each event */
 	uint64_t on_cpu_margin_ns; /* 0 if that time is exact */
+	struct samples *samples;   /* NULL unless events took turns */
 };
 
 /* Tells processes apart when a pid is reused, and the programs that one process runs. */
@@ -83,6 +86,7 @@ struct thread_sample {
 /*
  * The total is kept on its own. It includes the CPU's threads, `idle` and `unattributed`. The last
  * is what threads without an account earned, so its margin is what they may have, unrecorded.
+ * The total's samples leave out `idle`.
  */
 struct cpu_sample {
 	int cpu;
@@ -99,6 +103,13 @@ struct losses {
 	uint64_t unnamed_cgroups;     /* cgroups whose name did not reach user space */
 };
 
+/* The switch hook's work in some stretch of time. Each is a fraction, from 0 to 1. */
+struct hook_load {
+	double share;      /* of the counted CPUs' time; 0 until a stretch could be judged */
+	double reading;    /* the part of that which went into reading counters */
+	double of_targets; /* the part of the switches at which a target left */
+};
+
 struct overhead {
 	uint64_t cpu_ns;           /* bpfstat's own user and system time */
 	uint64_t max_rss_bytes;    /* its peak resident memory, which includes mapped tables */
@@ -106,6 +117,8 @@ struct overhead {
 	uint64_t switches;         /* switches that the hook saw, of any thread */
 	uint64_t hook_ns_estimate; /* time in the switch hook, from timing a sample of its runs */
 	bool has_hook_estimate;    /* false until a run has been timed */
+	uint64_t read_ns;          /* to read all counters once, as timed at the start; or 0 */
+	struct hook_load peak;     /* since the source's first start */
 };
 
 /* A cgroup that has a row of its own in the view of subtrees. */

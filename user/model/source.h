@@ -30,14 +30,15 @@ struct cpu_place {
 /* What it points to is the source's. */
 struct run_info {
 	struct event_set events;
-	const char *event_note;        /* what the defaults leave out and why; NULL if nothing */
+	const char *event_note;        /* what is left out, or counted in part; NULL if nothing */
 	const char *target;            /* in words: "process 412 (redis-server)"; untrusted */
 	size_t uncounted_descendants;  /* that existed before, and are no targets */
 	const struct subtree *cgroups; /* the targets, with the patterns' matches at the start */
 	size_t cgroup_count;
 	const struct cpu_place *places; /* with NEED_PLACES, of the CPUs online at the start */
 	size_t place_count;
-	uint64_t started_ns; /* CLOCK_REALTIME at the last start */
+	const uint64_t *read_ns; /* what each event adds to a switch of a target; NULL if unknown */
+	uint64_t started_ns;     /* CLOCK_REALTIME at the last start */
 };
 
 /* An implementation has this as its first member. */

@@ -97,7 +97,7 @@ static void put_event_columns(FILE *out, const struct report *report, const stru
 	put_number(out, true, measurement->raw.slices_with_gap);
 	put_unit(out, &report->events.infos[index]);
 	if (row->spreads && measurement->has_value &&
-	    spread_summarize(&row->spreads[index], report->runs, &summary))
+	    spread_summarize(&row->spreads[index], measurement, report->runs, &summary))
 		fprintf(out, ",%.3f,%.3f", summary.mean, summary.error_percent);
 	else
 		fputs_unlocked(",,", out);

@@ -102,11 +102,12 @@ static void put_names(FILE *out, const struct row *row)
 		put_flag(out, "subtree", true);
 }
 
-static void put_spread(FILE *out, const struct spread *spread, uint64_t runs)
+static void put_spread(FILE *out, const struct spread *spread, const struct measurement *sum,
+		       uint64_t runs)
 {
 	struct spread_summary summary;
 
-	if (spread_summarize(spread, runs, &summary))
+	if (spread_summarize(spread, sum, runs, &summary))
 		fprintf(out, ",\"mean\":%.3f,\"mean_error_percent\":%.3f", summary.mean,
 			summary.error_percent);
 }
@@ -129,12 +130,14 @@ static void put_event(FILE *out, const struct report *report, const struct row *
 	put_number(out, "enabled_ns", measurement->raw.enabled_ns);
 	put_number(out, "running_ns", measurement->raw.running_ns);
 	put_number(out, "slices_with_gap", measurement->raw.slices_with_gap);
+	if (event->core_types)
+		put_text(out, "core_types", event->core_types);
 	if (*event->unit || event->scale != 1) {
 		put_text(out, "unit", event->unit);
 		fprintf(out, ",\"scale\":%.17g", event->scale);
 	}
 	if (row->spreads && measurement->has_value)
-		put_spread(out, &row->spreads[index], report->runs);
+		put_spread(out, &row->spreads[index], measurement, report->runs);
 	putc_unlocked('}', out);
 }
 
@@ -176,7 +179,7 @@ static void put_metrics(FILE *out, const struct report *report, const struct row
 			continue;
 		fprintf(out, "%s\"%s\":{\"value\":%.6g", separator, ratio->key, value);
 		put_flag(out, "estimate", state == RATIO_ESTIMATE);
-		if (state == RATIO_ESTIMATE)
+		if (!ratio_is_exact(ratio, row))
 			put_margin(out, ratio_margin(ratio, row, report->counted_ns));
 		putc_unlocked('}', out);
 		separator = ",";
@@ -226,7 +229,22 @@ static void put_losses(FILE *out, const struct losses *losses)
 	putc_unlocked('}', out);
 }
 
-static void put_overhead(FILE *out, const struct overhead *overhead)
+static void put_read_costs(FILE *out, const struct run_info *run)
+{
+	put_literal(out, "event_read_ns", run->read_ns ? "{" : "null");
+	if (!run->read_ns)
+		return;
+	for (size_t i = 0; i < run->events.count; i++) {
+		if (i)
+			putc_unlocked(',', out);
+		text_write_json(out, run->events.infos[i].key);
+		putc_unlocked(':', out);
+		number_write(out, run->read_ns[i]);
+	}
+	putc_unlocked('}', out);
+}
+
+static void put_overhead(FILE *out, const struct run_info *run, const struct overhead *overhead)
 {
 	put_literal(out, "overhead", "{\"cpu_ns\":");
 	number_write(out, overhead->cpu_ns);
@@ -235,6 +253,12 @@ static void put_overhead(FILE *out, const struct overhead *overhead)
 	put_number(out, "switches", overhead->switches);
 	put_number_or_null(out, "hook_ns_estimate", overhead->has_hook_estimate,
 			   overhead->hook_ns_estimate);
+	put_number_or_null(out, "read_ns", run->read_ns, overhead->read_ns);
+	put_read_costs(out, run);
+	if (overhead->peak.share > 0)
+		fprintf(out, ",\"peak_hook_share\":%.6f", overhead->peak.share);
+	else
+		put_literal(out, "peak_hook_share", "null");
 	putc_unlocked('}', out);
 }
 
@@ -261,7 +285,7 @@ static void jsonl_end(void *state, const struct format_context *context,
 	if (context->run.uncounted_descendants)
 		put_number(out, "uncounted_descendants", context->run.uncounted_descendants);
 	put_losses(out, &outcome->losses);
-	put_overhead(out, &outcome->overhead);
+	put_overhead(out, &context->run, &outcome->overhead);
 	fputs_unlocked("}\n", out);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "report/cost_warning.h"
 
 #define REASONS_WITHOUT_LOSS (REASON_PAUSED_EXEC | REASON_CGROUP_MOVE | REASON_COVERAGE_UNKNOWN)
 
@@ -44,7 +45,7 @@ void warnings_gather(struct event_warning *warnings, const struct report *report
 static const char *explain_suspicion(enum reason reason)
 {
 	if (reason == REASON_PMU_STUCK)
-		return "its PMU did not count a busy loop";
+		return "it did not count a busy loop at the start";
 	if (reason == REASON_ZERO_COUNT)
 		return "it counted nothing in a millisecond or more of running";
 	return "another event of its group counted nothing";
@@ -111,6 +112,9 @@ void warnings_log(const struct event_warning *warnings, const struct format *for
 	/* A note is no loss, and not worth a foreign line among those that a program reads. */
 	if (!(format->tells & TELLS_NOTES) && !context->is_stderr)
 		log_notes(context);
+	/* Nor is the cost, which comes and goes with the load. */
+	if (format->for_people || !context->is_stderr)
+		cost_warning_log(&context->run, &outcome->overhead);
 	if (!(format->tells & TELLS_NULLS))
 		log_nulls(warnings, format, &context->run.events);
 	if (format->is_perf)

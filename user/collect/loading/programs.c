@@ -42,6 +42,20 @@ int programs_attach(struct programs *programs, const struct settings *settings, 
 	return 0;
 }
 
+bool programs_attach_turn(const struct programs *programs)
+{
+	struct collector_bpf *skeleton = programs->skeleton;
+
+	skeleton->links.bpfstat_turn = bpf_program__attach(skeleton->progs.bpfstat_turn);
+	return skeleton->links.bpfstat_turn;
+}
+
+void programs_detach_turn(const struct programs *programs)
+{
+	bpf_link__destroy(programs->skeleton->links.bpfstat_turn);
+	programs->skeleton->links.bpfstat_turn = NULL;
+}
+
 void programs_close(struct programs *programs)
 {
 	bpf_link__destroy(programs->exec_link);
@@ -88,6 +102,17 @@ int programs_set_counter(const struct programs *programs, uint32_t index, int fd
 	else if (bpf_map_update_elem(map_fd, &index, &fd, BPF_ANY))
 		return error_system(error, errno, "cannot hand a counter to the BPF programs");
 	return 0;
+}
+
+int programs_set_piece_table(const struct programs *programs, int fd)
+{
+	return bpf_map_update_elem(bpf_map__fd(programs->skeleton->maps.piece_tables),
+				   &(uint32_t){ 0 }, &fd, BPF_ANY);
+}
+
+void programs_remove_piece_table(const struct programs *programs)
+{
+	bpf_map_delete_elem(bpf_map__fd(programs->skeleton->maps.piece_tables), &(uint32_t){ 0 });
 }
 
 int programs_add_target_cgroup(const struct programs *programs, uint64_t path_hash, uint32_t number,
@@ -181,7 +206,9 @@ uint64_t programs_recursion_misses(const struct programs *programs)
 		struct bpf_prog_info info = { 0 };
 		__u32 size = sizeof(info);
 
+		/* A turn that ends unseen loses no count. */
 		if (bpf_program__autoload(program) &&
+		    program != programs->skeleton->progs.bpfstat_turn &&
 		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
 			misses += info.recursion_misses;
 	}

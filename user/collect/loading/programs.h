@@ -32,6 +32,9 @@ int programs_load(struct programs *programs, struct maps *maps,
 		  const struct programs_options *options, struct error *error);
 int programs_attach(struct programs *programs, const struct settings *settings,
 		    struct error *error);
+/* False, with errno, if it cannot. */
+bool programs_attach_turn(const struct programs *programs);
+void programs_detach_turn(const struct programs *programs);
 void programs_close(struct programs *programs);
 
 /* Returns the program's result, or a negative errno: -ENXIO for a CPU that is offline. */
@@ -46,6 +49,9 @@ int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epo
 /* The index is as in the map of counters. A descriptor of -1 empties it, which cannot fail. */
 int programs_set_counter(const struct programs *programs, uint32_t index, int fd,
 			 struct error *error);
+/* Returns 0 or a negative errno, once no hook uses the table before. */
+int programs_set_piece_table(const struct programs *programs, int fd);
+void programs_remove_piece_table(const struct programs *programs);
 /* Targets are numbered from 1. */
 int programs_add_target_cgroup(const struct programs *programs, uint64_t path_hash, uint32_t number,
 			       struct error *error);

@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* bpfstat doctor: what works on this machine, what does not, and what would cure it. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/text.h"
+#include "base/memory.h"
 #include "commands/commands.h"
+#include "commands/doctor/output.h"
 #include "commands/doctor/pmus.h"
 #include "commands/doctor/system.h"
 #include "commands/options/options.h"
-
-#define STATUS_COLUMNS 8
-#define CHECK_COLUMNS 14
 
 static const char usage[] =
 	"Usage: bpfstat doctor [OPTIONS]\n"
@@ -19,96 +16,88 @@ static const char usage[] =
 	"Tries what bpfstat needs of this machine, and names the cure for what fails.\n";
 
 static const char notes[] =
-	"The exit status is 1 if counting cannot work, for this user as things are.\n";
-
-static const char *const status_names[] = {
-	[FINDING_OK] = "ok",
-	[FINDING_UNKNOWN] = "unknown",
-	[FINDING_WARNING] = "warning",
-	[FINDING_FAILED] = "failed",
-};
-
-static void print_table_finding(const struct finding *finding)
-{
-	printf("%-*s %-*s ", STATUS_COLUMNS, status_names[finding->status], CHECK_COLUMNS,
-	       finding->check);
-	if (finding->pmu) {
-		text_write_terminal(stdout, finding->pmu);
-		fputs(": ", stdout);
-	}
-	text_write_terminal(stdout, finding->text.cause);
-	if (finding->text.hint[0]) {
-		printf("\n%*s cure: ", STATUS_COLUMNS + 1 + CHECK_COLUMNS, "");
-		text_write_terminal(stdout, finding->text.hint);
-	}
-	putchar('\n');
-}
-
-static void print_table_verdict(bool can_count)
-{
-	printf("\n%s\n", can_count ? "bpfstat can count here." :
-				     "bpfstat cannot count here until what failed is cured.");
-}
-
-static void print_json_text(const char *key, const char *text)
-{
-	printf(",\"%s\":", key);
-	if (text && text[0])
-		text_write_json(stdout, text);
-	else
-		fputs("null", stdout);
-}
-
-static void print_json_finding(const struct finding *finding)
-{
-	const struct pmu_capacity *capacity = &finding->capacity;
-
-	fputs("{\"type\":\"finding\"", stdout);
-	print_json_text("check", finding->check);
-	if (finding->pmu)
-		print_json_text("pmu", finding->pmu);
-	print_json_text("status", status_names[finding->status]);
-	print_json_text("detail", finding->text.cause);
-	print_json_text("cure", finding->text.hint);
-	if (capacity->counters)
-		printf(",\"counters\":%d,\"free_counters\":%d", capacity->counters,
-		       capacity->free_counters);
-	if (capacity->smallest_period)
-		printf(",\"smallest_period\":%" PRIu64, capacity->smallest_period);
-	puts("}");
-}
-
-static void print_json_verdict(bool can_count)
-{
-	printf("{\"type\":\"verdict\",\"can_count\":%s}\n", can_count ? "true" : "false");
-}
+	"The exit status is 1 if counting cannot work, for this user as things are, or if\n"
+	"a count is found to be wrong.\n";
 
 static const char *const format_names[] = { "table", "jsonl", NULL };
-
 /* In the order of their names. */
-static const struct {
-	void (*finding)(const struct finding *finding);
-	void (*verdict)(bool can_count);
-} formats[] = {
-	{ print_table_finding, print_table_verdict },
-	{ print_json_finding, print_json_verdict },
+static const struct doctor_format *const formats[] = { &doctor_table, &doctor_jsonl };
+
+struct settings {
+	int format;
+	bool verifies;
 };
 
 static const struct option_spec options[] = {
+	{
+		.name = "verify",
+		.help = "also count known loads, and check each result; takes a few seconds",
+		.take = take_flag,
+		.offset = offsetof(struct settings, verifies),
+	},
 	{
 		.name = "format",
 		.value_name = "NAME",
 		.help = "table (the default) or jsonl",
 		.take = take_choice,
+		.offset = offsetof(struct settings, format),
 		.choices = format_names,
 	},
 	{ 0 },
 };
 
+/* Prints each finding as it comes, and keeps it for the verdict. */
+struct doctor_command {
+	struct doctor doctor; /* first */
+	const struct doctor_format *format;
+	struct finding *findings; /* each owns its `pmu` */
+	size_t count;
+	size_t capacity;
+};
+
+static void take_finding(struct doctor *doctor, const struct finding *finding)
+{
+	struct doctor_command *command = (struct doctor_command *)doctor;
+	struct finding *kept;
+
+	command->format->finding(finding);
+	fflush(stdout);
+	command->findings = xreserve(command->findings, &command->capacity, command->count + 1,
+				     sizeof(*command->findings));
+	kept = &command->findings[command->count++];
+	*kept = *finding;
+	kept->pmu = finding->pmu ? xstrdup(finding->pmu) : NULL;
+}
+
+/* Returns whether all is well. */
+static bool examine(const struct settings *settings)
+{
+	struct doctor_command command = { .doctor.report = take_finding,
+					  .format = formats[settings->format] };
+	struct diagnosis diagnosis = { 0 };
+	struct verification verification;
+
+	doctor_examine_system(&command.doctor);
+	doctor_examine_pmus(&command.doctor);
+	diagnosis.can_count = !command.doctor.has_failure;
+	if (settings->verifies) {
+		verification = doctor_verify(&command.doctor);
+		diagnosis.verification = &verification;
+	}
+	diagnosis.findings = command.findings;
+	diagnosis.finding_count = command.count;
+	command.format->verdict(&diagnosis);
+
+	for (size_t i = 0; i < command.count; i++)
+		free((char *)command.findings[i].pmu);
+	free(command.findings);
+	return !command.doctor.has_failure;
+}
+
 int command_doctor(int argc, char **argv)
 {
-	int format = 0;
-	const struct option_group group = { "Options", options, &format };
+	struct settings settings = { 0 };
+	const struct option_group group = { "Options", options, &settings };
 	const struct command_syntax syntax = {
 		.name = "bpfstat doctor",
 		.usage = usage,
@@ -116,14 +105,9 @@ int command_doctor(int argc, char **argv)
 		.groups = &group,
 		.group_count = 1,
 	};
-	struct doctor doctor = { 0 };
 	struct error error;
 
 	if (!options_parse(&syntax, argc, argv, &error))
 		return command_fail(&error);
-	doctor.report = formats[format].finding;
-	doctor_examine_system(&doctor);
-	doctor_examine_pmus(&doctor);
-	formats[format].verdict(!doctor.has_failure);
-	return command_finish(doctor.has_failure ? EXIT_FAILURE : EXIT_SUCCESS);
+	return command_finish(examine(&settings) ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -5,13 +5,17 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "events/pmu/event.h"
 
 #define VIRTUAL_PMU_CURE "in a virtual machine, pass the PMU through (QEMU: -cpu host,pmu=on)"
+#define FILTER_CURE \
+	"a hypervisor may filter them; allow them there, or use a machine with the whole PMU"
 
 static bool has_verdict(const struct pmu_check *check, enum verdict verdict)
 {
-	return check->cycles.verdict == verdict || check->instructions.verdict == verdict;
+	return check->results[PROBE_CYCLES].verdict == verdict ||
+	       check->results[PROBE_INSTRUCTIONS].verdict == verdict;
 }
 
 static void describe_untried(struct finding *finding, bool is_denied)
@@ -27,26 +31,37 @@ static void describe_untried(struct finding *finding, bool is_denied)
 	error_hint(&finding->text, "end other profilers, and run without taskset or a cpuset");
 }
 
-static void describe_stuck(struct finding *finding, const struct pmu_check *check)
+/* "0 branches, 0 branch-misses", or NULL if no probe is stuck. For the caller to free. */
+static char *list_stuck(const struct pmu_check *check, size_t probe_count)
 {
-	const bool is_cycles = check->cycles.verdict == VERDICT_STUCK;
+	char *list = NULL;
 
-	finding->status = FINDING_WARNING;
-	finding_describe(finding,
-			 "claims to run, but counted %" PRIu64
-			 " %s in a loop of %d rounds; such readings are reported as suspect",
-			 is_cycles ? check->cycles.count : check->instructions.count,
-			 is_cycles ? "cycles" : "instructions", BUSY_LOOP_ROUNDS);
-	error_hint(&finding->text, VIRTUAL_PMU_CURE);
+	for (size_t i = 0; i < probe_count; i++) {
+		char *before = list;
+
+		if (check->results[i].verdict != VERDICT_STUCK)
+			continue;
+		list = xasprintf("%s%s%" PRIu64 " %s", before ? before : "", before ? ", " : "",
+				 check->results[i].count, probes[i].event);
+		free(before);
+	}
+	return list;
 }
 
 static void describe_core(struct finding *finding, const struct pmu_check *check)
 {
-	const bool has_cycles = check->cycles.verdict == VERDICT_COUNTS;
-	const bool has_instructions = check->instructions.verdict == VERDICT_COUNTS;
+	const bool has_cycles = check->results[PROBE_CYCLES].verdict == VERDICT_COUNTS;
+	const bool has_instructions = check->results[PROBE_INSTRUCTIONS].verdict == VERDICT_COUNTS;
+	const bool is_dead = has_verdict(check, VERDICT_STUCK) && !has_cycles && !has_instructions;
+	char *stuck = list_stuck(check, is_dead ? DEFAULT_PROBE_COUNT : PROBE_COUNT);
 
-	if (has_verdict(check, VERDICT_STUCK)) {
-		describe_stuck(finding, check);
+	if (stuck) {
+		finding->status = FINDING_WARNING;
+		finding_describe(
+			finding,
+			"claims to run, but counted %s in loops that cause them; such readings are reported as suspect",
+			stuck);
+		error_hint(&finding->text, "%s", is_dead ? VIRTUAL_PMU_CURE : FILTER_CURE);
 	} else if (has_cycles || has_instructions) {
 		finding_describe(finding, "counts %s%s%s", has_cycles ? "cycles" : "",
 				 has_cycles && has_instructions ? " and " : "",
@@ -62,6 +77,7 @@ static void describe_core(struct finding *finding, const struct pmu_check *check
 				"this machine has no PMU, so no cycles, instructions or cache events");
 		error_hint(&finding->text, VIRTUAL_PMU_CURE);
 	}
+	free(stuck);
 }
 
 static void report_free_counters(struct doctor *doctor, const char *pmu,
@@ -104,12 +120,15 @@ static void report_period(struct doctor *doctor, const char *pmu, uint64_t perio
 static void examine_core(struct doctor *doctor, const struct pmus *pmus, const struct pmu *pmu)
 {
 	struct finding finding = { .check = "pmu", .pmu = pmu ? pmu->name : NULL };
-	struct pmu_check check = pmu_check_counting(pmus, pmu);
+	struct pmu_check check = { .pmus = pmus, .pmu = pmu };
 	struct pmu_capacity capacity;
 
+	for (size_t probe = 0; probe < PROBE_COUNT; probe++)
+		pmu_check_probe(&check, probe);
 	/* sysfs names none, and the kernel would not say otherwise. */
 	if (!pmu && pmus->count && has_verdict(&check, VERDICT_DENIED))
-		check.cycles.verdict = check.instructions.verdict = VERDICT_ABSENT;
+		for (size_t probe = 0; probe < PROBE_COUNT; probe++)
+			check.results[probe].verdict = VERDICT_ABSENT;
 	describe_core(&finding, &check);
 	doctor_report(doctor, &finding);
 

@@ -222,6 +222,13 @@ const struct option_spec event_options[] = {
 		.take = take_flag,
 		.offset = FIELD(request.all_kernel),
 	},
+	{
+		.name = "reference",
+		.value_name = "EVENT",
+		.help = "pin this event, and fill others' gaps by it",
+		.take = take_text,
+		.offset = FIELD(request.reference),
+	},
 	{ 0 },
 };
 
@@ -351,7 +358,9 @@ int counting_options_sort_event(const struct counting_options *options, const ch
 	if (event >= 0)
 		return event;
 	error_usage(error, "--sort: '%s' is not among the events counted", name);
-	return error_hint(error, "%s", events->note[0] ? events->note : "name it with -e as well");
+	return error_hint(error, "%s",
+			  strstr(events->note, EVENTS_LEFT_OUT) ? events->note :
+								  "name it with -e as well");
 }
 
 void counting_options_free(struct counting_options *options)

@@ -12,6 +12,7 @@
 #include "commands/serve/server.h"
 #include "commands/serve/settings.h"
 #include "commands/serve/textfile.h"
+#include "report/cost_warning.h"
 #include "session/session.h"
 
 #define LARGE_ALLOCATION (128 * 1024)
@@ -22,6 +23,7 @@ struct serve_command {
 	struct server *server; /* or NULL */
 	bool is_serving;
 	bool textfile_is_failing;
+	bool has_warned_of_cost;
 };
 
 static int on_started(void *context, struct error *error)
@@ -80,6 +82,9 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 	const bool ends_interval = place != SNAPSHOT_WITHIN_INTERVAL || !serve->is_serving;
 
 	exporter_add(serve->exporter, snapshot, ends_interval);
+	if (!serve->has_warned_of_cost)
+		serve->has_warned_of_cost = cost_warning_log(&serve->settings.counting.source->run,
+							     &snapshot->overhead);
 	if (!serve->is_serving)
 		return start_serving(serve, error);
 	if (!ends_interval)

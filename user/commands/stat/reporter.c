@@ -24,6 +24,8 @@ struct reporter {
 	struct writer *writer; /* from the first report on, when the start time is known */
 	double lowest_coverage;
 	size_t least_covered_event;
+	double largest_margin;
+	size_t least_certain_event;
 };
 
 struct reporter *reporter_new(const struct stat_settings *settings, struct report_output *output)
@@ -63,6 +65,17 @@ void reporter_free(struct reporter *reporter)
 	free(reporter);
 }
 
+static void note_margin(struct reporter *reporter, const struct report *report)
+{
+	size_t event = 0;
+	const double margin = report_largest_margin(report, &event);
+
+	if (margin > reporter->largest_margin) {
+		reporter->largest_margin = margin;
+		reporter->least_certain_event = event;
+	}
+}
+
 static void note_coverage(struct reporter *reporter, const struct report *report)
 {
 	size_t event = 0;
@@ -87,6 +100,7 @@ static int write_report(struct reporter *reporter, struct accumulator *accumulat
 	}
 	report->is_summary = accumulator == reporter->summary;
 	note_coverage(reporter, report);
+	note_margin(reporter, report);
 	result = writer_report(reporter->writer, report, error);
 	report_free(report);
 	return result ? output_explain_failure(reporter->output, error) : 0;
@@ -148,7 +162,7 @@ int reporter_finish(struct reporter *reporter, int command_status, struct error 
 	return 0;
 }
 
-bool reporter_check_coverage(const struct reporter *reporter)
+static bool check_coverage(const struct reporter *reporter)
 {
 	const struct stat_settings *settings = reporter->settings;
 	const double percent = reporter->lowest_coverage * PERCENT;
@@ -160,4 +174,27 @@ bool reporter_check_coverage(const struct reporter *reporter)
 		    reporter->context.run.events.infos[reporter->least_covered_event].key,
 		    floor(percent * PERCENT) / PERCENT, settings->min_coverage);
 	return false;
+}
+
+static bool check_margin(const struct reporter *reporter)
+{
+	const char *key = reporter->context.run.events.infos[reporter->least_certain_event].key;
+	const double percent = reporter->largest_margin * PERCENT;
+	const double limit = reporter->settings->max_margin;
+
+	if (percent <= limit)
+		return true;
+	if (isinf(percent))
+		log_warning("'%s' has no margin to hold against --max-margin %g", key, limit);
+	else
+		log_warning("'%s' has a margin of %.2f%%, more than --max-margin %g", key,
+			    ceil(percent * PERCENT) / PERCENT, limit);
+	return false;
+}
+
+bool reporter_check_trust(const struct reporter *reporter)
+{
+	const bool is_covered = check_coverage(reporter);
+
+	return check_margin(reporter) && is_covered;
 }

@@ -22,7 +22,7 @@ int reporter_run(struct reporter *reporter, struct session_result *result, struc
 /* Writes the rest. `command_status` is -1 if there is none. */
 int reporter_finish(struct reporter *reporter, int command_status, struct error *error);
 
-/* False, after a warning, if any total fell short of --min-coverage. */
-bool reporter_check_coverage(const struct reporter *reporter);
+/* False, after a warning, if any total failed --min-coverage or --max-margin. */
+bool reporter_check_trust(const struct reporter *reporter);
 
 #endif

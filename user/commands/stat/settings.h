@@ -35,6 +35,7 @@ struct stat_settings {
 	uint64_t repeat;
 	bool summary;
 	double min_coverage; /* percent */
+	double max_margin;   /* percent; infinite if not given */
 
 	/* As typed; resolving moves them into the above. */
 	struct view_choice view_choice;

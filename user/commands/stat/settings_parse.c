@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* stat's options. */
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -327,6 +328,13 @@ static const struct option_spec report_options[] = {
 		.take = take_percent,
 		.offset = FIELD(min_coverage),
 	},
+	{
+		.name = "max-margin",
+		.value_name = "PERCENT",
+		.help = "exit 3 if a total's margin is larger, or unknown",
+		.take = take_percent,
+		.offset = FIELD(max_margin),
+	},
 	{ 0 },
 };
 
@@ -377,8 +385,12 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 	};
 	char **command;
 
-	*settings =
-		(struct stat_settings){ .output.fd = NOT_GIVEN, .limit = NOT_GIVEN, .repeat = 1 };
+	*settings = (struct stat_settings){
+		.output.fd = NOT_GIVEN,
+		.limit = NOT_GIVEN,
+		.repeat = 1,
+		.max_margin = INFINITY,
+	};
 	command = options_parse(&syntax, argc, argv, error);
 	if (!command)
 		return -1;

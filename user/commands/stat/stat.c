@@ -64,8 +64,8 @@ static int count_and_report(struct stat_command *stat, struct reporter *reporter
 
 	if (reporter_finish(reporter, stat->command_status, &stat->error))
 		return -1;
-	if (!reporter_check_coverage(reporter) && !stat->exit_status)
-		stat->exit_status = EXIT_LOW_COVERAGE;
+	if (!reporter_check_trust(reporter) && !stat->exit_status)
+		stat->exit_status = EXIT_UNTRUSTED;
 	return 0;
 }
 

@@ -116,6 +116,8 @@ static char *make_legend(const struct top_screen *screen, const struct report *r
 	notes_explain(&notes, report);
 	if (blocks > 1)
 		note_extend(&legend, "columns %zu/%zu  ", block + 1, blocks);
+	if (has_mark(&notes, cell_margin_sign()))
+		note_extend(&legend, "%s margin  ", cell_margin_sign());
 	if (has_mark(&notes, MARK_SCALED))
 		note_extend(&legend, MARK_SCALED " estimated  ");
 	if (has_mark(&notes, MARK_APPROXIMATE))

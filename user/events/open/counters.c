@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "events/open/defaults.h"
 #include "events/open/denial.h"
 #include "events/open/encoding.h"
 #include "events/open/support.h"
@@ -15,6 +16,8 @@
 
 /* For the maps, links, files and sockets that are opened after the counters. */
 #define SPARE_DESCRIPTORS 64
+/* Rescheduling the PMU, as each new event does, takes a smaller part than a missed turn. */
+#define ENABLED_TO_MISSED 50
 #define SUBJECT_SIZE 256
 
 struct counter {
@@ -243,20 +246,37 @@ static bool is_refused_everywhere(const struct event_encoding *encoding)
 	return true;
 }
 
+/* Top-down events cannot count without their leader, so they stay even in a weak group. */
+static bool is_bound(const struct event_list *events, size_t event, size_t leader)
+{
+	return event == leader || encoding_topdown_part(events->encodings[event]) == TOPDOWN_SHARE;
+}
+
+static bool loosen_group(struct event_list *events, size_t leader)
+{
+	const int group = events->infos[leader].group;
+	bool is_smaller = false;
+
+	for (size_t i = leader; i < events->count; i++) {
+		if (!in_group(events, i, group) || is_bound(events, i, leader))
+			continue;
+		events->infos[i].group = (int)i;
+		is_smaller = true;
+	}
+	return is_smaller;
+}
+
 static void give_up_group(struct event_list *events, size_t leader)
 {
 	const int group = events->infos[leader].group;
 
-	for (size_t i = leader; i < events->count; i++) {
-		if (!in_group(events, i, group))
-			continue;
-		if (events->encodings[leader]->may_leave_group)
-			events->infos[i].group = (int)i;
-		else if (is_refused_everywhere(events->encodings[i]))
-			events->infos[i].support = SUPPORT_NONE;
-		else
-			events->infos[i].support = SUPPORT_GROUP_TOO_LARGE;
-	}
+	if (events->encodings[leader]->may_leave_group && loosen_group(events, leader))
+		return;
+	for (size_t i = leader; i < events->count; i++)
+		if (in_group(events, i, group))
+			events->infos[i].support = is_refused_everywhere(events->encodings[i]) ?
+							   SUPPORT_NONE :
+							   SUPPORT_GROUP_TOO_LARGE;
 }
 
 /* Starts over after a group that does not fit, which shows on the first CPU of each type. */
@@ -306,6 +326,27 @@ static void drop_event(struct counters *counters, const struct cpu_list *cpus, s
 	event_list_remove(counters->events, event);
 }
 
+/* Reading interrupts the CPU, so software events are spared unless they wait for hardware. */
+static bool can_have_gaps(const struct event_list *events, size_t event)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (in_group(events, i, events->infos[event].group) &&
+		    !variant_is_software(&events->encodings[i]->variants[0]))
+			return true;
+	return false;
+}
+
+static bool can_rotate(const struct counters *counters, size_t counter)
+{
+	const struct event_list *events = counters->events;
+	const size_t event = counters->event_of[counter];
+	size_t leader = 0;
+
+	while (!in_group(events, leader, events->infos[event].group))
+		leader++;
+	return can_have_gaps(events, event) && !events->encodings[leader]->is_pinned;
+}
+
 /* Takes stock of what opened: sets the support, drops defaults and numbers the counters. */
 static void settle(struct counters *counters, const struct cpu_list *cpus)
 {
@@ -314,13 +355,16 @@ static void settle(struct counters *counters, const struct cpu_list *cpus)
 	for (size_t i = 0; i < events->count; i++)
 		if (wants_counter(events, i) && !is_open_anywhere(counters, cpus, i))
 			events->infos[i].support = SUPPORT_NONE;
-	support_write_note(events);
+	defaults_note_absent(events);
 	for (size_t i = events->count; i-- > 0;)
-		if (support_leaves_out(events, i))
+		if (defaults_is_absent(events, i))
 			drop_event(counters, cpus, i);
+	support_settle_reach(events);
 	for (size_t i = 0; i < events->count; i++)
 		if (wants_counter(events, i))
 			counters->event_of[counters->count++] = i;
+	for (size_t i = 0; i < counters->count; i++)
+		events->infos[counters->event_of[i]].can_rotate = can_rotate(counters, i);
 }
 
 struct counters *counters_open(struct event_list *events, const struct cpu_list *cpus,
@@ -332,6 +376,7 @@ struct counters *counters_open(struct event_list *events, const struct cpu_list 
 	counters->cpu_count = (size_t)cpu_list_count(cpus);
 	/* First, while the check has the PMU to itself. */
 	support_mark_stuck(events);
+	defaults_trim(events, cpus);
 	if (open_cpus(counters, cpus, error)) {
 		counters_close(counters);
 		return NULL;
@@ -369,16 +414,6 @@ int counters_fd(const struct counters *counters, int cpu, size_t counter)
 	return state ? state->by_event[counters->event_of[counter]].fd : -1;
 }
 
-/* Reading interrupts the CPU, so software events are spared unless they wait for hardware. */
-static bool can_have_gaps(const struct event_list *events, size_t event)
-{
-	for (size_t i = 0; i < events->count; i++)
-		if (in_group(events, i, events->infos[event].group) &&
-		    !variant_is_software(&events->encodings[i]->variants[0]))
-			return true;
-	return false;
-}
-
 bool counters_joins_previous(const struct counters *counters, int cpu, size_t counter)
 {
 	const struct event_info *infos = counters->events->infos;
@@ -396,7 +431,7 @@ bool counters_is_plain_software(const struct counters *counters, size_t counter)
 	       !can_have_gaps(counters->events, event);
 }
 
-static bool had_gap(struct counter *counter)
+static bool had_gap(struct counter *counter, bool *takes_turns)
 {
 	const uint64_t missed_before = counter->missed_ns;
 	struct perf_reading reading;
@@ -406,6 +441,7 @@ static bool had_gap(struct counter *counter)
 		return true;
 	}
 	counter->missed_ns = reading.enabled_ns - reading.running_ns;
+	*takes_turns |= counter->missed_ns > reading.enabled_ns / ENABLED_TO_MISSED;
 	return counter->missed_ns != missed_before;
 }
 
@@ -434,7 +470,8 @@ struct counters_health counters_check(struct counters *counters, int cpu)
 		if (state->by_event[event].fd < 0 || (checked & group))
 			continue;
 		checked |= group;
-		if (can_have_gaps(counters->events, event) && had_gap(&state->by_event[event]))
+		if (can_have_gaps(counters->events, event) &&
+		    had_gap(&state->by_event[event], &health.takes_turns))
 			health.with_gap |= group;
 	}
 	return health;

@@ -14,9 +14,9 @@
 struct counters;
 
 /*
- * Opens and enables the events of INPUT_COUNTER on `cpus`. Sets each event's `support`, and takes
- * default events that do not count here off the list, which must outlive the counters. A CPU that
- * has gone offline stays closed. NULL on failure.
+ * Opens and enables the events of INPUT_COUNTER on `cpus`. Sets each event's `support`, `filter`
+ * and `core_types`, and takes default events that do not count or fit here off the list, which must
+ * outlive the counters. A CPU that has gone offline stays closed. NULL on failure.
  */
 struct counters *counters_open(struct event_list *events, const struct cpu_list *cpus,
 			       struct error *error);
@@ -37,6 +37,7 @@ bool counters_is_plain_software(const struct counters *counters, size_t counter)
 struct counters_health {
 	bool dead;         /* never opened, or the CPU has been offline since: reopen it */
 	uint64_t with_gap; /* a bit for each counter that has been off since the last check */
+	bool takes_turns;  /* one has been off for more than a moment, since it was opened */
 };
 
 /* Reads an online CPU's counters with read(2), and re-enables pinned ones that lost their place. */

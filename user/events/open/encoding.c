@@ -59,6 +59,52 @@ struct event_variant *encoding_variant(struct event_encoding *encoding, int cpu)
 	return NULL;
 }
 
+const struct event_variant *encoding_on_core(const struct event_encoding *encoding,
+					     const struct pmu *pmu)
+{
+	for (size_t i = 0; i < encoding->variant_count; i++) {
+		const struct event_variant *variant = &encoding->variants[i];
+
+		if (variant->pmu == pmu && variant_is_on_core(variant) && !variant->is_refused)
+			return variant;
+	}
+	return NULL;
+}
+
+static bool excludes_guests(const struct event_encoding *encoding,
+			    const struct event_variant *variant)
+{
+	return !(encoding->excluded & MODIFIER_GUEST) != !(variant->quirks & QUIRK_GUEST_FILTER);
+}
+
+unsigned int encoding_reach(const struct event_encoding *encoding, const struct pmus *pmus)
+{
+	const struct event_variant *known = &encoding->variants[0];
+	unsigned int types = 0, all = 0, bit = FILTER_FIRST_CORE_TYPE;
+
+	if (!variant_is_on_core(known))
+		return 0;
+	for (const struct pmu *pmu = NULL; (pmu = pmus_next_core(pmus, pmu)); bit <<= 1) {
+		const struct event_variant *variant = encoding_on_core(encoding, pmu);
+
+		all |= bit;
+		types |= variant ? bit : 0;
+		if (variant && variant->has_opened)
+			known = variant;
+	}
+	return (excludes_guests(encoding, known) ? 0 : FILTER_WITH_GUESTS) |
+	       (types == all ? 0 : types);
+}
+
+enum topdown_part encoding_topdown_part(const struct event_encoding *encoding)
+{
+	enum topdown_part part = TOPDOWN_NONE;
+
+	for (size_t i = 0; i < encoding->variant_count && part == TOPDOWN_NONE; i++)
+		part = topdown_part(encoding->variants[i].pmu, &encoding->variants[i].code);
+	return part;
+}
+
 bool variant_is_on_core(const struct event_variant *variant)
 {
 	return variant->pmu ? variant->pmu->is_core : is_for_any_core(&variant->code);
@@ -91,12 +137,10 @@ struct perf_event_attr encoding_attr(const struct event_encoding *encoding,
 		.exclude_user = !!(encoding->excluded & MODIFIER_USER),
 		.exclude_kernel = !!(encoding->excluded & MODIFIER_KERNEL),
 		.exclude_hv = !!(encoding->excluded & MODIFIER_HYPERVISOR),
-		.exclude_guest = !!(encoding->excluded & MODIFIER_GUEST),
+		.exclude_guest = excludes_guests(encoding, variant),
 		.exclude_host = !!(encoding->excluded & MODIFIER_HOST),
 	};
 
-	if (variant->quirks & QUIRK_GUEST_FILTER)
-		attr.exclude_guest = !attr.exclude_guest;
 	if (variant->quirks & QUIRK_PLAIN_TYPE)
 		attr.config &= UINT32_MAX;
 	return attr;

@@ -9,6 +9,7 @@
 #include "events/code.h"
 #include "events/open/perf_fd.h"
 #include "events/pmu/pmu.h"
+#include "events/pmu/topdown.h"
 
 #define CORE_TYPE_LIMIT 8
 
@@ -34,6 +35,7 @@ struct event_encoding {
 	unsigned int excluded; /* modifiers, for what is not counted */
 	bool is_guest_filter_typed;
 	bool is_pinned;
+	bool is_in_braces;
 	bool may_leave_group; /* if the group does not fit */
 	bool is_default;      /* nobody asked for it, so it is left out where it does not count */
 };
@@ -44,6 +46,13 @@ void encoding_add(struct event_encoding *encoding, const struct pmus *pmus, cons
 
 /* NULL if the CPU is of a core type that lacks the event. */
 struct event_variant *encoding_variant(struct event_encoding *encoding, int cpu);
+/* NULL if that core PMU lacks the event, as far as is known. */
+const struct event_variant *encoding_on_core(const struct event_encoding *encoding,
+					     const struct pmu *pmu);
+/* The bits of a filter above the modifiers. Opening the event may change them. */
+unsigned int encoding_reach(const struct event_encoding *encoding, const struct pmus *pmus);
+/* On the core type that has `slots`, if any. */
+enum topdown_part encoding_topdown_part(const struct event_encoding *encoding);
 bool variant_is_on_core(const struct event_variant *variant);
 /* The kernel counts it itself, so it never waits for a hardware counter. */
 bool variant_is_software(const struct event_variant *variant);

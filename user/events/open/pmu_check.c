@@ -10,8 +10,6 @@
 #include "events/open/encoding.h"
 #include "events/syntax/modifiers.h"
 
-/* A round takes several instructions, and no CPU finishes this many rounds in a cycle. */
-#define FEWEST_PLAUSIBLE (BUSY_LOOP_ROUNDS / 16)
 #define MOST_COUNTERS 64
 #define TRIAL_STACK_BYTES (256 * 1024)
 #define LARGEST_PERIOD (UINT64_C(1) << 20)
@@ -30,6 +28,7 @@ struct trial {
 	bool is_unprivileged;
 	struct event_encoding encoding;
 	struct event_code code;
+	const struct probe *probe;
 	void *result;
 };
 
@@ -105,12 +104,6 @@ static int trial_open(struct trial *trial, int leader, uint64_t period)
 	return open_as_allowed(trial, leader, period);
 }
 
-static void busy_loop(void)
-{
-	for (volatile int round = 0; round < BUSY_LOOP_ROUNDS; round++)
-		;
-}
-
 static struct loop_result count_loop(struct trial *trial)
 {
 	struct perf_reading reading = { 0 };
@@ -124,11 +117,11 @@ static struct loop_result count_loop(struct trial *trial)
 		return (struct loop_result){ .verdict = errno_is_refusal(-fd) ? VERDICT_ABSENT :
 										VERDICT_UNTESTED };
 	perf_enable(fd);
-	busy_loop();
+	trial->probe->loop();
 	perf_read(fd, &reading);
 	close(fd);
 
-	if (reading.count >= FEWEST_PLAUSIBLE)
+	if (reading.count >= trial->probe->fewest)
 		return (struct loop_result){ VERDICT_COUNTS, reading.count };
 	/* A counter that missed part of the loop proves nothing. */
 	if (!reading.running_ns || reading.running_ns < reading.enabled_ns)
@@ -144,34 +137,53 @@ static void *check_event(void *context)
 	return NULL;
 }
 
-struct loop_result pmu_check_event(const struct pmus *pmus, const struct pmu *pmu,
-				   struct event_code code)
+static struct loop_result run_probe(const struct pmus *pmus, const struct pmu *pmu,
+				    struct event_code code, const struct probe *probe)
 {
 	struct loop_result result = { 0 };
 
-	run_trial((struct trial){ pmus, pmu, .code = code, .result = &result }, check_event);
+	run_trial((struct trial){ pmus, pmu, .code = code, .probe = probe, .result = &result },
+		  check_event);
 	return result;
 }
 
-struct pmu_check pmu_check_counting(const struct pmus *pmus, const struct pmu *pmu)
+struct loop_result pmu_check_event(const struct pmus *pmus, const struct pmu *pmu,
+				   struct event_code code)
 {
-	return (struct pmu_check){
-		pmu_check_event(pmus, pmu, hardware_event(PERF_COUNT_HW_CPU_CYCLES)),
-		pmu_check_event(pmus, pmu, hardware_event(PERF_COUNT_HW_INSTRUCTIONS)),
-	};
+	return run_probe(pmus, pmu, code, &(struct probe){ .loop = loop_all, .fewest = 1 });
 }
 
-bool pmu_check_is_stuck(const struct pmu_check *check, enum event_role role)
+struct loop_result pmu_check_probe(struct pmu_check *check, size_t probe)
 {
-	const enum verdict cycles = check->cycles.verdict;
-	const enum verdict instructions = check->instructions.verdict;
+	if (!check->is_tried[probe])
+		check->results[probe] =
+			run_probe(check->pmus, check->pmu, probe_code(probe), &probes[probe]);
+	check->is_tried[probe] = true;
+	return check->results[probe];
+}
 
-	if (role == ROLE_CYCLES)
-		return cycles == VERDICT_STUCK;
-	if (role == ROLE_INSTRUCTIONS)
-		return instructions == VERDICT_STUCK;
-	return (cycles == VERDICT_STUCK || instructions == VERDICT_STUCK) &&
-	       cycles != VERDICT_COUNTS && instructions != VERDICT_COUNTS;
+static bool any_default_is(struct pmu_check *check, enum verdict verdict)
+{
+	for (size_t probe = 0; probe < DEFAULT_PROBE_COUNT; probe++)
+		if (pmu_check_probe(check, probe).verdict == verdict)
+			return true;
+	return false;
+}
+
+bool pmu_check_is_stuck(struct pmu_check *check, struct event_code code, enum event_role role)
+{
+	const size_t probe = probe_find(&code, role);
+	const enum verdict own =
+		probe < PROBE_COUNT ? pmu_check_probe(check, probe).verdict : VERDICT_UNTESTED;
+
+	if (own != VERDICT_UNTESTED && own != VERDICT_DENIED)
+		return own == VERDICT_STUCK;
+	if (!any_default_is(check, VERDICT_STUCK))
+		return false;
+	if (!any_default_is(check, VERDICT_COUNTS))
+		return true;
+	/* A hypervisor that filters so common an event filters most others, too. */
+	return pmu_check_event(check->pmus, check->pmu, code).verdict != VERDICT_COUNTS;
 }
 
 static bool gets_to_run(int leader)
@@ -181,7 +193,7 @@ static bool gets_to_run(int leader)
 
 	perf_enable(leader);
 	do
-		busy_loop();
+		loop_spin();
 	while (perf_read(leader, &reading) && !reading.running_ns &&
 	       clock_ns(CLOCK_MONOTONIC) < deadline);
 	return reading.running_ns > 0;

@@ -7,10 +7,9 @@
 #include <stdint.h>
 
 #include "events/code.h"
+#include "events/open/probes.h"
 #include "events/pmu/pmu.h"
 #include "model/event_info.h"
-
-#define BUSY_LOOP_ROUNDS 50000
 
 enum verdict {
 	VERDICT_UNTESTED, /* no CPU of the PMU is allowed, or others hold all counters */
@@ -25,9 +24,12 @@ struct loop_result {
 	uint64_t count;
 };
 
+/* Set the PMU, and zero the rest. Each probe runs once, when it is first needed. */
 struct pmu_check {
-	struct loop_result cycles;
-	struct loop_result instructions;
+	const struct pmus *pmus;
+	const struct pmu *pmu;
+	bool is_tried[PROBE_COUNT];
+	struct loop_result results[PROBE_COUNT];
 };
 
 /*
@@ -35,13 +37,12 @@ struct pmu_check {
  * used. `pmu` is NULL where sysfs names no core PMU.
  */
 
-/* Counts a busy loop of BUSY_LOOP_ROUNDS. */
-struct pmu_check pmu_check_counting(const struct pmus *pmus, const struct pmu *pmu);
-/* The same for one event of any PMU. */
+struct loop_result pmu_check_probe(struct pmu_check *check, size_t probe);
+/* Counts all the loops with one event of any PMU, which is stuck if none of them moves it. */
 struct loop_result pmu_check_event(const struct pmus *pmus, const struct pmu *pmu,
 				   struct event_code code);
-/* Cycles and instructions answer for themselves. Other events count if either of them does. */
-bool pmu_check_is_stuck(const struct pmu_check *check, enum event_role role);
+/* Whether an event of a core PMU opens and runs, but cannot be trusted to count. */
+bool pmu_check_is_stuck(struct pmu_check *check, struct event_code code, enum event_role role);
 
 struct pmu_capacity {
 	int counters;             /* copies of one event that open as a group; 0 if unknown */

@@ -1,84 +1,106 @@
 // SPDX-License-Identifier: MIT
 #include "events/open/support.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "events/open/encoding.h"
+#include "events/open/note.h"
 #include "events/open/pmu_check.h"
-
-static bool uses(const struct event_encoding *encoding, const struct pmu *pmu)
-{
-	for (size_t i = 0; i < encoding->variant_count; i++)
-		if (encoding->variants[i].pmu == pmu && variant_is_on_core(&encoding->variants[i]))
-			return true;
-	return false;
-}
 
 static void mark_stuck_on(struct event_list *events, const struct pmu *pmu)
 {
-	struct pmu_check check = { 0 };
-	bool is_checked = false;
+	struct pmu_check check = { .pmus = events->pmus, .pmu = pmu };
 
 	for (size_t i = 0; i < events->count; i++) {
-		if (!uses(events->encodings[i], pmu))
-			continue;
-		if (!is_checked)
-			check = pmu_check_counting(events->pmus, pmu);
-		is_checked = true;
-		if (pmu_check_is_stuck(&check, events->infos[i].role))
+		const struct event_variant *variant = encoding_on_core(events->encodings[i], pmu);
+
+		if (variant && pmu_check_is_stuck(&check, topdown_stand_in(pmu, variant->code),
+						  events->infos[i].role))
 			events->infos[i].support = SUPPORT_PMU_STUCK;
 	}
 }
 
 void support_mark_stuck(struct event_list *events)
 {
-	const struct pmus *pmus = events->pmus;
-
-	if (!pmus->core_count)
+	if (!events->pmus->core_count)
 		mark_stuck_on(events, NULL);
-	for (size_t i = 0; i < pmus->count; i++)
-		if (pmus->items[i].is_core)
-			mark_stuck_on(events, &pmus->items[i]);
+	for (const struct pmu *pmu = NULL; (pmu = pmus_next_core(events->pmus, pmu));)
+		mark_stuck_on(events, pmu);
 }
 
-bool support_leaves_out(const struct event_list *events, size_t event)
+/* NULL unless the machine has several, and the event is a core's. */
+static char *name_core_types(const struct event_encoding *encoding, const struct pmus *pmus)
 {
-	const struct event_encoding *encoding = events->encodings[event];
+	char *names = NULL;
 
-	return encoding->is_default && variant_is_on_core(&encoding->variants[0]) &&
-	       events->infos[event].support != SUPPORT_COUNTS;
-}
+	if (pmus->core_count < 2)
+		return NULL;
+	for (const struct pmu *pmu = NULL; (pmu = pmus_next_core(pmus, pmu));) {
+		const struct event_variant *variant = encoding_on_core(encoding, pmu);
+		char *before = names;
 
-static const char *reason_for_leaving_out(const struct event_list *events)
-{
-	bool has_hardware = events->pmus->core_count > 0;
-
-	for (size_t i = 0; i < events->count; i++) {
-		if (events->infos[i].support == SUPPORT_PMU_STUCK)
-			return "the PMU does not count (see bpfstat doctor)";
-		has_hardware |= events->infos[i].support == SUPPORT_COUNTS &&
-				variant_is_on_core(&events->encodings[i]->variants[0]);
-	}
-	return has_hardware ? "not on this CPU's PMU" : "this machine has no PMU";
-}
-
-void support_write_note(struct event_list *events)
-{
-	FILE *out = NULL;
-
-	for (size_t i = 0; i < events->count; i++) {
-		if (!support_leaves_out(events, i))
+		if (!variant || !variant->has_opened)
 			continue;
-		if (out)
-			fputs(", ", out);
-		else
-			out = memory_check(fmemopen(events->note, sizeof(events->note), "w"));
-		fputs(events->infos[i].key, out);
+		names = before ? xasprintf("%s,%s", before, pmu->name) : xstrdup(pmu->name);
+		free(before);
 	}
-	if (!out)
-		return;
-	fprintf(out, " left out: %s", reason_for_leaving_out(events));
-	fclose(out);
+	return names;
+}
+
+static bool lacks_a_core_type(const struct event_info *info)
+{
+	return info->core_types && info->filter >= FILTER_FIRST_CORE_TYPE;
+}
+
+/* The members of a group are there to be compared, so the note has all of them or none. */
+static bool needs_note(const struct event_list *events, size_t event)
+{
+	const struct event_info *info = &events->infos[event];
+
+	/* "cpu_core/cycles/" says by itself where it counts. */
+	if (!info->core_types || !strncmp(info->key, info->core_types, strlen(info->core_types)))
+		return false;
+	for (size_t i = 0; i < events->count; i++)
+		if (events->infos[i].group == info->group && lacks_a_core_type(&events->infos[i]))
+			return true;
+	return false;
+}
+
+static void note_core_types(struct event_list *events)
+{
+	uint64_t noted = 0;
+
+	for (size_t first = 0; first < events->count; first++) {
+		const struct event_info *info = &events->infos[first];
+		uint64_t alike = 0;
+
+		if ((noted & EVENT_BIT(first)) || !needs_note(events, first))
+			continue;
+		for (size_t i = first; i < events->count; i++)
+			if (needs_note(events, i) &&
+			    !strcmp(events->infos[i].core_types, info->core_types))
+				alike |= EVENT_BIT(i);
+		note_events(events, alike,
+			    lacks_a_core_type(info) ? "counted only on" : "counted on",
+			    info->core_types);
+		noted |= alike;
+	}
+}
+
+void support_settle_reach(struct event_list *events)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		struct event_info *info = &events->infos[i];
+
+		/* One without a value keeps its partner, so that a warning names their ratio. */
+		if (info->support != SUPPORT_COUNTS)
+			continue;
+		info->filter = (info->filter & FILTER_MODIFIER_BITS) |
+			       encoding_reach(events->encodings[i], events->pmus);
+		free((char *)info->core_types);
+		info->core_types = name_core_types(events->encodings[i], events->pmus);
+	}
+	note_core_types(events);
 }

@@ -206,6 +206,35 @@ static void describe(const struct encoder *encoder)
 	}
 }
 
+static bool has_code_of(const struct encoder *encoder, const char *name)
+{
+	struct pmu_event named = { .code.type = encoder->event->code.type };
+	struct encoder other = *encoder;
+	struct error ignored;
+
+	other.event = &named;
+	other.error = &ignored;
+	snprintf(other.name, sizeof(other.name), "%s", name);
+	return !place_named_event(&other) && code_equals(&named.code, &encoder->event->code);
+}
+
+/* Also one that is given by its terms. */
+static int refuse_gauge(const struct encoder *encoder)
+{
+	for (size_t i = 0; i < encoder->events.count; i++) {
+		const char *name = encoder->events.names[i];
+
+		if (!pmu_event_is_gauge(encoder->pmu, name) ||
+		    (strcmp(name, encoder->name) != 0 && !has_code_of(encoder, name)))
+			continue;
+		error_usage(encoder->error,
+			    "%s/%s/ is a gauge, not a count, so no thread has a part of it",
+			    encoder->pmu->name, name);
+		return error_hint(encoder->error, "read it for each CPU with `perf stat`");
+	}
+	return 0;
+}
+
 static int encode_terms(struct encoder *encoder)
 {
 	for (size_t i = 0; i < encoder->typed->count; i++) {
@@ -221,6 +250,8 @@ static int encode_terms(struct encoder *encoder)
 		return error_hint(encoder->error, "start from an event in `bpfstat list '%s/*'`",
 				  encoder->pmu->name);
 	}
+	if (refuse_gauge(encoder))
+		return -1;
 	describe(encoder);
 	return 0;
 }

@@ -103,6 +103,14 @@ const struct pmu *pmus_find_type(const struct pmus *pmus, uint32_t type)
 	return NULL;
 }
 
+const struct pmu *pmus_next_core(const struct pmus *pmus, const struct pmu *previous)
+{
+	for (size_t i = previous ? (size_t)(previous - pmus->items) + 1 : 0; i < pmus->count; i++)
+		if (pmus->items[i].is_core)
+			return &pmus->items[i];
+	return NULL;
+}
+
 bool pmu_read_type(const struct pmu *pmu, uint32_t *type)
 {
 	long number;
@@ -121,6 +129,14 @@ bool pmu_is_shared(const struct pmu *pmu)
 bool pmu_covers(const struct pmu *pmu, int cpu)
 {
 	return !pmu || !pmu->cpus || cpu_list_has(pmu->cpus, cpu);
+}
+
+int pmu_first_cpu(const struct pmu *pmu, const struct cpu_list *cpus)
+{
+	cpu_list_for_each(cpu, cpus)
+		if (pmu_covers(pmu, cpu))
+			return cpu;
+	return -1;
 }
 
 static bool describes_another_file(const char *name)
@@ -147,6 +163,24 @@ struct directory pmu_events(const struct pmu *pmu)
 	}
 	events.count = kept;
 	return events;
+}
+
+bool pmu_has_event(const struct pmu *pmu, const char *name)
+{
+	struct directory events = pmu_events(pmu);
+	const bool has = directory_find(&events, name);
+
+	directory_free(&events);
+	return has;
+}
+
+bool pmu_event_is_gauge(const struct pmu *pmu, const char *name)
+{
+	char *file = xasprintf("events/%s.snapshot", name);
+	const bool is_gauge = has_file(pmu, file);
+
+	free(file);
+	return is_gauge;
 }
 
 struct directory pmu_formats(const struct pmu *pmu)

@@ -38,11 +38,20 @@ void pmus_reread_cpus(struct pmus *pmus);
 const struct pmu *pmus_find(const struct pmus *pmus, const char *name);
 const struct pmu *pmus_find_type(const struct pmus *pmus, uint32_t type);
 
+/* For a walk over the core PMUs, from NULL to NULL. */
+const struct pmu *pmus_next_core(const struct pmus *pmus, const struct pmu *previous);
+
 bool pmu_read_type(const struct pmu *pmu, uint32_t *type);
 /* It counts for a socket or a device (uncore, energy), and cannot be opened on a task. */
 bool pmu_is_shared(const struct pmu *pmu);
 /* A NULL PMU, which stands for whichever the kernel picks, covers every CPU. */
 bool pmu_covers(const struct pmu *pmu, int cpu);
+/* The first of `cpus` that it covers, or -1. */
+int pmu_first_cpu(const struct pmu *pmu, const struct cpu_list *cpus);
+
+bool pmu_has_event(const struct pmu *pmu, const char *name);
+/* Whether a named event is a level, such as a temperature, and not a count. */
+bool pmu_event_is_gauge(const struct pmu *pmu, const char *name);
 
 /* For the caller to free: its named events, and the terms that encode others. */
 struct directory pmu_events(const struct pmu *pmu);

@@ -10,9 +10,15 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "events/pmu/vendor_errata.h"
 #include "events/syntax/modifiers.h"
 
 #define LIBRARY "libpfm.so.4"
+#ifdef __x86_64__
+#define IS_X86 true
+#else
+#define IS_X86 false
+#endif
 #define LOAD(handle, function) (pfm.function = dlsym(handle, "pfm_" #function))
 
 /* libpfm4 has one state for the process, so this is as global as the library. */
@@ -56,16 +62,68 @@ static bool read_core_pmu(pfm_pmu_t pmu, pfm_pmu_info_t *info)
 	       info->type == PFM_PMU_TYPE_CORE;
 }
 
-int vendor_find(const char *name, struct vendor_event *found, struct error *error)
+/* Returns libpfm4's result. `index` is the event's in its tables. */
+static int encode(const char *name, struct vendor_event *found, int *index)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	pfm_perf_encode_arg_t request = { .attr = &attr, .size = sizeof(request) };
-	int result;
+	const int result = pfm.get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
+						     PFM_OS_PERF_EVENT, &request);
+
+	*found = (struct vendor_event){
+		.code = { attr.type, { attr.config, attr.config1, attr.config2 } },
+	};
+	if (attr.exclude_user != attr.exclude_kernel)
+		found->modifiers = attr.exclude_user ? MODIFIER_KERNEL : MODIFIER_USER;
+	*index = request.idx;
+	return result;
+}
+
+/* NULL unless the event is from a table for one of Intel's cores, which have fixed counters. */
+static const char *intel_model(int index)
+{
+	pfm_event_info_t event = { .size = sizeof(event) };
+	pfm_pmu_info_t pmu;
+
+	if (!IS_X86 || pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS ||
+	    !read_core_pmu(event.pmu, &pmu) || pmu.num_fixed_cntrs <= 0)
+		return NULL;
+	return pmu.name;
+}
+
+/* Another release of the library may have mended it. */
+static bool library_has(const struct erratum *erratum)
+{
+	struct vendor_event plain;
+	int index;
+
+	return encode(erratum->name, &plain, &index) == PFM_SUCCESS &&
+	       plain.code.config[0] == erratum->wrong;
+}
+
+static bool correct(const char *name, const char *model, struct event_code *code)
+{
+	const struct event_code given = *code;
+
+	for (const struct erratum *erratum = NULL;
+	     (erratum = erratum_next(erratum, model, name));) {
+		if (!library_has(erratum))
+			continue;
+		/* Two corrections do not add up. */
+		if (code->config[0] != given.config[0] || !erratum_correct(erratum, code))
+			return false;
+	}
+	return !errata_is_false_fixed_code(name, code);
+}
+
+int vendor_find(const char *name, struct vendor_event *found, struct error *error)
+{
+	const char *model;
+	int result, index;
 
 	if (!load())
 		return 0;
-	result = pfm.get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
-					   &request);
+	result = encode(name, found, &index);
 	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL)
 		return 0;
 	if (result != PFM_SUCCESS) {
@@ -73,12 +131,12 @@ int vendor_find(const char *name, struct vendor_event *found, struct error *erro
 		return error_hint(error, "`bpfstat list '%.*s*'` shows its unit masks",
 				  (int)strcspn(name, ".:"), name);
 	}
-	*found = (struct vendor_event){
-		.code = { attr.type, { attr.config, attr.config1, attr.config2 } },
-	};
-	if (attr.exclude_user != attr.exclude_kernel)
-		found->modifiers = attr.exclude_user ? MODIFIER_KERNEL : MODIFIER_USER;
-	return 1;
+	model = intel_model(index);
+	if (!model || correct(name, model, &found->code))
+		return 1;
+	error_usage(error, "libpfm4's code for '%s' would count something else", name);
+	return error_hint(error,
+			  "give the terms from perf's tables, as in cpu/event=0x3c,umask=0/");
 }
 
 /* In lower case and with a dot, as perf spells them. */

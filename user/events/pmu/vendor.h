@@ -21,7 +21,7 @@ struct vendor_event {
 /* NULL if vendor names work; otherwise why not. */
 const char *vendor_obstacle(void);
 
-/* 1 if found, 0 if not, and -1 for a known event with a wrong mask or attribute. */
+/* 1 if found, 0 if not, and -1 for a wrong mask or attribute, or a code that cannot be trusted. */
 int vendor_find(const char *name, struct vendor_event *found, struct error *error);
 
 /* The events of this machine's CPU, once for each unit mask. */

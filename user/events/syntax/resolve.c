@@ -94,6 +94,16 @@ static enum outcome resolve_raw(struct lookup *lookup)
 	return outcome;
 }
 
+static enum outcome refuse_mixed_units(const struct lookup *lookup, const struct pmu *one,
+				       const struct pmu *other)
+{
+	const char *name = lookup->spec->name;
+
+	error_usage(lookup->error, "'%s' has another unit or scale on each core type", name);
+	return error_hint(lookup->error, "count them apart: %s/%s/,%s/%s/", one->name, name,
+			  other->name, name);
+}
+
 /* The event on each of `pmus`. Several share the name that they have in common. */
 static enum outcome resolve_on(const struct lookup *lookup, const struct pmu *const *pmus,
 			       size_t count, const struct terms *terms)
@@ -103,9 +113,15 @@ static enum outcome resolve_on(const struct lookup *lookup, const struct pmu *co
 	enum outcome outcome;
 
 	for (size_t i = 0; i < count; i++) {
+		const struct pmu_event previous = encoded;
+
 		free(encoded.canonical);
 		if (pmu_event_encode(&encoded, pmus[i], terms, lookup->error))
 			return FAILED;
+		if (i && (encoded.scale != previous.scale || strcmp(encoded.unit, previous.unit))) {
+			free(encoded.canonical);
+			return refuse_mixed_units(lookup, pmus[i - 1], pmus[i]);
+		}
 		encoding_add(&event.encoding, lookup->resolver->pmus, pmus[i], encoded.code);
 	}
 	event.canonical = encoded.canonical;
@@ -130,15 +146,6 @@ static enum outcome resolve_pmu(struct lookup *lookup)
 	return resolve_on(lookup, &pmu, 1, &lookup->spec->terms);
 }
 
-static bool has_event(const struct pmu *pmu, const char *name)
-{
-	struct directory events = pmu_events(pmu);
-	const bool has = directory_find(&events, name);
-
-	directory_free(&events);
-	return has;
-}
-
 /* Every core PMU that has the event or, failing those, the first other one. */
 static size_t find_owners(const struct pmus *pmus, const char *name,
 			  const struct pmu *owners[CORE_TYPE_LIMIT])
@@ -146,10 +153,10 @@ static size_t find_owners(const struct pmus *pmus, const char *name,
 	size_t count = 0;
 
 	for (size_t i = 0; i < pmus->count && count < CORE_TYPE_LIMIT; i++)
-		if (pmus->items[i].is_core && has_event(&pmus->items[i], name))
+		if (pmus->items[i].is_core && pmu_has_event(&pmus->items[i], name))
 			owners[count++] = &pmus->items[i];
 	for (size_t i = 0; i < pmus->count && !count; i++)
-		if (has_event(&pmus->items[i], name))
+		if (pmu_has_event(&pmus->items[i], name))
 			owners[count++] = &pmus->items[i];
 	return count;
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/macros.h"
 #include "base/memory.h"
@@ -84,6 +85,21 @@ struct ratio *ratios_find(const struct event_set *events, size_t *count)
 	return ratios;
 }
 
+void ratios_find_partners(const struct event_set *events, int *partners)
+{
+	size_t count;
+	struct ratio *ratios = ratios_find(events, &count);
+
+	for (size_t event = 0; event < events->count; event++)
+		partners[event] = RATIO_NO_EVENT;
+	for (const struct ratio *ratio = ratios; ratio < ratios + count; ratio++)
+		if (ratio->denominator != RATIO_NO_EVENT &&
+		    events->infos[ratio->numerator].group ==
+			    events->infos[ratio->denominator].group)
+			partners[ratio->numerator] = ratio->denominator;
+	free(ratios);
+}
+
 static enum ratio_state divide(uint64_t numerator, uint64_t denominator, bool is_estimate,
 			       double *value)
 {
@@ -115,8 +131,8 @@ enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
 		return RATIO_LEFT_OUT;
 	/* Enabled time, not time on a CPU: it leaves out cores of a type that lacks the event. */
 	if (ratio->kind == RATIO_GHZ)
-		return divide(measurement_estimate(top), top->raw.enabled_ns,
-			      top->status != STATUS_EXACT, value);
+		return divide(top->estimate, top->raw.enabled_ns, top->status != STATUS_EXACT,
+			      value);
 
 	bottom = &row->measurements[ratio->denominator];
 	if (!bottom->has_value)
@@ -126,29 +142,64 @@ enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
 			top->status == STATUS_APPROXIMATE || bottom->status == STATUS_APPROXIMATE;
 	else
 		is_estimate = top->status != STATUS_EXACT || bottom->status != STATUS_EXACT;
-	return divide(measurement_estimate(top), measurement_estimate(bottom), is_estimate, value);
+	return divide(top->estimate, bottom->estimate, is_estimate, value);
+}
+
+static bool is_exact(const struct row *row, int event)
+{
+	return event == RATIO_NO_EVENT || row->measurements[event].status == STATUS_EXACT;
+}
+
+bool ratio_is_exact(const struct ratio *ratio, const struct row *row)
+{
+	if (ratio->kind == RATIO_CPUS_USED)
+		return !row->judged_margin_ns;
+	return is_exact(row, ratio->numerator) && is_exact(row, ratio->denominator);
+}
+
+static double known(uint64_t margin)
+{
+	return margin == MARGIN_UNKNOWN ? NAN : (double)margin;
 }
 
 /* The quotient is farthest off with the largest numerator over the smallest denominator. */
-static double quotient_margin(uint64_t top, uint64_t top_margin, uint64_t bottom,
-			      uint64_t bottom_margin)
+static double quotient_margin(double top, double top_margin, double bottom, double bottom_margin)
 {
-	if (top_margin == MARGIN_UNKNOWN || bottom_margin >= bottom)
+	return bottom_margin < bottom ?
+		       (top + top_margin) / (bottom - bottom_margin) - top / bottom :
+		       NAN;
+}
+
+/* What chance does to both counts of a group cancels. The rest of their margins need not. */
+static double margin_within_group(const struct ratio *ratio, const struct row *row)
+{
+	const struct judged_spreads *spreads = &row->gaps->events[ratio->numerator].judged;
+	const double bottom_spread = row->gaps->events[ratio->denominator].judged.alone;
+	const struct measurement *top = &row->measurements[ratio->numerator];
+	const struct measurement *bottom = &row->measurements[ratio->denominator];
+	const double dividend = (double)top->estimate, divisor = (double)bottom->estimate;
+
+	if (!spreads->is_paired)
 		return NAN;
-	return ((double)top + (double)top_margin) / (double)(bottom - bottom_margin) -
-	       (double)top / (double)bottom;
+	return sqrt(fmax(products_at(&spreads->with_partner, dividend / divisor), 0)) / divisor +
+	       quotient_margin(dividend, known(top->margin) - spreads->alone, divisor,
+			       known(bottom->margin) - bottom_spread);
 }
 
 double ratio_margin(const struct ratio *ratio, const struct row *row, uint64_t counted_ns)
 {
 	const struct measurement *top, *bottom;
+	double margin;
 
 	if (ratio->kind == RATIO_CPUS_USED)
-		return quotient_margin(row->on_cpu_ns, row->judged_margin_ns, counted_ns, 0);
+		return quotient_margin((double)row->on_cpu_ns, known(row->judged_margin_ns),
+				       (double)counted_ns, 0);
 	top = &row->measurements[ratio->numerator];
 	if (ratio->kind == RATIO_GHZ)
-		return quotient_margin(top->raw.count, top->margin, top->raw.enabled_ns,
-				       row->judged_margin_ns);
+		return quotient_margin((double)top->estimate, known(top->margin),
+				       (double)top->raw.enabled_ns, known(row->judged_margin_ns));
 	bottom = &row->measurements[ratio->denominator];
-	return quotient_margin(top->raw.count, top->margin, bottom->raw.count, bottom->margin);
+	margin = quotient_margin((double)top->estimate, known(top->margin),
+				 (double)bottom->estimate, known(bottom->margin));
+	return row->gaps ? fmin(margin, margin_within_group(ratio, row)) : margin;
 }

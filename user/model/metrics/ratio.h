@@ -41,11 +41,16 @@ enum ratio_state {
 /* RATIO_CPUS_USED first, then one for each event that has a partner. For the caller to free. */
 struct ratio *ratios_find(const struct event_set *events, size_t *count);
 
+/* For each event, what a ratio divides it by, if that is in its group; else RATIO_NO_EVENT. */
+void ratios_find_partners(const struct event_set *events, int *partners);
+
 /* Sets `value`, which is finite, if the state has one. `counted_ns` is the report's. */
 enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
 			       const struct event_set *events, uint64_t counted_ns, double *value);
 
-/* Of an estimate: how far it may be from the truth. NAN if that cannot be told. */
+/* Not so one that was measured over a part of the time, though it is no RATIO_ESTIMATE. */
+bool ratio_is_exact(const struct ratio *ratio, const struct row *row);
+/* How far its value may be from the truth. NAN if that cannot be told. */
 double ratio_margin(const struct ratio *ratio, const struct row *row, uint64_t counted_ns);
 
 static inline bool ratio_has_value(enum ratio_state state)

@@ -115,7 +115,8 @@ void measurement_add(struct measurement *sum, const struct measurement *other)
 	sum->estimated_ns = add_saturating(sum->estimated_ns, other->estimated_ns);
 }
 
-uint64_t measurement_estimate(const struct measurement *measurement)
+/* The members' estimates, and the row's own rate for members that were never counted. */
+static uint64_t estimate_by_time(const struct measurement *measurement)
 {
 	const struct reading *raw = &measurement->raw;
 	uint64_t estimate = raw->count;
@@ -132,7 +133,7 @@ static void set_null(struct measurement *measurement, enum status status, enum r
 {
 	measurement->status = status;
 	measurement->reason = reason;
-	measurement->value = 0;
+	measurement->value = measurement->estimate = 0;
 	measurement->margin = MARGIN_UNKNOWN;
 	measurement->has_value = false;
 }
@@ -141,7 +142,7 @@ static void set_value(struct measurement *measurement, enum status status, enum 
 {
 	measurement->status = status;
 	measurement->reason = reason;
-	measurement->value = measurement_estimate(measurement);
+	measurement->value = measurement->estimate = estimate_by_time(measurement);
 	measurement->margin = measurement->raw.margin;
 	if (reading_has_gap(&measurement->raw) || reason == REASON_COVERAGE_UNKNOWN)
 		measurement->margin = MARGIN_UNKNOWN;
@@ -196,6 +197,7 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 		(raw->reasons & REASON_COVERAGE_UNKNOWN) && (raw->enabled_ns || raw->count);
 	const enum reason doubt = reason_for_doubt(raw->reasons);
 
+	measurement->is_in_step = false;
 	if (event->support == SUPPORT_NONE)
 		set_null(measurement, STATUS_NOT_SUPPORTED, REASON_CANNOT_OPEN);
 	else if (event->support == SUPPORT_GROUP_TOO_LARGE)

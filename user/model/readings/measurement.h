@@ -27,9 +27,11 @@ struct measurement {
 	uint64_t estimated_ns; /* the enabled time of the members that have one */
 
 	/* Set by judging. */
-	uint64_t value;  /* only if has_value; otherwise print null */
-	uint64_t margin; /* how far that may be from the truth, or MARGIN_UNKNOWN */
+	uint64_t value;    /* only if has_value; otherwise print null */
+	uint64_t estimate; /* the same, unless the bare count is asked for */
+	uint64_t margin;   /* how far that may be from the truth, or MARGIN_UNKNOWN */
 	bool has_value;
+	bool is_in_step; /* that is why the margin is unknown: the load repeats with the rotation */
 	enum status status;
 	enum reason reason;
 };
@@ -69,8 +71,6 @@ bool reading_estimate(const struct reading *reading, uint64_t *estimate);
 /* Adds one thread's reading for a whole period. */
 void measurement_add_reading(struct measurement *sum, const struct reading *reading);
 void measurement_add(struct measurement *sum, const struct measurement *other);
-/* The members' estimates, and the row's own rate for members that were never counted. */
-uint64_t measurement_estimate(const struct measurement *measurement);
 
 /* Once judged: adds the reasons and the margin of `doubt`, which is not the row's alone. */
 void measurement_doubt(struct measurement *measurement, const struct reading *doubt);

@@ -18,7 +18,8 @@ void spread_add(struct spread *spread, const struct measurement *run)
 	spread->deviation += distance * (value - spread->mean);
 }
 
-bool spread_summarize(const struct spread *spread, uint64_t runs, struct spread_summary *summary)
+bool spread_summarize(const struct spread *spread, const struct measurement *sum, uint64_t runs,
+		      struct spread_summary *summary)
 {
 	const double values = (double)spread->values;
 	const double zeros = (double)subtract_saturating(runs, spread->values + spread->nulls);
@@ -33,5 +34,8 @@ bool spread_summarize(const struct spread *spread, uint64_t runs, struct spread_
 	if (count > 1 && deviation > 0 && summary->mean > 0)
 		summary->error_percent =
 			100 * sqrt(deviation / (count - 1) / count) / summary->mean;
+	/* Runs that were too short for a margin are scaled together, and the margin is of that. */
+	if (sum->status == STATUS_SCALED && sum->margin != MARGIN_UNKNOWN)
+		summary->mean = (double)sum->value / (double)runs;
 	return true;
 }

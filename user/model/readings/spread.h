@@ -21,7 +21,8 @@ struct spread_summary {
 };
 
 void spread_add(struct spread *spread, const struct measurement *run);
-/* False if none of the `runs` gave a value. */
-bool spread_summarize(const struct spread *spread, uint64_t runs, struct spread_summary *summary);
+/* `sum` is that of the runs, judged. False if none of them gave a value. */
+bool spread_summarize(const struct spread *spread, const struct measurement *sum, uint64_t runs,
+		      struct spread_summary *summary);
 
 #endif

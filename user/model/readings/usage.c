@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "model/readings/usage.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "model/readings/measurement.h"
+#include "model/readings/samples.h"
 
 void usage_clear(struct usage *usage, size_t event_count)
 {
 	usage->on_cpu_ns = usage->slices = usage->on_cpu_margin_ns = 0;
 	memset(usage->readings, 0, event_count * sizeof(*usage->readings));
+	free(usage->samples);
+	usage->samples = NULL;
 }
 
 void usage_add(struct usage *sum, const struct usage *usage, size_t event_count)
@@ -19,6 +23,7 @@ void usage_add(struct usage *sum, const struct usage *usage, size_t event_count)
 	sum->on_cpu_margin_ns = add_saturating(sum->on_cpu_margin_ns, usage->on_cpu_margin_ns);
 	for (size_t i = 0; i < event_count; i++)
 		reading_add(&sum->readings[i], &usage->readings[i]);
+	samples_extend(&sum->samples, usage->samples);
 }
 
 void usage_subtract(struct usage *rest, const struct usage *part, size_t event_count)

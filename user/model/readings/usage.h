@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Sums of raw usage. Each usage has `event_count` readings. */
+/* Sums of raw usage. Each usage has `event_count` readings. A sum owns its samples. */
 #ifndef BPFSTAT_MODEL_READINGS_USAGE_H
 #define BPFSTAT_MODEL_READINGS_USAGE_H
 

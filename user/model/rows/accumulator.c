@@ -80,6 +80,7 @@ static void drop_shares(struct accumulator *accumulator, struct thread *thread)
 
 		thread->shares = share->next;
 		registry_release_cgroup(&accumulator->registry, share->cgroup);
+		free(share->usage.samples);
 		free(share);
 	}
 }
@@ -95,6 +96,16 @@ static void forget_all_threads(struct accumulator *accumulator)
 	}
 }
 
+static void free_cpu(struct cpu_tally *tally)
+{
+	if (!tally)
+		return;
+	free(tally->sum.total.samples);
+	free(tally->sum.idle.samples);
+	free(tally->sum.unattributed.samples);
+	free(tally);
+}
+
 void accumulator_free(struct accumulator *accumulator)
 {
 	if (!accumulator)
@@ -105,7 +116,7 @@ void accumulator_free(struct accumulator *accumulator)
 		report_free(grouping_close(&accumulator->groupings[i]));
 	report_free(row_index_close(&accumulator->runs));
 	for (size_t i = 0; i < accumulator->cpu_capacity; i++)
-		free(accumulator->cpus[i]);
+		free_cpu(accumulator->cpus[i]);
 	free(accumulator->cpus);
 	free(accumulator->groupings);
 	free(accumulator);
@@ -289,7 +300,7 @@ static void group_cpus(struct accumulator *accumulator)
 		for (size_t i = 0; accumulator->cpus[cpu] && i < accumulator->view_count; i++)
 			grouping_add_cpu(&accumulator->groupings[i], &accumulator->cpus[cpu]->sum,
 					 accumulator->has_idle);
-		free(accumulator->cpus[cpu]);
+		free_cpu(accumulator->cpus[cpu]);
 		accumulator->cpus[cpu] = NULL;
 	}
 }

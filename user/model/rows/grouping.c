@@ -150,6 +150,7 @@ static void add_usage(struct grouping *grouping, struct member *member, const ch
 	if (member->is_kept && is_unnamed(grouping, cgroup))
 		usage_doubt(&report->unnamed_doubt, usage, REASON_UNNAMED_CGROUP,
 			    report->events.count);
+	clustering_add_thread(&report->clustering, usage);
 	join(grouping, &member->total, usage);
 	if (member->is_kept && member->matched.row)
 		join(grouping, &member->matched, usage);
@@ -248,15 +249,27 @@ static struct row *cpu_row(struct grouping *grouping, int cpu)
 	return row;
 }
 
-static void add_threads_of_cpu(struct grouping *grouping, const struct cpu_sample *cpu)
+static struct usage *busy_part(struct grouping *grouping, const struct cpu_sample *cpu)
 {
 	const size_t event_count = event_count_of(grouping);
 
 	usage_clear(&grouping->sum, event_count);
 	usage_add(&grouping->sum, &cpu->total, event_count);
 	usage_subtract(&grouping->sum, &cpu->idle, event_count);
-	usage_subtract(&grouping->sum, &cpu->unattributed, event_count);
-	row_add_usage(cpu_row(grouping, cpu->cpu), &grouping->sum, event_count);
+	return &grouping->sum;
+}
+
+/* Its readings are the CPU's own, but the samples come in two parts. */
+static void add_whole_cpu(struct row *row, const struct cpu_sample *cpu, const struct usage *busy,
+			  size_t event_count)
+{
+	struct usage whole = cpu->total;
+
+	whole.samples = NULL;
+	row_add_usage(row, &whole, event_count);
+	row_note_idle(row, &cpu->idle, event_count);
+	gaps_add_member(&row->gaps, busy);
+	gaps_add_member(&row->gaps, &cpu->idle);
 }
 
 void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, bool has_idle)
@@ -264,21 +277,23 @@ void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, b
 	struct row_index *index = &grouping->index;
 	const struct view *view = &index->report->view;
 	const size_t event_count = event_count_of(grouping);
+	struct usage *busy = busy_part(grouping, cpu);
 
 	row_add_usage(grouping->cpu_totals, &cpu->total, event_count);
 	row_add_usage(index->report->total, &cpu->idle, event_count);
 	row_note_idle(index->report->total, &cpu->idle, event_count);
 	row_add_usage(index->report->total, &cpu->unattributed, event_count);
+	clustering_add_thread(&index->report->clustering, &cpu->unattributed);
+	clustering_add_cpu(&index->report->clustering, busy);
 
 	if (view_is_of_cpus(view) && view->kind != VIEW_CPU) {
-		struct row *row = cpu_row(grouping, cpu->cpu);
-
-		row_add_usage(row, &cpu->total, event_count);
-		row_note_idle(row, &cpu->idle, event_count);
+		add_whole_cpu(cpu_row(grouping, cpu->cpu), cpu, busy, event_count);
 		return;
 	}
-	if (view->kind == VIEW_CPU)
-		add_threads_of_cpu(grouping, cpu);
+	if (view->kind == VIEW_CPU) {
+		usage_subtract(busy, &cpu->unattributed, event_count);
+		row_add_usage(cpu_row(grouping, cpu->cpu), busy, event_count);
+	}
 	if (has_idle)
 		row_add_usage(row_index_special(index, ROW_IDLE), &cpu->idle, event_count);
 	if (!usage_is_empty(&cpu->unattributed, event_count))
@@ -317,6 +332,7 @@ struct report *grouping_close(struct grouping *grouping)
 	if (report->view.kind == VIEW_PROCESS && !report->packed)
 		drop_processes_that_slept(report);
 	row_free(grouping->cpu_totals);
+	free(grouping->sum.samples);
 	free(grouping->sum.readings);
 	*grouping = (struct grouping){ 0 };
 	return report;

@@ -116,6 +116,38 @@ static void pass_measurement(struct cursor *cursor, struct measurement *measurem
 	raw->reasons = (unsigned int)reasons;
 }
 
+/* Most of it is zeros and round doubles, whose low bytes are zero. */
+static void pass_words(struct cursor *cursor, void *words, size_t size)
+{
+	for (char *next = words; next < (char *)words + size; next += sizeof(uint64_t)) {
+		uint64_t word;
+
+		memcpy(&word, next, sizeof(word));
+		word = __builtin_bswap64(pass(cursor, __builtin_bswap64(word)));
+		memcpy(next, &word, sizeof(word));
+	}
+}
+
+static void pass_gaps(struct cursor *cursor, struct row *row)
+{
+	const size_t event_count = cursor->rows->event_count;
+	struct gaps *gaps;
+	size_t basis_count;
+
+	if (!pass(cursor, row->gaps != NULL))
+		return;
+	if (!row->gaps)
+		row->gaps = gaps_new(event_count);
+	gaps = row->gaps;
+	pass_words(cursor, gaps->events, event_count * sizeof(gaps->events[0]));
+	basis_count = pass(cursor, gaps->pool ? gaps->pool->basis_count : 0);
+	if (!basis_count)
+		return;
+	if (!gaps->pool)
+		gaps->pool = samples_new(event_count, basis_count);
+	pass_words(cursor, gaps->pool->fits, samples_fit_count(gaps->pool) * sizeof(struct fit));
+}
+
 static void pass_row(struct cursor *cursor, struct row *row)
 {
 	struct thread_identity *identity = &row->identity;
@@ -142,6 +174,7 @@ static void pass_row(struct cursor *cursor, struct row *row)
 		pass_measurement(cursor, &row->measurements[i], enabled_ns);
 		enabled_ns = &row->measurements[i].raw.enabled_ns;
 	}
+	pass_gaps(cursor, row);
 }
 
 static char *intern(struct packed_rows *rows, const char *path)
@@ -159,6 +192,7 @@ void packed_rows_add(struct packed_rows *rows, const struct row *row)
 {
 	struct row *copy = rows->unpacked;
 
+	gaps_free(copy->gaps);
 	memcpy(copy, row, sizeof(*row) + rows->event_count * sizeof(row->measurements[0]));
 	copy->cgroup = row->cgroup ? intern(rows, row->cgroup) : NULL;
 	copy->spreads = NULL;
@@ -166,6 +200,7 @@ void packed_rows_add(struct packed_rows *rows, const struct row *row)
 				 sizeof(*rows->offsets));
 	rows->offsets[rows->count++] = rows->size;
 	pass_row(&(struct cursor){ .rows = rows }, copy);
+	copy->gaps = NULL;
 }
 
 size_t packed_rows_count(const struct packed_rows *rows)
@@ -175,6 +210,8 @@ size_t packed_rows_count(const struct packed_rows *rows)
 
 struct row *packed_rows_get(struct packed_rows *rows, size_t index)
 {
+	gaps_free(rows->unpacked->gaps);
+	rows->unpacked->gaps = NULL;
 	pass_row(&(struct cursor){ rows, rows->bytes + rows->offsets[index] }, rows->unpacked);
 	return rows->unpacked;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model/rows/report.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/macros.h"
@@ -33,6 +34,7 @@ void report_free(struct report *report)
 	row_free(report->unattributed);
 	row_free(report->total);
 	row_free(report->matched);
+	clustering_free(&report->clustering);
 	free(report->rows);
 	free(report->ratios);
 	free(report->unattributed_doubt.readings);
@@ -73,7 +75,9 @@ void report_judge_row(const struct report *report, struct row *row)
 					 .running_ns = period_ns },
 			};
 	}
-	row_judge(row, &report->events, report->view.no_scale);
+	row_judge(row, &report->events, report->clustering.factors);
+	if (report->view.no_scale)
+		row_unscale(row, report->events.count);
 	if (report->unattributed_doubt.on_cpu_margin_ns || report->unnamed_doubt.on_cpu_margin_ns)
 		add_doubts(report, row);
 }
@@ -105,6 +109,7 @@ static void order_rows(struct report *report)
 
 void report_judge(struct report *report)
 {
+	clustering_judge(&report->clustering, &report->events);
 	for (size_t i = 0; !report->packed && i < report->row_count; i++)
 		report_judge_row(report, report->rows[i]);
 	report_judge_row(report, report->other);
@@ -258,4 +263,23 @@ double report_lowest_coverage(const struct report *report, size_t *event)
 		}
 	}
 	return lowest;
+}
+
+double report_largest_margin(const struct report *report, size_t *event)
+{
+	double largest = 0;
+
+	*event = 0;
+	for (size_t i = 0; i < report->events.count; i++) {
+		const struct measurement *total = &report->total->measurements[i];
+		const double part = total->margin == MARGIN_UNKNOWN ?
+					    INFINITY :
+					    (double)total->margin / (double)total->value;
+
+		if (total->margin && part > largest) {
+			largest = part;
+			*event = i;
+		}
+	}
+	return largest;
 }

@@ -9,6 +9,7 @@
 
 #include "model/metrics/ratio.h"
 #include "model/readings/measurement.h"
+#include "model/rows/clustering.h"
 #include "model/rows/packed_rows.h"
 #include "model/rows/row.h"
 #include "model/rows/view.h"
@@ -50,6 +51,7 @@ struct report {
 	/* Margins for what belongs in some row, but nobody knows which. See usage_doubt(). */
 	struct usage unattributed_doubt;
 	struct usage unnamed_doubt;
+	struct clustering clustering;
 
 	/* Among all threads, shown or not: the lowest coverage first, then the longest gap. */
 	struct gap_victim worst_hit[WORST_HIT_LIMIT];
@@ -93,5 +95,10 @@ void report_sort(struct report *report, size_t event);
  * An event without a value, or whose coverage is unknown, has 0.
  */
 double report_lowest_coverage(const struct report *report, size_t *event);
+/*
+ * For --max-margin: the total's largest margin as a part of its value, and the event that has it.
+ * It is infinite for an event without a value, or whose margin is unknown.
+ */
+double report_largest_margin(const struct report *report, size_t *event);
 
 #endif

@@ -50,6 +50,7 @@ void row_free(struct row *row)
 	free(row->cgroup);
 	free(row->label);
 	free(row->idle_part);
+	gaps_free(row->gaps);
 	free(row->spreads);
 	free(row);
 }
@@ -74,6 +75,7 @@ void row_add_usage(struct row *row, const struct usage *usage, size_t event_coun
 	row->slices = add_saturating(row->slices, usage->slices);
 	for (size_t i = 0; i < event_count; i++)
 		measurement_add_reading(&row->measurements[i], &usage->readings[i]);
+	gaps_add_member(&row->gaps, usage);
 }
 
 static struct measurement *idle_part_of(struct row *row, size_t event_count)
@@ -102,16 +104,26 @@ void row_add_row(struct row *row, const struct row *other, size_t event_count)
 		if (other->idle_part)
 			measurement_add(&idle_part_of(row, event_count)[i], &other->idle_part[i]);
 	}
+	gaps_add(&row->gaps, other->gaps, event_count);
 }
 
-void row_judge(struct row *row, const struct event_set *events, bool no_scale)
+void row_judge(struct row *row, const struct event_set *events, const double *clustering)
 {
 	row->judged_margin_ns = row->on_cpu_margin_ns;
 	measurements_judge(row->measurements,
 			   row->kind == ROW_IDLE ? row->measurements : row->idle_part, events);
-	for (size_t i = 0; no_scale && i < events->count; i++) {
-		if (row->measurements[i].has_value)
-			row->measurements[i].value = row->measurements[i].raw.count;
+	gaps_judge(row->gaps, row->measurements, events->count, clustering);
+}
+
+void row_unscale(struct row *row, size_t event_count)
+{
+	for (size_t i = 0; i < event_count; i++) {
+		struct measurement *measurement = &row->measurements[i];
+
+		if (!measurement->has_value || !reading_has_gap(&measurement->raw))
+			continue;
+		measurement->value = measurement->raw.count;
+		measurement->margin = MARGIN_UNKNOWN;
 	}
 }
 

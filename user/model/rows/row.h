@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/readings/gaps.h"
 #include "model/readings/measurement.h"
 #include "model/readings/spread.h"
 #include "model/rows/dimension.h"
@@ -44,6 +45,7 @@ struct row {
 	uint64_t busiest_ns; /* the most that one of its threads was on a CPU, in any cgroup */
 	uint64_t slices;
 	struct measurement *idle_part; /* of a row that includes the idle task; else NULL */
+	struct gaps *gaps;             /* NULL unless events took turns */
 	struct spread *spreads; /* one for each event if the report has runs; may be NULL even so */
 	struct measurement measurements[]; /* one for each event */
 };
@@ -66,8 +68,10 @@ void row_add_usage(struct row *row, const struct usage *usage, size_t event_coun
 /* Notes that `idle`, which the row already includes, was the idle task's. */
 void row_note_idle(struct row *row, const struct usage *idle, size_t event_count);
 void row_add_row(struct row *row, const struct row *other, size_t event_count);
-/* Sets every status and value. With `no_scale`, a value is the bare count. */
-void row_judge(struct row *row, const struct event_set *events, bool no_scale);
+/* Sets every status, value and margin. `clustering` is as for gaps_judge(). */
+void row_judge(struct row *row, const struct event_set *events, const double *clustering);
+/* Then puts the bare counts in place of estimates. The truth is within no margin of those. */
+void row_unscale(struct row *row, size_t event_count);
 
 /* Then adds the margins of `doubt`, if it has any. They are not passed on to a sum of rows. */
 void row_doubt(struct row *row, const struct usage *doubt, size_t event_count);

@@ -38,7 +38,7 @@ static void add_losses(struct losses *sum, const struct losses *run)
 	sum->unnamed_cgroups = run->unnamed_cgroups;
 }
 
-/* The hook's figures start anew with each run; those of the process do not. */
+/* The hook's figures start anew with each run; its peak, and those of the process, do not. */
 static void add_overhead(struct overhead *sum, const struct overhead *run)
 {
 	const struct overhead before = *sum;
@@ -71,6 +71,7 @@ void runs_add(struct row_index *runs, const struct report *run)
 	sum->runs++;
 	usage_add(&sum->unattributed_doubt, &run->unattributed_doubt, event_count);
 	usage_add(&sum->unnamed_doubt, &run->unnamed_doubt, event_count);
+	clustering_add(&sum->clustering, &run->clustering);
 	sum->realtime_ns = run->realtime_ns;
 	sum->time_ns = add_saturating(sum->time_ns, run->period_ns);
 	sum->period_ns = add_saturating(sum->period_ns, run->period_ns);

@@ -89,7 +89,7 @@ static void set_value(struct perf_line *line, const struct report *report, const
 	line->missing = NULL;
 	line->value = measurement->value;
 	if (report->runs > 1 && source->spreads &&
-	    spread_summarize(&source->spreads[event], report->runs, &summary)) {
+	    spread_summarize(&source->spreads[event], measurement, report->runs, &summary)) {
 		line->value = summary.mean;
 		line->variance_percent = summary.error_percent;
 	}

@@ -290,15 +290,17 @@ static void note_health(struct series_health *health, const struct snapshot *sna
 		health->overhead.hook_ns_estimate = hook_ns;
 }
 
-static void settle_row(const struct series *series, struct series_row *row, uint64_t period_ns)
+static void settle_row(const struct series *series, struct series_row *row,
+		       const struct report *report)
 {
 	struct series_values *values = row->values;
+	const uint64_t period_ns = report->period_ns;
 
 	series_values_age(values, series->now_ns, period_ns);
 	values->threads = (size_t)row->alive;
 	if (!row->interval)
 		return;
-	row_judge(row->interval, &series->events, false);
+	row_judge(row->interval, &series->events, report->clustering.factors);
 	series_values_add(values, row->interval, series->events.count, period_ns);
 	values->changed = series->edition;
 	values->last_run_ns = series->now_ns;
@@ -314,7 +316,7 @@ static bool has_expired(const struct series *series, const struct series_row *ro
 	       series_row_is_delivered(row, audience);
 }
 
-static void settle_level(struct series *series, enum level level, uint64_t period_ns,
+static void settle_level(struct series *series, enum level level, const struct report *report,
 			 const struct audience *audience)
 {
 	struct series_row *other = series->levels[level].other;
@@ -327,7 +329,7 @@ static void settle_level(struct series *series, enum level level, uint64_t perio
 	for (size_t i = 0; i < shown->count; i++) {
 		struct series_row *row = shown->rows[i];
 
-		settle_row(series, row, period_ns);
+		settle_row(series, row, report);
 		if (has_expired(series, row, audience)) {
 			hide(series, row);
 			continue;
@@ -352,7 +354,7 @@ static void end_interval(struct series *series, const struct audience *audience)
 	place_rows(series, audience, false);
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
 		if (series->options.levels[level])
-			settle_level(series, level, report->period_ns, audience);
+			settle_level(series, level, report, audience);
 	for (size_t i = 0; i < series->events.count; i++)
 		series->latest.statuses[i] = report->total->measurements[i].status;
 	series->health = series->latest;

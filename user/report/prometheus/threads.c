@@ -11,6 +11,8 @@ enum event_figure {
 	FIGURE_COUNT,
 	FIGURE_ENABLED,
 	FIGURE_RUNNING,
+	FIGURE_MARGIN,
+	FIGURE_WITHOUT_MARGIN,
 };
 
 /* The metrics with an `event` label. */
@@ -22,6 +24,9 @@ static const struct event_metric {
 	{ FIGURE_COUNT, "events", "Events counted, scaled interval by interval." },
 	{ FIGURE_ENABLED, "event_enabled_seconds", "Time in which the event should have counted." },
 	{ FIGURE_RUNNING, "event_running_seconds", "Time in which the event did count." },
+	{ FIGURE_MARGIN, "events_margin", "How far the events counted may be from the truth." },
+	{ FIGURE_WITHOUT_MARGIN, "event_without_margin_seconds",
+	  "Time in which the event had no margin, or no value." },
 };
 
 /* A level's rows, with their labels escaped once for all metrics. */
@@ -60,6 +65,8 @@ static bool has_figure(const struct event_info *event, enum event_figure figure)
 
 	if (is_clock || event->metric || event->support != SUPPORT_COUNTS)
 		return false;
+	if (figure == FIGURE_MARGIN || figure == FIGURE_WITHOUT_MARGIN)
+		return event->can_rotate;
 	return figure == FIGURE_COUNT || event->has_counter;
 }
 
@@ -138,23 +145,34 @@ static void write_own_metric(const struct level_page *level, size_t event)
 	}
 }
 
+static series_total figure_of(const struct event_totals *totals, enum event_figure figure)
+{
+	const series_total figures[] = {
+		[FIGURE_COUNT] = totals->count,
+		[FIGURE_ENABLED] = totals->enabled_ns,
+		[FIGURE_RUNNING] = totals->running_ns,
+		[FIGURE_MARGIN] = totals->margin,
+		[FIGURE_WITHOUT_MARGIN] = totals->without_margin_ns,
+	};
+
+	return figures[figure];
+}
+
 static void write_event(const struct level_page *level, size_t event, enum event_figure figure)
 {
 	const struct event_info *info = &level->events->infos[event];
 	char *label = page_label_text("event", info->canonical);
 
 	for (size_t i = 0; i < level->count; i++) {
-		const struct event_totals *totals = &counters_of(level, i)->events[event];
+		const series_total value = figure_of(&counters_of(level, i)->events[event], figure);
 
 		page_sample(level->page, level->labels[i], label);
-		if (figure == FIGURE_ENABLED)
-			page_seconds(level->page, totals->enabled_ns);
-		else if (figure == FIGURE_RUNNING)
-			page_seconds(level->page, totals->running_ns);
+		if (figure != FIGURE_COUNT && figure != FIGURE_MARGIN)
+			page_seconds(level->page, value);
 		else if (info->scale == 1)
-			page_integer(level->page, totals->count);
+			page_integer(level->page, value);
 		else
-			page_real(level->page, (double)totals->count * info->scale);
+			page_real(level->page, (double)value * info->scale);
 	}
 	free(label);
 }

@@ -27,11 +27,15 @@ void series_values_add(struct series_values *values, const struct row *interval,
 		const struct measurement *measurement = &interval->measurements[i];
 
 		values->events[i].enabled_ns += measurement->raw.enabled_ns;
+		if (!measurement->has_value || measurement->margin == MARGIN_UNKNOWN)
+			values->events[i].without_margin_ns += measurement->raw.enabled_ns;
 		/* An interval without a value adds no count, and none of its time is covered. */
 		if (!measurement->has_value)
 			continue;
 		values->events[i].count += measurement->value;
 		values->events[i].running_ns += measurement->raw.running_ns;
+		if (measurement->margin != MARGIN_UNKNOWN)
+			values->events[i].margin += measurement->margin;
 	}
 	/* The CPUs are flushed one after another, so a thread can seem to outrun the interval. */
 	if (interval->busiest_ns)
@@ -46,6 +50,8 @@ void series_values_merge(struct series_values *values, const struct series_value
 	values->on_cpu_ns += other->on_cpu_ns;
 	for (size_t i = 0; i < event_count; i++) {
 		values->events[i].count += other->events[i].count;
+		values->events[i].margin += other->events[i].margin;
+		values->events[i].without_margin_ns += other->events[i].without_margin_ns;
 		values->events[i].enabled_ns += other->events[i].enabled_ns;
 		values->events[i].running_ns += other->events[i].running_ns;
 	}

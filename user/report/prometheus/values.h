@@ -18,7 +18,9 @@
 typedef unsigned __int128 series_total;
 
 struct event_totals {
-	series_total count; /* the sum of the intervals' estimates */
+	series_total count;             /* the sum of the intervals' estimates */
+	series_total margin;            /* the sum of their margins */
+	series_total without_margin_ns; /* the enabled time of those that had none, or no value */
 	series_total enabled_ns;
 	series_total running_ns;
 };

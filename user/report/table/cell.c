@@ -69,6 +69,7 @@ struct figure {
 	struct quantity shown;
 	enum status status;
 	double margin; /* NAN if unknown */
+	double count;  /* of which an estimate's margin is shown as a part; 0 for a ratio */
 	bool is_time;
 };
 
@@ -78,17 +79,34 @@ static bool shows_doubt(const struct figure *figure)
 	return figure->status == STATUS_APPROXIMATE && !(figure->margin < figure->shown.step / 2);
 }
 
-static char *figure_text(const struct figure *figure)
+const char *cell_margin_sign(void)
 {
-	const char *sign = text_width("\u00b1") == 1 ? "\u00b1" : "+-";
+	return text_width("\u00b1") == 1 ? "\u00b1" : "+-";
+}
 
-	if (figure->status == STATUS_SCALED)
+static char *estimate_text(const struct figure *figure, bool compact)
+{
+	const double step = figure->shown.step;
+	struct quantity margin;
+
+	if (!isfinite(figure->margin))
 		return xasprintf(MARK_SCALED "%s", figure->shown.text);
+	margin = figure->count > 0 ?
+			 quantity_relative_margin(figure->margin / figure->count) :
+			 quantity_margin(fmax(ceil(figure->margin / step), 1) * step, false);
+	return xasprintf("%s%s%s%s", figure->shown.text, compact ? "" : " ", cell_margin_sign(),
+			 margin.text);
+}
+
+static char *figure_text(const struct figure *figure, bool compact)
+{
+	if (figure->status == STATUS_SCALED)
+		return estimate_text(figure, compact);
 	if (!shows_doubt(figure))
 		return xstrdup(figure->shown.text);
 	if (!isfinite(figure->margin))
 		return xasprintf(MARK_APPROXIMATE "%s", figure->shown.text);
-	return xasprintf(MARK_APPROXIMATE "%s%s%s", figure->shown.text, sign,
+	return xasprintf(MARK_APPROXIMATE "%s%s%s", figure->shown.text, cell_margin_sign(),
 			 quantity_margin(figure->margin, figure->is_time).text);
 }
 
@@ -96,7 +114,8 @@ static bool summarize(const struct report *report, const struct row *row, size_t
 		      struct spread_summary *summary)
 {
 	return report->runs && row->spreads && row->measurements[event].has_value &&
-	       spread_summarize(&row->spreads[event], report->runs, summary);
+	       spread_summarize(&row->spreads[event], &row->measurements[event], report->runs,
+				summary);
 }
 
 static double mean_of_runs(const struct report *report, uint64_t sum)
@@ -137,6 +156,7 @@ static bool event_figure(const struct report *report, const struct row *row, siz
 	*figure = (struct figure){
 		.status = measurement->status,
 		.margin = margin == MARGIN_UNKNOWN ? NAN : mean_of_runs(report, margin) * scale,
+		.count = value,
 		.is_time = info->is_time,
 	};
 	if (info->is_time)
@@ -157,7 +177,7 @@ static char *event_text(const struct report *report, const struct row *row, size
 
 	if (!row_has_event(row, &report->events.infos[event]))
 		return blank();
-	return event_figure(report, row, event, compact, &figure) ? figure_text(&figure) :
+	return event_figure(report, row, event, compact, &figure) ? figure_text(&figure, compact) :
 								    xstrdup(MARK_NULL);
 }
 
@@ -198,18 +218,19 @@ static bool ratio_figure(const struct report *report, const struct row *row,
 		return false;
 	*figure = (struct figure){
 		.shown = is_percent ? quantity_percent(value) : quantity_ratio(value),
-		.status = state == RATIO_ESTIMATE ? status_of_estimate(ratio, row) : STATUS_EXACT,
+		.status =
+			ratio_is_exact(ratio, row) ? STATUS_EXACT : status_of_estimate(ratio, row),
 		.margin = ratio_margin(ratio, row, report->counted_ns) * (is_percent ? 100 : 1),
 	};
 	return true;
 }
 
 static char *ratio_text(const struct report *report, const struct row *row,
-			const struct ratio *ratio)
+			const struct ratio *ratio, bool compact)
 {
 	struct figure figure;
 
-	return ratio_figure(report, row, ratio, &figure) ? figure_text(&figure) :
+	return ratio_figure(report, row, ratio, &figure) ? figure_text(&figure, compact) :
 							   xstrdup(MARK_NULL);
 }
 
@@ -225,6 +246,15 @@ bool cell_row_shows_doubt(const struct report *report, const struct row *row)
 		if (ratio_figure(report, row, &report->ratios[i], &figure) && shows_doubt(&figure))
 			return true;
 	return false;
+}
+
+bool cell_ratio_lacks_margin(const struct report *report, const struct row *row,
+			     const struct ratio *ratio)
+{
+	struct figure figure;
+
+	return ratio_figure(report, row, ratio, &figure) && figure.status == STATUS_SCALED &&
+	       !isfinite(figure.margin);
 }
 
 static bool has_coverage(const struct measurement *measurement)
@@ -284,7 +314,7 @@ char *cell_text(const struct field *field, const struct report *report, const st
 	case FIELD_SPREAD:
 		return spread_text(report, row, field->index);
 	case FIELD_RATIO:
-		return ratio_text(report, row, &report->ratios[field->index]);
+		return ratio_text(report, row, &report->ratios[field->index], compact);
 	case FIELD_COVERAGE:
 		return lowest_coverage_text(report, row);
 	}

@@ -13,6 +13,9 @@
 #define MARK_NULL "-"
 #define MARK_EXITED "x"
 
+/* What comes before a margin: the plus-minus sign, if the locale has it. */
+const char *cell_margin_sign(void);
+
 enum field_kind {
 	FIELD_PID,
 	FIELD_TID,
@@ -40,6 +43,10 @@ const char *cell_name(const struct thread_identity *identity);
 
 /* Whether any of its figures is marked as approximate. */
 bool cell_row_shows_doubt(const struct report *report, const struct row *row);
+
+/* Whether a ratio is shown as an estimate without a margin. */
+bool cell_ratio_lacks_margin(const struct report *report, const struct row *row,
+			     const struct ratio *ratio);
 
 /* Whether this cell is a reason to show its column. */
 bool cell_is_telling(const struct field *field, const struct report *report, const struct row *row);

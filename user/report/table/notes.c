@@ -45,22 +45,48 @@ static const struct explanation {
 	  "Split it into smaller groups." },
 	{ REASON_CANNOT_OPEN, "this machine has no such counter",
 	  "bpfstat list shows the events that it has." },
-	{ REASON_PMU_STUCK, "the PMU did not count a busy loop", "bpfstat doctor says more." },
+	{ REASON_PMU_STUCK, "it did not count a busy loop at the start",
+	  "bpfstat doctor says more." },
 	{ REASON_ZERO_COUNT, "the counter stood still while a thread ran, which cannot be true",
 	  "bpfstat doctor checks the PMU." },
 	{ REASON_GROUP_SUSPECT, "another event of the same group stood still while a thread ran",
 	  NULL },
 };
 
+/* A status, as far as the table tells them apart. */
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_WITH_MARGIN,
+	VERDICT_WITHOUT_MARGIN,
+	VERDICT_IN_STEP,
+	VERDICT_NEVER_SEEN,
+	VERDICT_BARE,
+	VERDICT_APPROXIMATE,
+	VERDICT_NOT_COUNTED,
+	VERDICT_NOT_SUPPORTED,
+	VERDICT_SUSPECT,
+	VERDICT_COUNT,
+};
+
+#define ESTIMATED "Estimated from part of the time"
+
 static const struct {
-	const char *mark;
+	const char *mark; /* NULL for the sign of a margin */
 	const char *words;
-} statuses[STATUS_COUNT] = {
-	[STATUS_SCALED] = { MARK_SCALED, "Estimated from part of the time" },
-	[STATUS_APPROXIMATE] = { MARK_APPROXIMATE, "Approximate" },
-	[STATUS_NOT_COUNTED] = { MARK_NULL, "Not counted" },
-	[STATUS_NOT_SUPPORTED] = { MARK_NULL, "Not supported" },
-	[STATUS_SUSPECT] = { MARK_NULL, "Suspect, so not shown" },
+	const char *of_turns; /* what follows if events took turns; may be NULL */
+} verdicts[VERDICT_COUNT] = {
+	[VERDICT_WITH_MARGIN] = { NULL, ESTIMATED, "The margin holds the truth 19 times in 20." },
+	[VERDICT_WITHOUT_MARGIN] = { MARK_SCALED, ESTIMATED,
+				     "Too few turns, or too uneven ones, to give a margin." },
+	[VERDICT_IN_STEP] = { MARK_SCALED, ESTIMATED,
+			      "The load repeats in step with the turns, so there is no margin." },
+	[VERDICT_NEVER_SEEN] = { MARK_SCALED, ESTIMATED,
+				 "A 0 has no margin: the event may have come only in the gaps." },
+	[VERDICT_BARE] = { MARK_SCALED, "Counted for only part of the time", NULL },
+	[VERDICT_APPROXIMATE] = { MARK_APPROXIMATE, "Approximate", NULL },
+	[VERDICT_NOT_COUNTED] = { MARK_NULL, "Not counted", NULL },
+	[VERDICT_NOT_SUPPORTED] = { MARK_NULL, "Not supported", NULL },
+	[VERDICT_SUSPECT] = { MARK_NULL, "Suspect, so not shown", NULL },
 };
 
 struct note *notes_add(struct notes *notes, const char *mark, const char *format, ...)
@@ -101,10 +127,46 @@ void notes_free(struct notes *notes)
 	*notes = (struct notes){ 0 };
 }
 
-/* Which statuses, for which reasons, one event has in any row. */
+/* Which verdicts, for which reasons, one event has in any row. */
 struct findings {
-	unsigned int reasons[STATUS_COUNT];
+	unsigned int reasons[VERDICT_COUNT];
 };
+
+static enum verdict verdict_of(const struct report *report, const struct measurement *measurement)
+{
+	static const enum verdict by_status[STATUS_COUNT] = {
+		[STATUS_APPROXIMATE] = VERDICT_APPROXIMATE,
+		[STATUS_NOT_COUNTED] = VERDICT_NOT_COUNTED,
+		[STATUS_NOT_SUPPORTED] = VERDICT_NOT_SUPPORTED,
+		[STATUS_SUSPECT] = VERDICT_SUSPECT,
+	};
+
+	if (measurement->status != STATUS_SCALED)
+		return by_status[measurement->status];
+	if (report->view.no_scale)
+		return VERDICT_BARE;
+	if (measurement->margin != MARGIN_UNKNOWN)
+		return VERDICT_WITH_MARGIN;
+	if (!measurement->value)
+		return VERDICT_NEVER_SEEN;
+	return measurement->is_in_step ? VERDICT_IN_STEP : VERDICT_WITHOUT_MARGIN;
+}
+
+/* A divisor whose margin reaches down to 0 leaves a ratio without one. */
+static void survey_ratios(const struct report *report, const struct row *row,
+			  struct findings *findings)
+{
+	for (size_t i = 0; row->gaps && i < report->ratio_count; i++) {
+		const struct ratio *ratio = &report->ratios[i];
+
+		if (ratio->denominator != RATIO_NO_EVENT &&
+		    row->measurements[ratio->numerator].margin != MARGIN_UNKNOWN &&
+		    row->measurements[ratio->denominator].margin != MARGIN_UNKNOWN &&
+		    cell_ratio_lacks_margin(report, row, ratio))
+			findings[ratio->denominator].reasons[VERDICT_WITHOUT_MARGIN] |=
+				REASON_MULTIPLEXED;
+	}
+}
 
 static struct findings *survey(const struct report *report)
 {
@@ -121,31 +183,32 @@ static struct findings *survey(const struct report *report)
 			if (row_has_event(row, &report->events.infos[event]) &&
 			    (shows_doubt || measurement->status != STATUS_APPROXIMATE ||
 			     !measurement->has_value))
-				findings[event].reasons[measurement->status] |= measurement->reason;
+				findings[event].reasons[verdict_of(report, measurement)] |=
+					measurement->reason;
 		}
+		survey_ratios(report, row, findings);
 	}
 	return findings;
 }
 
-/* False if no event has that status for that reason. */
-static bool explain_status(struct notes *notes, const struct report *report,
-			   const struct findings *findings, enum status status,
-			   const struct explanation *why)
+/* False if no event has that verdict for that reason. */
+static bool explain_verdict(struct notes *notes, const struct report *report,
+			    const struct findings *findings, enum verdict verdict,
+			    const struct explanation *why)
 {
-	bool is_bare = status == STATUS_SCALED && report->view.no_scale;
+	const char *mark = verdicts[verdict].mark;
 	struct note *note;
 	size_t count = 0, named = 0;
 
 	for (size_t event = 0; event < report->events.count; event++)
-		count += !!(findings[event].reasons[status] & why->reason);
+		count += !!(findings[event].reasons[verdict] & why->reason);
 	if (!count)
 		return false;
-	note = notes_add(notes, statuses[status].mark, "%s",
-			 is_bare ? "Counted for only part of the time" : statuses[status].words);
+	note = notes_add(notes, mark ? mark : cell_margin_sign(), "%s", verdicts[verdict].words);
 	/* A value carries its own mark, but every null looks the same. */
 	if (!strcmp(note->mark, MARK_NULL)) {
 		for (size_t event = 0; named < count && named < NAMED_EVENTS_LIMIT; event++)
-			if (findings[event].reasons[status] & why->reason)
+			if (findings[event].reasons[verdict] & why->reason)
 				note_extend(note, "%s%s", named++ ? ", " : " (",
 					    report->events.infos[event].key);
 		if (named < count)
@@ -153,6 +216,8 @@ static bool explain_status(struct notes *notes, const struct report *report,
 		note_extend(note, ")");
 	}
 	note_extend(note, ": %s.", why->cause);
+	if (why->reason == REASON_MULTIPLEXED && verdicts[verdict].of_turns)
+		note_extend(note, " %s", verdicts[verdict].of_turns);
 	return true;
 }
 
@@ -164,8 +229,8 @@ static void explain_statuses(struct notes *notes, const struct report *report)
 		const struct explanation *why = &explanations[i];
 		bool explained = false;
 
-		for (int status = STATUS_EXACT + 1; status < STATUS_COUNT; status++)
-			explained |= explain_status(notes, report, findings, status, why);
+		for (enum verdict verdict = VERDICT_NONE + 1; verdict < VERDICT_COUNT; verdict++)
+			explained |= explain_verdict(notes, report, findings, verdict, why);
 		if (explained && why->cure)
 			note_extend(&notes->items[notes->count - 1], " %s", why->cure);
 		if (explained && why->reason == REASON_TABLE_FULL)
@@ -284,27 +349,10 @@ void notes_on_losses(struct notes *notes, const struct losses *losses)
 		note_extend(note, ".");
 }
 
-void notes_on_cost(struct notes *notes, const struct overhead *overhead)
-{
-	struct note *note = notes_add(notes, "", "Own cost: %s of CPU, %s resident, %s of maps;",
-				      quantity_time((double)overhead->cpu_ns).text,
-				      quantity_bytes(overhead->max_rss_bytes).text,
-				      quantity_bytes(overhead->map_bytes).text);
-	const char *switches = overhead->switches == 1 ? "switch" : "switches";
-
-	if (overhead->has_hook_estimate)
-		note_extend(note, " an estimated %s in %s %s.",
-			    quantity_time((double)overhead->hook_ns_estimate).text,
-			    quantity_exact(overhead->switches).text, switches);
-	else
-		note_extend(note, " %s %s, too few to time.",
-			    quantity_exact(overhead->switches).text, switches);
-}
-
 char *note_wrap(const struct note *note, size_t width)
 {
 	char *words = xstrdup(note->text), *wrapped = NULL, *rest;
-	size_t size, used = strlen(note->mark);
+	size_t size, used = text_width(note->mark);
 	FILE *out = memory_check(open_memstream(&wrapped, &size));
 
 	fputs(note->mark, out);

@@ -111,6 +111,15 @@ struct quantity quantity_margin(double margin, bool is_time)
 		     unit->suffix);
 }
 
+struct quantity quantity_relative_margin(double fraction)
+{
+	const double tenths = fmax(ceil(1000 * fraction - 1e-9), 1);
+
+	if (tenths < 10)
+		return print(0.1, "%.1f%%", tenths / 10);
+	return print(1, "%s%%", quantity_margin(ceil(tenths / 10), false).text);
+}
+
 struct quantity quantity_coverage(double coverage)
 {
 	if (coverage > 0 && coverage < 0.01)

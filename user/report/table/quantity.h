@@ -24,6 +24,8 @@ struct quantity quantity_percent(double fraction); /* "12.5", "<0.1", without th
 
 /* Two digits, rounded up: "130", "1.2ms". */
 struct quantity quantity_margin(double margin, bool is_time);
+/* A margin as a part of its value, rounded up, with the sign: "0.4%", "12%". */
+struct quantity quantity_relative_margin(double fraction);
 
 /* From 0 to 1, with the sign. Rounded down, so that only full coverage is "100%". */
 struct quantity quantity_coverage(double coverage);
