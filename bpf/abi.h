@@ -6,6 +6,7 @@
 #include <linux/bpf.h>
 #include <linux/types.h>
 
+#include "model/process_key.h"
 #include "model/reason.h"
 #include "model/task_events.h"
 #include "pieces.h"
@@ -45,6 +46,8 @@ struct settings {
 	__u8 reference;  /* the counter by which gaps may be filled, or NO_COUNTER */
 	__u8 wants_migrations;
 	__u8 wants_process_ends;
+	__u8 wants_uids;
+	__u8 wants_commands;
 	/* Of the task events that need a total: how many, and where each is in a tally, from 1. */
 	__u8 total_count;
 	__u8 total_number[INPUT_COUNT]; /* 0 if it is not wanted */
@@ -60,7 +63,8 @@ struct shared {
 	__u32 v1_controller; /* the number of perf_event */
 	__u64 last_move_ns;  /* of any task to any cgroup */
 	__u64 turn_ns;       /* how often the kernel rotates events */
-	__u8 rest_of_line[CACHE_LINE - 40];
+	__u64 setup_ns;
+	__u8 rest_of_line[CACHE_LINE - 48];
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;
@@ -130,6 +134,17 @@ struct slot {
 	__s32 ppid;
 	__u32 next_free; /* plus one */
 } __attribute__((aligned(CACHE_LINE)));
+
+static inline struct process_key slot_process(const struct slot *slot)
+{
+	return (struct process_key){ slot->process_start_ns, slot->global_pid, slot->program };
+}
+
+/* Beside each slot, in a run that wants either. */
+struct slot_extra {
+	__u64 closed_ns;
+	__u64 uid; /* the real one, when the last slice ended */
+};
 
 /* What one counter advanced. */
 struct delta {
@@ -393,6 +408,32 @@ struct task_record {
 	__u32 global_ppid;
 	__s32 tid;
 	__s32 pid;
+	__u32 is_kernel_thread;
+	struct process_key process;
+	struct comm comm;
+};
+
+/* Enough for the main class after most class paths. A per-CPU value may have 32 KiB. */
+#define LONGEST_COMMAND 32000
+#define LONGEST_EXEC_PATH 512
+
+enum process_event {
+	PROCESS_FORKED,
+	PROCESS_EXECED,
+};
+
+/* The ring of processes carries this, and after an exec the text that follows it. */
+struct process_record {
+	struct process_key process;
+	struct process_key parent; /* of a fork */
+	__u16 event;
+	__u16 path_size;
+	__u32 command_size; /* before it was cut */
+};
+
+struct exec_record {
+	struct process_record head;
+	char text[LONGEST_EXEC_PATH + LONGEST_COMMAND]; /* the file's path, then the command line */
 };
 
 #endif

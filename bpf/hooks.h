@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_BPF_HOOKS_H
 #define BPFSTAT_BPF_HOOKS_H
 
+#include "commands.h"
 #include "moves.h"
 #include "spans.h"
 
@@ -259,6 +260,7 @@ int bpfstat_setup(void *context)
 
 	if (LEAN)
 		return 0;
+	shared.setup_ns = bpf_ktime_get_ns();
 	reader = bpf_get_current_task_btf();
 	pid = BPF_CORE_READ(reader, thread_pid);
 	shared.pid_level = BPF_CORE_READ(pid, level);
@@ -289,7 +291,10 @@ int bpfstat_list(const struct bpf_iter__task *context)
 		.global_ppid = task->real_parent->tgid,
 		.tid = task_visible_id(task),
 		.pid = task_visible_id(task->group_leader),
+		.is_kernel_thread = !!(task->flags & PF_KTHREAD),
+		.process = task_process(task),
 	};
+	copy_comm(&record.comm, task_comm(task));
 	bpf_seq_write(context->meta->seq, &record, sizeof(record));
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The same programs and maps, for the usual run: no cgroups, no totals of tasks, no rows of
- * processes, and the initial PID namespace. Code that a setting turns off costs nothing at a
+ * The same programs and maps, for the usual run: no cgroups, no totals of tasks, no labels, no rows
+ * of processes, and the initial PID namespace. Code that a setting turns off costs nothing at a
  * switch, but libbpf and the verifier still go through it, for about a third of the start-up time.
  */
 #define LEAN 1

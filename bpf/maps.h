@@ -29,6 +29,11 @@ static __always_inline bool wants_process_ends(void)
 	return !LEAN && settings.wants_process_ends;
 }
 
+static __always_inline bool wants_uids(void)
+{
+	return !LEAN && settings.wants_uids;
+}
+
 static __always_inline bool is_in_pid_namespace(void)
 {
 	return !LEAN && shared.pid_level;
@@ -43,6 +48,7 @@ static __always_inline bool is_in_pid_namespace(void)
 
 MAPPED_ARRAY(cpus);
 MAPPED_ARRAY(slots);
+MAPPED_ARRAY(slot_extras);
 MAPPED_ARRAY(tallies);
 MAPPED_ARRAY(dirty);
 MAPPED_ARRAY(tid_flags);
@@ -88,6 +94,19 @@ struct {
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 } ringbuf SEC(".maps");
+
+/* A ring of its own, so that a storm of execs costs no cgroup its name. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} process_ring SEC(".maps");
+
+/* Where a record is put together. The kernel does not run a program twice at once on one CPU. */
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct exec_record));
+	__uint(max_entries, 1);
+} exec_records SEC(".maps");
 
 static __always_inline void *array_at(void *array, __u32 index)
 {

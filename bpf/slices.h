@@ -144,6 +144,7 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 	if (first_in_epoch || !same_comm(task_comm(task), &slot->comm))
 		refresh_slot(cpu, slot, task);
 	note_books(slot, task);
+	note_uid(cpu->payer, task);
 	/* A parent's wait returns, and the run may end, before the task's last switch. */
 	if (task->exit_state)
 		note_exit(slot, task);

@@ -100,12 +100,23 @@ static __always_inline void refresh_name(struct slot *slot, struct comm *name,
 		set_name(slot, name, task_comm(task));
 }
 
+static __always_inline void note_uid(__u32 index, const struct task_struct *task)
+{
+	struct slot_extra *extra = wants_uids() ? array_at(&slot_extras, index) : NULL;
+
+	if (extra && extra->uid != task->real_cred->uid.val)
+		extra->uid = task->real_cred->uid.val;
+}
+
 static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum slot_state state)
 {
+	struct slot_extra *extra = wants_process_ends() ? array_at(&slot_extras, index) : NULL;
 	struct slot *slot = array_at(&slots, index);
 
 	if (!slot)
 		return;
+	if (extra)
+		extra->closed_ns = bpf_ktime_get_ns();
 	slot->task = 0;
 	slot->state = state;
 	/* After this the slot is the reader's, which may look before the CPU is flushed. */
@@ -190,6 +201,7 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 		return NO_ACCOUNT;
 	slot->number = __sync_fetch_and_add(&shared.slots_taken, 1) + 1;
 	describe_task(slot, task);
+	note_uid(index, task);
 	if (wants_task_totals())
 		forget_task_totals(index);
 	if (bpf_map_update_elem(&task_slots, &key, &index, serial ? BPF_EXIST : BPF_NOEXIST)) {

@@ -44,6 +44,12 @@ static __always_inline const struct comm *task_comm(const struct task_struct *ta
 	return (const struct comm *)task->comm;
 }
 
+static __always_inline struct process_key task_process(const struct task_struct *task)
+{
+	return (struct process_key){ task->group_leader->start_time, task->tgid,
+				     (__u32)task->self_exec_id };
+}
+
 static __always_inline struct upid pid_at_level(const struct pid *pid, __u32 level)
 {
 	struct upid upid = {};

@@ -22,9 +22,9 @@ BPF_TARGET ?= bpf
 
 enabled = $(filter 1,$(HAVE_$(1)))
 
-LIBRARIES := libbpf libcap $(if $(call enabled,TOP),ncursesw) \
+LIBRARIES := libbpf libcap jansson $(if $(call enabled,TOP),ncursesw) \
 	$(if $(call enabled,SERVE),libmicrohttpd zlib)
-TEST_LIBRARIES := cmocka jansson
+TEST_LIBRARIES := cmocka
 pkg_config = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wformat=2 -Wundef \

@@ -4,7 +4,8 @@
 FUZZ := $(BUILD)/fuzz
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SOURCES := $(wildcard user/base/*.c user/events/*.c user/events/*/*.c) \
-	user/model/task_events.c user/session/control_protocol.c
+	user/model/task_events.c user/session/control_protocol.c \
+	$(patsubst %,user/collect/labels/%.c,app interpreters script stable_name words)
 
 # Without libpfm4, whose answers depend on the CPU, and whose parser is not ours.
 FUZZ_CPPFLAGS := $(filter-out -DHAVE_LIBPFM=%,$(ALL_CPPFLAGS)) -DHAVE_LIBPFM=0

@@ -36,7 +36,7 @@ endef
 install_file = $(Q)$(INSTALL) -D -m $(1) $(2) '$(DESTDIR)$(3)'
 remove_file = $(Q)rm -f '$(DESTDIR)$(3)'
 
-.PHONY: install uninstall deb check-install check-fresh check-container
+.PHONY: install uninstall deb check-install check-fresh check-container check-image
 
 ## install         install below PREFIX (/usr/local), within DESTDIR if that is set
 install: $(BUILD)/bpfstat $(if $(SYSTEMD_UNIT_DIR),$(BUILD)/bpfstat.service)
@@ -67,3 +67,7 @@ check-fresh:
 ## check-container try the Containerfile's `podman run` in a Debian 12 guest
 check-container:
 	+$(Q)BUILD=$(BUILD) tests/container/check
+
+## check-image     build the Containerfile with podman on a new Debian root, and run it here
+check-image:
+	$(Q)tests/container/build

@@ -79,12 +79,28 @@ struct signal_struct {
 	unsigned int flags;
 };
 
+struct cred {
+	struct {
+		unsigned int val;
+	} uid;
+};
+
+struct mm_struct {
+	unsigned long arg_start;
+	unsigned long arg_end;
+};
+
+struct linux_binprm {
+	const char *filename;
+};
+
 struct task_struct {
 	unsigned int __state;
 	unsigned int flags;
 	__u8 on_cpu; /* the low byte, where it is an int */
 	int prio;
 	struct sched_entity se;
+	struct mm_struct *mm;
 	int exit_state;
 	unsigned int in_execve : 1;
 	int pid;
@@ -98,6 +114,7 @@ struct task_struct {
 	unsigned long nvcsw;
 	unsigned long nivcsw;
 	__u64 start_time;
+	const struct cred *real_cred;
 	char comm[16];
 	__u64 self_exec_id;
 	struct signal_struct *signal;

@@ -37,6 +37,8 @@ _bpfstat_cgroups() {
 }
 
 _bpfstat_value() {
+	local labels=(command app user service container pod namespace)
+
 	case $1 in
 	-e | --event | --sort)
 		_bpfstat_offer_item < <("$program" list --names 2>/dev/null)
@@ -55,15 +57,26 @@ _bpfstat_value() {
 		_bpfstat_offer < <(cat /proc/[0-9]*/comm 2>/dev/null | grep -x '[[:alnum:]_./-]*')
 		;;
 	--by)
-		_bpfstat_offer < <(printf '%s\n' thread process comm cgroup)
+		_bpfstat_offer_item < <(printf '%s\n' comm cgroup "${labels[@]}")
+		_bpfstat_offer < <(printf '%s\n' thread process)
 		[[ $subcommand == top ]] || _bpfstat_offer <<<cpu
+		;;
+	--show)
+		_bpfstat_offer_item < <(printf '%s\n' cgroup "${labels[@]}")
+		;;
+	--where)
+		compopt -o nospace
+		_bpfstat_offer < <(printf '%s=\n' comm cgroup "${labels[@]}")
+		;;
+	--fold)
+		_bpfstat_offer <<<last
 		;;
 	--format)
 		_bpfstat_offer < <(printf '%s\n' table jsonl)
 		[[ $subcommand == doctor ]] || _bpfstat_offer <<<csv
 		;;
 	--levels)
-		_bpfstat_offer_item < <(printf '%s\n' host cgroup process thread)
+		_bpfstat_offer_item < <(printf '%s\n' host cgroup process thread app app_thread)
 		;;
 	-o | --output | --textfile | --tls-cert | --tls-key | --token-file)
 		_filedir

@@ -6,7 +6,7 @@ kind: Namespace
 metadata:
   name: bpfstat
   labels:
-    # hostPID, a hostPath and the capabilities are each beyond the baseline standard.
+    # hostPID, hostPaths and the capabilities are each beyond the baseline standard.
     pod-security.kubernetes.io/enforce: privileged
 ---
 apiVersion: apps/v1
@@ -28,7 +28,7 @@ spec:
         prometheus.io/scrape: "true"
         prometheus.io/port: "9743"
     spec:
-      # So that ids, and the threads found asleep at the start, are the node's.
+      # So that ids, command lines and the threads found asleep at the start are the node's.
       hostPID: true
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -69,9 +69,21 @@ spec:
             - name: cgroups
               mountPath: /sys/fs/cgroup
               readOnly: true
+            # The names of these links are those of pods and containers. The logs stay out of reach.
+            - name: containers
+              mountPath: /var/log/containers
+              readOnly: true
+            # Or else users would get the names that their ids have in the image.
+            - name: users
+              mountPath: /etc/passwd
+              readOnly: true
       volumes:
         - name: cgroups
           hostPath: {path: /sys/fs/cgroup, type: Directory}
+        - name: containers
+          hostPath: {path: /var/log/containers, type: Directory}
+        - name: users
+          hostPath: {path: /etc/passwd, type: File}
 ---
 # The page names every process on the node, so only the namespace of Prometheus may read it.
 apiVersion: networking.k8s.io/v1

@@ -15,7 +15,7 @@ groups:
           description: The rest is estimated. Count fewer events; `bpfstat doctor` shows how many counters are free.
 
       - alert: BpfstatLosses
-        expr: increase(bpfstat_losses_total{kind!="missed_switches"}[5m]) > 0
+        expr: increase(bpfstat_losses_total{kind!~"missed_switches|unknown_commands"}[5m]) > 0
         for: 10m
         labels:
           severity: warning
@@ -34,6 +34,18 @@ groups:
         annotations:
           summary: 'bpfstat misses {{ $value | humanizePercentage }} of the switches on {{ $labels.instance }}'
           description: Counts of one thread are going to another.
+
+      # A few processes are always gone before they are named, so it is their CPU time that counts.
+      - alert: BpfstatUnknownApps
+        expr: |
+          (sum without (app, user, service, container, pod, namespace) (rate(bpfstat_app_cpu_seconds_total{app=""}[5m])) > 0.1)
+            / sum without (app, user, service, container, pod, namespace) (rate(bpfstat_app_cpu_seconds_total[5m])) > 0.2
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of the CPU time has no app on {{ $labels.instance }}'
+          description: bpfstat cannot read the command lines in /proc. Look for hidepid, ProtectProc or a PID namespace.
 
       - alert: BpfstatTableNearlyFull
         expr: bpfstat_table_used_slots / bpfstat_table_slots > 0.9
@@ -59,6 +71,10 @@ groups:
             sum without (process, thread, pid, tid) (rate(bpfstat_thread_cpu_seconds_total{thread="[other]"}[5m]) > 0.1)
               / sum without (process, thread, pid, tid) (rate(bpfstat_thread_cpu_seconds_total[5m])) > 0.2,
             "level", "thread", "", "")
+          or label_replace(
+            sum without (app, user, service, container, pod, namespace) (rate(bpfstat_app_cpu_seconds_total{service="[other]"}[5m]) > 0.1)
+              / sum without (app, user, service, container, pod, namespace) (rate(bpfstat_app_cpu_seconds_total[5m])) > 0.2,
+            "level", "app", "", "")
         for: 15m
         labels:
           severity: warning

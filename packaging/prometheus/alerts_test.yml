@@ -25,6 +25,7 @@ tests:
   - interval: 1m
     input_series:
       - {series: 'bpfstat_losses_total{instance="a",kind="unattributed_slices"}', values: 0+1x30}
+      - {series: 'bpfstat_losses_total{instance="a",kind="unknown_commands"}', values: 0+1x30}
       - {series: 'bpfstat_losses_total{instance="once",kind="failed_reads"}', values: 0+0x7 9+0x22}
       - {series: 'bpfstat_losses_total{instance="a",kind="missed_switches"}', values: 0+50x30}
       - {series: 'bpfstat_hook_switches_total{instance="a"}', values: 0+1000x30}
@@ -101,6 +102,33 @@ tests:
             exp_annotations:
               summary: '[other] has 80% of the CPU time at the thread level on a'
               description: The page is too small for all that is busy. Raise --max-series, or count fewer events or levels.
+
+  - interval: 1m
+    input_series:
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="full",app="[other]",user="[other]",service="[other]"}', values: 0+30x30}
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="full",app="db",user="db"}', values: 0+30x30}
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="poser",app="[other]",user="ann"}', values: 0+30x30}
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="hidden",user="ann"}', values: 0+45x30}
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="hidden",app="db",user="db"}', values: 0+15x30}
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="idle",user="ann"}', values: 0+1x30}
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="small-share",user="ann"}', values: 0+30x30}
+      - {series: 'bpfstat_app_cpu_seconds_total{instance="small-share",app="db",user="db"}', values: 0+130x30}
+    alert_rule_test:
+      - alertname: BpfstatOtherIsHeavy
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: full, level: app}
+            exp_annotations:
+              summary: '[other] has 50% of the CPU time at the app level on full'
+              description: The page is too small for all that is busy. Raise --max-series, or count fewer events or levels.
+      - {alertname: BpfstatUnknownApps, eval_time: 14m}
+      - alertname: BpfstatUnknownApps
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: hidden}
+            exp_annotations:
+              summary: 75% of the CPU time has no app on hidden
+              description: bpfstat cannot read the command lines in /proc. Look for hidepid, ProtectProc or a PID namespace.
 
   - interval: 1m
     input_series:

@@ -12,6 +12,7 @@
 
 void bench_switch(int rounds);
 void bench_create(int rounds);
+void bench_labels(int rounds);
 void bench_instructions(int rounds);
 void bench_startup(int rounds);
 void bench_attach(int rounds);

@@ -21,6 +21,7 @@ static const struct benchmark {
 } benchmarks[] = {
 	{ "switch", bench_switch, 10, "two threads in a pipe ping-pong on one CPU" },
 	{ "create", bench_create, 8, "creating and joining threads and processes" },
+	{ "labels", bench_labels, 150, "forking and running a program, with and without labels" },
 	{ "startup", bench_startup, 40, "a whole run on `true`" },
 	{ "attach", bench_attach, 10, "a whole run on a process of 4,000 threads" },
 	{ "snapshot", bench_snapshot, 15, "one snapshot of many threads" },

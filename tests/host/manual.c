@@ -42,7 +42,7 @@ struct names {
 static void add_leading_options(struct names *set, const char *text)
 {
 	while (*(text += strspn(text, " ,=")) == '-') {
-		const int length = (int)strcspn(text, " ,=\n");
+		const int length = (int)strcspn(text, " ,=[\n");
 
 		assert_true(set->count < MAX_OPTIONS);
 		/* zsh offers the dash itself too, as the start of a cluster of letters. */

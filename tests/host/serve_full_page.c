@@ -52,8 +52,10 @@ static void check_page(struct serving *serving, const char *cgroup)
 	metrics_get(
 		page,
 		"bpfstat_thread_cpu_seconds_total{process=\"busy-service\",thread=\"busy-service\"}");
+	assert_contains(page->text, "bpfstat_app_cpu_seconds_total{app=\"actor\"");
 	assert_true(evictions > 0);
-	assert_between(page->count, 8000, 10000);
+	/* Two levels may leave their eighths all but empty. */
+	assert_between(page->count, 7500, 10000);
 }
 
 static void check_service(const struct watchers *watchers, struct cgroup parent)

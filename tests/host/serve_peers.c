@@ -116,6 +116,9 @@ static const char *fill_in(const char *query, const char *instance, long step_se
 		{ "$event", "page-faults" },
 		{ "$cgroup", ".*" },
 		{ "$process", ".*" },
+		{ "$service", ".*" },
+		{ "$pod", ".*" },
+		{ "$app", ".*" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
@@ -201,6 +204,16 @@ static size_t check_names_in_alerts(const struct prometheus *prometheus)
 	return checked;
 }
 
+/* So that the queries by service and by pod have their series. */
+static struct process *start_in_service_and_pod(const char *script)
+{
+	const struct cgroup service = scratch_cgroup_below(scratch_cgroup(), "db.service");
+	const struct cgroup pod = scratch_cgroup_below(scratch_cgroup_below(service, "kubepods"),
+						       "pod0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0");
+
+	return actor_start("cgroup=%s say=ready %s", pod.folder, script);
+}
+
 static void every_query_of_the_dashboard_the_alerts_and_the_manual_has_data(void)
 {
 	const struct prometheus prometheus =
@@ -208,7 +221,7 @@ static void every_query_of_the_dashboard_the_alerts_and_the_manual_has_data(void
 	const json_t *queries = all_queries(prometheus.instance), *query;
 	size_t i;
 
-	actor_start("say=ready repeat [ faults=200 spin=10 sleep=100 ]");
+	start_in_service_and_pod("repeat [ faults=200 spin=10 sleep=100 ]");
 	json_array_foreach(queries, i, query)
 		prometheus_await_value(&prometheus, json_string_value(query));
 	check_variables(&prometheus);
@@ -240,7 +253,7 @@ static void expect_one(json_t *checks, const char *query, int seconds)
 
 static void panels_and_queries_have_data_at_scrape_intervals_from_15_to_60_seconds(void)
 {
-	const struct process *actor = actor_start("say=ready repeat [ faults=20 sleep=10 ]");
+	const struct process *actor = start_in_service_and_pod("repeat [ faults=20 sleep=10 ]");
 	const struct serving *serving =
 		serve_with_pmu(test_format(QUERIED_EVENTS " -p %d", actor->pid));
 	const json_t *queries = all_queries("a"), *query;

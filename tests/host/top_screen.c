@@ -12,7 +12,8 @@
 #include "support/scratch.h"
 #include "support/table.h"
 
-#define TOP "bpfstat top -I 200"
+/* An actor's command line names all of its threads, also those that must not be seen. */
+#define TOP "bpfstat top -I 200 --no-commands"
 #define PROMPT "prompt>"
 /* Two threads that never stop: `busy` uses more CPU, and `caller` makes the only calls. */
 #define STEADY_WORK \
@@ -248,6 +249,49 @@ static void odd_names_stay_text_in_their_columns(void)
 	assert_lacks(tmux("display-message -p #T"), "owned");
 }
 
+static void commands_are_shown_and_searched_unless_none_is_kept(void)
+{
+	struct process *actor = actor_start("say=ready repeat [ sleep=17 ]");
+
+	run_in_terminal("bpfstat top -I 200 -e task-clock --name nap=sleep=17 -p %d; " TOP " -p %d",
+			actor->pid, actor->pid);
+	assert_contains(await_screen("actor say=ready repeat [ sleep=17 ]"), " root ");
+	tmux("send-keys /sleep=17 Enter");
+	await_screen("1 thread matched");
+	tmux("send-keys Escape");
+	await_screen("1 thread ran");
+	tmux("send-keys a S");
+	await_screen("SUMS");
+	await_screen(" nap ");
+	tmux("send-keys q");
+	assert_lacks(await_screen("1 thread ran"), "sleep=17");
+}
+
+static void the_first_screen_after_a_build_names_its_dearest_file(void)
+{
+	const char *folder = scratch_folder(), *objects = "dearest.o", *screen;
+
+	require_program("cc");
+	require_program("make");
+	scratch_write(test_format("%s/src/dearest.c", folder),
+		      "#define A(x) x x x x x x x x\n"
+		      "volatile int v;\nvoid f(void) { A(A(A(A(v += v * 3;)))) }\n");
+	for (int i = 0; i < 20; i++) {
+		scratch_write(test_format("%s/src/cheap%d.c", folder, i), "int v;\n");
+		objects = test_format("cheap%d.o %s", i, objects);
+	}
+	scratch_write(
+		test_format("%s/Makefile", folder),
+		test_format("all: %s\n%%.o: src/%%.c\n\tcc -O2 -g -Wall -MMD -MP -c -o $@ $<\n",
+			    objects));
+	run_in_terminal("cd %s", folder);
+	tmux("resize-window -x 80 -y 24");
+	tmux("send-keys 'bpfstat --by process -- make -j2' Enter");
+	screen = await_screen("Own cost");
+	assert_contains(first_row(screen), "dearest.c");
+	assert_contains(screen, "cheap");
+}
+
 static void the_shell_is_usable_while_it_is_suspended(void)
 {
 	run_in_terminal(TOP);
@@ -294,6 +338,8 @@ int main(void)
 		TEST(help_lists_the_keys_and_its_own_cost),
 		TEST(it_follows_the_terminal_down_to_four_characters_and_back),
 		TEST(odd_names_stay_text_in_their_columns),
+		TEST(commands_are_shown_and_searched_unless_none_is_kept),
+		TEST(the_first_screen_after_a_build_names_its_dearest_file),
 		TEST(the_shell_is_usable_while_it_is_suspended),
 		TEST(it_ends_with_its_target_and_says_so),
 		TEST(removed_target_is_told_on_the_screen),

@@ -2,7 +2,6 @@
 #include "support/exposition.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "base/memory.h"
 
@@ -26,8 +25,7 @@ struct fixture *fixture_start(struct series_options options, size_t max_series)
 {
 	struct fixture *fixture = test_own(xcalloc(1, sizeof(*fixture)));
 
-	if (!memchr(options.levels, true, sizeof(options.levels)))
-		memset(options.levels, true, sizeof(options.levels));
+	levels_default(&options);
 	if (!options.expiry_ns)
 		options.expiry_ns = EXPIRY_SECONDS * NS_PER_SECOND;
 	assert_true(prometheus_plan(&options, &fixture_events, max_series) <= max_series);
@@ -35,6 +33,11 @@ struct fixture *fixture_start(struct series_options options, size_t max_series)
 	fixture->facts.max_series = max_series;
 	test_defer(free_series, fixture->series);
 	return fixture;
+}
+
+static void release_labels(void *set)
+{
+	label_set_release(set);
 }
 
 struct thread_sample *fixture_act(struct fixture *fixture, struct deed deed)
@@ -55,6 +58,10 @@ struct thread_sample *fixture_act(struct fixture *fixture, struct deed deed)
 		.cgroup = deed.cgroup ? deed.cgroup : "/app",
 		.usage = { .on_cpu_ns = deed.ns, .slices = deed.ns > 0, .readings = readings },
 	};
+	if (deed.labels) {
+		sample->labels = label_set_new(deed.labels);
+		test_defer(release_labels, sample->labels);
+	}
 	if (deed.state != ACCOUNT_ALIVE)
 		*serial = 0;
 	snprintf(sample->identity.comm, THREAD_NAME_SIZE, "%s", deed.comm);

@@ -37,9 +37,10 @@ struct deed {
 	uint64_t ns, gap_ns, faults;
 	enum account_state state;
 	bool is_kernel_thread;
+	const struct label_values *labels;
 };
 
-/* With all levels, unless the options have some. */
+/* With the default levels, unless the options have some. */
 struct fixture *fixture_start(struct series_options options, size_t max_series);
 #define START(...) fixture_start((struct series_options){ __VA_ARGS__ }, 10000)
 

@@ -145,6 +145,8 @@ void metrics_check_levels(const struct metrics *page, double tolerance)
 		check_level(page, host, "cgroup", allowed);
 		check_level(page, host, "process", allowed);
 		check_level(page, host, "thread", allowed);
+		if (strstr(page->text, "\nbpfstat_app_"))
+			check_level(page, host, "app", allowed);
 		checked++;
 	}
 	if (!checked)

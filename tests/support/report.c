@@ -257,6 +257,22 @@ static bool id_matches(const json_t *row, const char *key, pid_t id)
 	return !id || row_id(row, key) == id;
 }
 
+const char *row_label(const json_t *row, const char *key)
+{
+	const json_t *labels = json_object_get(row, "labels");
+
+	return json_is_null(json_object_get(labels, key)) ? NULL : member_string(labels, key);
+}
+
+static bool label_matches(const json_t *row, const char *condition)
+{
+	const char *sign = strchr(condition, '=');
+	const char *text = json_string_value(json_object_getn(
+		json_object_get(row, "labels"), condition, (size_t)(sign - condition)));
+
+	return text && !fnmatch(sign + 1, text, 0);
+}
+
 static bool row_matches(const json_t *row, const struct row_filter *filter)
 {
 	const char *comm = json_string_value(json_object_get(row, "comm"));
@@ -266,6 +282,7 @@ static bool row_matches(const json_t *row, const struct row_filter *filter)
 	       (!filter->except_tid || row_id(row, "tid") != filter->except_tid) &&
 	       (!filter->type || member_is(row, "type", filter->type)) &&
 	       (!filter->cgroup || member_is(row, "cgroup", filter->cgroup)) &&
+	       (!filter->label || label_matches(row, filter->label)) &&
 	       (!filter->comm || (comm && !fnmatch(filter->comm, comm, 0)));
 }
 

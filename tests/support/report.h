@@ -19,6 +19,7 @@ struct row_filter {
 	const char *type;
 	const char *comm; /* a glob */
 	const char *cgroup;
+	const char *label; /* "KEY=GLOB" */
 	pid_t pid;
 	pid_t tid;
 	pid_t ppid;
@@ -58,6 +59,8 @@ size_t report_misnamed_peers(const struct report *report, const json_t *rows);
 uint64_t member_integer(const json_t *object, const char *key);
 const char *member_string(const json_t *object, const char *key);
 bool member_boolean(const json_t *object, const char *key);
+/* NULL if it is null. */
+const char *row_label(const json_t *row, const char *key);
 json_t *row_reading(const json_t *row, const char *event);
 const char *row_status(const json_t *row, const char *event);
 

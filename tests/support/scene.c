@@ -15,6 +15,7 @@
 static void clear_slices(struct scene *scene)
 {
 	for (size_t i = 0; i < scene->snapshot.thread_count; i++) {
+		label_set_release(scene->threads[i].labels);
 		free(scene->threads[i].usage.readings);
 		free(scene->threads[i].usage.samples);
 	}
@@ -121,10 +122,13 @@ static struct usage *open_account(struct scene *scene, const struct slice *slice
 		.state = slice->state,
 		.ends_process = slice->ends_process,
 		.cgroup = slice->cgroup,
+		.ended_ns = slice->ended_ns,
 		.usage.readings = xcalloc(SCENE_EVENTS, sizeof(struct reading)),
 	};
 	sample->identity.process =
-		(struct process_key){ .global_pid = (uint32_t)pid, .program = slice->program };
+		(struct process_key){ slice->start_ns, (uint32_t)pid, slice->program };
+	if (label_values_compare(&slice->labels, label_set_values(NULL)))
+		sample->labels = label_set_new(&slice->labels);
 	snprintf(sample->identity.comm, THREAD_NAME_SIZE, "%s", comm);
 	snprintf(sample->identity.process_comm, THREAD_NAME_SIZE, "%s",
 		 slice->process_comm ? slice->process_comm : comm);

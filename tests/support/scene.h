@@ -34,6 +34,9 @@ struct slice {
 	const char *comm;
 	const char *process_comm;
 	const char *cgroup;
+	struct label_values labels; /* as in .labels.texts[LABEL_APP] = "billing.py" */
+	uint64_t start_ns;          /* of its process */
+	uint64_t ended_ns;
 	enum slice_owner owner;
 	enum account_state state;
 	bool ends_process;

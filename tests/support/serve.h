@@ -57,7 +57,8 @@ const struct metrics *serving_settle(const struct serving *serving);
 
 /* A line of /proc/PID/status, such as "RssAnon" in kB, or "CapPrm" with base 16. */
 uint64_t status_field(pid_t pid, const char *name, int base);
-/* Fails unless it has several threads, and each has just these capabilities. */
+/* Fails unless it has several threads, and each has just these capabilities; or none, but for the
+ * first. */
 void serving_check_capabilities(const struct serving *serving, uint64_t capabilities);
 
 #endif

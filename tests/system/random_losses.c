@@ -42,17 +42,20 @@ static const struct view {
 	const char *options;
 } views[] = {
 	{ ALL_CGROUPS, "--by thread -I 20 --summary" },
-	{ SERVICE, "--by process" },
+	{ SERVICE, "--by process --show app,user,service" },
 	{ ALL_CGROUPS, "--by comm" },
+	{ ALL_CGROUPS, "--by app,user,comm" },
 	{ ALL_CGROUPS, "--by cgroup" },
 	{ SERVICE, "--by cgroup -I 50 --summary" },
 	{ ALL_CGROUPS, "--comm w-0" },
 	{ SERVICE, "--by cpu" },
 	{ ALL_CGROUPS, "-A" },
+	{ ALL_CGROUPS, "--by service,cgroup" },
 	{ EACH_NAMED, "" },
 	{ EACH_MATCHED, "-I 30 --summary" },
 	{ OWN_CHILDREN, "--by thread" },
 	{ WHOLE_HOST, "--by process" },
+	{ SERVICE, "--by cgroup,comm -I 50 --summary" },
 };
 #define VIEWS ARRAY_SIZE(views)
 
@@ -302,9 +305,11 @@ static bool is_in_row(const struct deed *deed, const json_t *row)
 		return !strcmp(deed->comm, member_string(row, "comm"));
 	if (json_object_get(row, "subtree"))
 		return is_below(deed->cgroup, member_string(row, "cgroup"));
-	if (!strcmp(type, "cgroup"))
-		return !strcmp(deed->cgroup, member_string(row, "cgroup"));
-	return true;
+	if (json_object_get(row, "cgroup") &&
+	    strcmp(deed->cgroup, member_string(row, "cgroup")) != 0)
+		return false;
+	return !json_object_get(json_object_get(row, "labels"), "comm") ||
+	       !strcmp(deed->comm, row_label(row, "comm"));
 }
 
 static bool is_hidden(const struct stage *stage, const struct deed *deed)
@@ -323,7 +328,8 @@ static bool count_calls(const struct stage *stage, const struct view *view, cons
 	const bool is_of_service = view->target != ALL_CGROUPS && view->target < OWN_CHILDREN;
 	bool is_ours = view->target < OWN_CHILDREN;
 
-	if (!strcmp(type, "unattributed") || strstr(test_show_json(row), "[unknown]"))
+	if (!strcmp(type, "unattributed") || strstr(test_show_json(row), "[unknown]") ||
+	    json_is_null(json_object_get(json_object_get(row, "labels"), "app")))
 		return false;
 	if (!is_ours && !json_is_integer(json_object_get(row, "pid")))
 		return false;
@@ -341,7 +347,9 @@ static bool count_calls(const struct stage *stage, const struct view *view, cons
 
 static const json_t *twin_of(const json_t *twins, const json_t *row)
 {
-	static const char *const keys[] = { "type", "pid", "tid", "cpu", "comm", "cgroup" };
+	static const char *const keys[] = {
+		"type", "pid", "tid", "cpu", "comm", "cgroup", "labels"
+	};
 	const size_t key_count = json_object_get(row, "pid") ? 3 : ARRAY_SIZE(keys);
 
 	for (size_t i = 0; i < json_array_size(twins); i++) {

@@ -78,7 +78,8 @@ static void every_format_has_the_same_margin(void)
 
 	assert_reading(row, "cycles", "scaled", "multiplexed");
 	assert_between(percent_of(row, "cycles"), 2, 10);
-	assert_contains(csv, test_format(",%ju\r\n", (uintmax_t)rows_sum(row, "cycles", "margin")));
+	assert_contains(csv,
+			test_format(",%ju,,\r\n", (uintmax_t)rows_sum(row, "cycles", "margin")));
 	assert_contains(table,
 			test_format("%s%s",
 				    quantity_rounded((double)rows_sum(row, "cycles", "value")).text,

@@ -77,15 +77,15 @@ static void jsonl_ends_with_the_run(void)
 						.run.event_note = "no PMU" };
 	const char *line;
 
-	scene->snapshot.losses = (struct losses){ 1, 2, 0, 4, 5 };
+	scene->snapshot.losses = (struct losses){ 1, 2, 0, 4, 5, 6 };
 	line = line_of(scene_render(scene_report(scene), &format_jsonl, &context), 2);
 	assert_contains(line, "{\"type\":\"run\",\"time\":1.000000000," TIMESTAMP ",\"schema\":1,");
 	assert_contains(line,
 			"\"started\":\"1970-01-02T00:00:01.000002Z\",\"elapsed_ns\":1000000000,");
 	assert_contains(line, "\"exit_status\":null,\"note\":\"no PMU\",");
-	assert_contains(line,
-			"\"losses\":{\"missed_switches\":1,\"recursion_misses\":2,"
-			"\"unattributed_slices\":0,\"failed_reads\":4,\"unnamed_cgroups\":5}");
+	assert_contains(line, "\"losses\":{\"missed_switches\":1,\"recursion_misses\":2,"
+			      "\"unattributed_slices\":0,\"failed_reads\":4,\"unnamed_cgroups\":5,"
+			      "\"unknown_commands\":6}");
 	assert_contains(line, "\"hook_ns_estimate\":null");
 }
 
@@ -120,15 +120,16 @@ static void csv_has_a_line_for_each_row_and_event(void)
 		text,
 		"type,time,summary,serial,pid,tid,ppid,comm,exited,cgroup,cpu,socket,die,core,"
 		"threads,slices,event,status,reason,value,count,enabled_ns,running_ns,"
-		"slices_with_gap,unit,scale,mean,mean_error_percent,timestamp,margin\r\n"
+		"slices_with_gap,unit,scale,mean,mean_error_percent,timestamp,margin,"
+		"started,lifetime_ns\r\n"
 		"thread,1.000000000,false,7,412,415,1,worker,false,,,,,,,1,"
-		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,," EPOCH ",\r\n"
+		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,," EPOCH ",,,\r\n"
 		"thread,1.000000000,false,7,412,415,1,worker,false,,,,,,,1,"
-		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,," EPOCH ",\r\n"
+		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,," EPOCH ",,,\r\n"
 		"total,1.000000000,false,,,,,,,,,,,,1,1,"
-		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,," EPOCH ",\r\n"
+		"cycles,scaled,multiplexed,2000,1000,800,400,1,,1,,," EPOCH ",,,\r\n"
 		"total,1.000000000,false,,,,,,,,,,,,1,1,"
-		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,," EPOCH ",\r\n");
+		"instructions,not-counted,multiplexed,,0,800,0,1,,1,,," EPOCH ",,,\r\n");
 	assert_string_equal(
 		scene_render(report, &format_csv, &(struct format_context){ .is_appended = true }),
 		strchr(text, '\n') + 1);
@@ -199,7 +200,7 @@ static void scale_and_unit_from_sysfs_reach_each_format(void)
 	assert_contains(scene_render(report, &format_jsonl, NULL),
 			"\"unit\":\"MiB\",\"scale\":0.25}");
 	assert_contains(scene_render(report, &format_csv, NULL),
-			"\"pmu/a=1,b=2/\",exact,,10,10,5,5,0,MiB,0.25,,," EPOCH ",\r\n");
+			"\"pmu/a=1,b=2/\",exact,,10,10,5,5,0,MiB,0.25,,," EPOCH ",,,\r\n");
 }
 
 static void perf_totals_honour_the_glob(void)
@@ -234,7 +235,7 @@ static void repeated_runs_show_their_mean(void)
 	assert_contains(scene_render(report, &format_jsonl, NULL),
 			"\"mean\":150.000,\"mean_error_percent\":33.333}");
 	assert_contains(scene_render(report, &format_csv, NULL),
-			",300,300,30,30,0,,1,150.000,33.333," EPOCH ",\r\n");
+			",300,300,30,30,0,,1,150.000,33.333," EPOCH ",,,\r\n");
 }
 
 static void suspect_readings_and_left_out_ratios_are_warned_of(void)

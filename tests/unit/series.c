@@ -23,7 +23,8 @@ static void digits_are_folded_in_threads_and_in_kernel_processes(void)
 
 static void tids_and_no_fold_keep_threads_apart(void)
 {
-	struct fixture *fixture = START(.levels[LEVEL_THREAD] = true, true, true);
+	struct fixture *fixture =
+		START(.levels[LEVEL_THREAD] = true, .with_tids = true, .no_fold = true);
 	const char *name = "bpfstat_thread_cpu_seconds_total{process=\"app\",thread=\"w1\"";
 	const struct metrics *page;
 

@@ -24,9 +24,8 @@ static void flood(struct fixture *fixture, size_t first, size_t end)
 	}
 }
 
-static void flood_of_names_is_bounded_loses_nothing_and_leaves_room_for_cgroups(void)
+static void check_flood(struct fixture *fixture, size_t least_series)
 {
-	struct fixture *fixture = START();
 	const struct metrics *page;
 	size_t allocated;
 
@@ -37,7 +36,7 @@ static void flood_of_names_is_bounded_loses_nothing_and_leaves_room_for_cgroups(
 
 	ACT(fixture, 0, "late", .cgroup = "/late", .ns = MS);
 	page = fixture_settle(fixture);
-	assert_between(page->count, 8000, 10000);
+	assert_between(page->count, least_series, 10000);
 	assert_int_equal(metrics_get(page, HOST_FAULTS)->units, 100000);
 	metrics_check_levels(page, 0);
 	metrics_get(page, "bpfstat_cgroup_threads{cgroup=\"/late\"}");
@@ -47,6 +46,13 @@ static void flood_of_names_is_bounded_loses_nothing_and_leaves_room_for_cgroups(
 	fixture_tick(fixture, EXPIRY_SECONDS);
 	ACT(fixture, 1, "newcomer", .ns = MS, .faults = 9);
 	assert_int_equal(metrics_get(fixture_settle(fixture), FAULTS, "newcomer")->units, 9);
+}
+
+/* The levels that the flood does not reach leave their reserves empty: a sixth, or two eighths. */
+static void flood_of_names_is_bounded_loses_nothing_and_leaves_room_for_cgroups(void)
+{
+	check_flood(START(.levels = { true, true, true, true }), 8000);
+	check_flood(START(), 7500);
 }
 
 static void flood_within_a_long_interval_is_bounded_and_leaves_room_for_the_living(void)

@@ -175,7 +175,7 @@ static void values_past_their_limits_are_refused_by_name(void)
 		{ "-a -e ''", "-e takes" },
 		{ "-a -o ''", "-o takes 1 to 4095 bytes" },
 		{ "-a -x ''", "-x takes 1 to 16 bytes" },
-		{ "-a --by user", "--by takes thread, process, comm, cgroup or cpu, not 'user'" },
+		{ "-a --by owner", "container, pod or namespace, not 'owner'" },
 		{ "-a --format xml", "--format takes one of table, jsonl, csv" },
 		{ "-a --control ctl", "--control takes fifo:" },
 		{ "-a --control fifo:a,a", "--control cannot answer" },

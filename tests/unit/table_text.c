@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/table/cgroup_name.h"
+#include "model/cgroup_name.h"
 #include "report/table/quantity.h"
 #include "support/random.h"
 #include "support/test.h"

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "commands/top/screen.h"
 #include "support/random.h"
+#include "support/scene.h"
 #include "support/table.h"
 
 #define THREADS 50
@@ -62,9 +63,10 @@ static void close_top(void *screen)
 	delscreen(screen);
 }
 
-static void open_top(void)
+static void open_top_by(const struct view *first)
 {
 	static FILE *nowhere;
+	struct top_views views;
 	SCREEN *screen;
 
 	if (!nowhere)
@@ -74,8 +76,14 @@ static void open_top(void)
 		test_skip_outside_ci("there is no terminfo entry for vt100");
 	resize_term(24, 80);
 	top = (struct top_screen){ .run = { .target = "the test" } };
-	browser_init(&top.browser, &(struct event_set){ &cycles, 1 }, VIEW_THREAD, 0);
+	top_views_init(&views, first, true);
+	browser_init(&top.browser, &(struct event_set){ &cycles, 1 }, &views, 0);
 	test_defer(close_top, screen);
+}
+
+static void open_top(void)
+{
+	open_top_by(&(struct view){ 0 });
 	end_interval(THREADS);
 }
 
@@ -117,11 +125,118 @@ static void the_rows_that_a_filter_keeps_are_added_up(void)
 	assert_string_equal(table_cell(screen_after('2'), "matching", "cycles"), "24,700");
 }
 
+static void add_worker(struct scene *scene, uint64_t serial, const char *app, const char *pod,
+		       uint64_t count)
+{
+	scene_slice(scene, .serial = serial, .comm = test_format("task%d", (int)serial),
+		    .cgroup = pod ? pod : "/",
+		    .labels.texts = { [LABEL_COMMAND] = test_format("python3 %s --shard %d", app,
+								    (int)serial),
+				      [LABEL_APP] = app,
+				      [LABEL_USER] = pod ? "ann" : "bob",
+				      [LABEL_CONTAINER] = pod ? "box" : NULL,
+				      [LABEL_POD] = pod },
+		    .ns = 100 * NS_PER_MS, .readings = { WHOLE(count, 100 * NS_PER_MS) });
+}
+
+static void end_labelled_interval(void)
+{
+	struct scene *scene = scene_new();
+
+	scene_event(scene, "cycles", ROLE_CYCLES);
+	add_worker(scene, 1, "billing.py", "shop-1", 400);
+	add_worker(scene, 2, "billing.py", "shop-2", 20);
+	add_worker(scene, 3, "mail.py", NULL, 1);
+	browser_add(&top.browser, &scene->snapshot, true);
+}
+
+static const char *screen_after_keys(const char *keys)
+{
+	for (; keys[1]; keys++)
+		screen_after(*keys);
+	return screen_after(*keys);
+}
+
+static void labels_get_columns_as_the_width_allows(void)
+{
+	const char *screen;
+
+	open_top_by(&(struct view){ 0 });
+	end_labelled_interval();
+	assert_lacks(screen_after('t'), "COMMAND");
+	assert_lacks(screen_after('t'), "USER");
+	resize_term(24, 120);
+	screen = table_words(screen_after('t'));
+	assert_contains(screen, "task1 ann box ");
+	assert_contains(screen, "task3 bob - ");
+	assert_contains(screen, "python3 billing.py --shard 2");
+}
+
+static void the_filter_searches_labels(void)
+{
+	open_top_by(&(struct view){ 0 });
+	end_labelled_interval();
+	assert_string_equal(table_cell(screen_after_keys("/SHARD 2"), "matching", "cycles"), "20");
+	assert_string_equal(table_cell(screen_after_keys("\033/box"), "matching", "cycles"), "420");
+	assert_string_equal(table_cell(screen_after_keys("\033/shop-1"), "matching", "cycles"),
+			    "400");
+	assert_contains(screen_after_keys("\033a/mail"), "1 app matched");
+}
+
+static void what_is_in_no_pod_is_not_counted_as_one(void)
+{
+	const char *screen;
+
+	open_top_by(&(struct view){ 0 });
+	end_labelled_interval();
+	screen = screen_after('o');
+	assert_contains(screen, "2 pods ran");
+	assert_contains(screen, "30.0% of 1 CPU, 3 threads, 3 processes, 2 apps, 2 pods");
+	assert_string_equal(table_cell(screen, "-", "cycles"), "1");
+	assert_contains(screen_after_keys("jj\n"), "no pod: 1 process ran");
+	assert_contains(screen_after_keys("a\n"), "app billing.py: 2 processes ran");
+}
+
+static void chosen_keys_and_conditions_hold_in_every_view(void)
+{
+	static const struct condition of_ann = { DIMENSION_USER, "ann" };
+	const char *screen;
+
+	open_top_by(&(struct view){ .kind = VIEW_GROUP,
+				    .dimensions = { 2, { DIMENSION_POD, DIMENSION_COMM } },
+				    .fold = FOLD_ALL,
+				    .conditions = &of_ann,
+				    .condition_count = 1 });
+	end_labelled_interval();
+	assert_contains(table_words(screen_after(KEY_HOME)), "shop-2 task* ");
+	assert_contains(screen_after('\n'), "pod shop-1, comm task*: 1 thread matched");
+	screen = screen_after('p');
+	assert_string_equal(table_cell(screen, "(other)", "cycles"), "1");
+	assert_string_equal(table_cell(screen, "matching", "cycles"), "420");
+	assert_contains(screen_after('b'), "2 groups matched");
+}
+
+static void sums_hold_in_a_pause_and_miss_nothing_of_it(void)
+{
+	open_top_by(&(struct view){ 0 });
+	end_labelled_interval();
+	end_labelled_interval();
+	assert_string_equal(table_cell(screen_after('S'), "task1", "cycles"), "800");
+	screen_after(' ');
+	end_labelled_interval();
+	assert_string_equal(table_cell(screen_after('a'), "billing.py", "cycles"), "840");
+	assert_lacks(screen_after(' '), "THREADS");
+	end_labelled_interval();
+	assert_string_equal(table_cell(screen_after('a'), "total", "cycles"), "1,684");
+	assert_string_equal(table_cell(screen_after('S'), "total", "cycles"), "421");
+}
+
 static void the_cursor_stays_on_a_row_whatever_is_pressed(void)
 {
-	static const int keys[] = { 't',  'p', 'n', 'c',      '\t',    '\n',      '\n',
-				    '\b', '/', '1', ' ',      'h',     '>',       0x1b,
-				    0xe6, 'j', 'k', KEY_HOME, KEY_END, KEY_NPAGE, KEY_PPAGE };
+	static const int keys[] = { 'a', 'v',      'o',     'b',       'S',      't',  'p',
+				    'n', 'c',      '\t',    '\n',      '\n',     '\b', '/',
+				    '1', ' ',      'h',     '>',       0x1b,     0xe6, 'j',
+				    'k', KEY_HOME, KEY_END, KEY_NPAGE, KEY_PPAGE };
 	struct random random = random_seeded();
 
 	open_top();
@@ -143,6 +258,11 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(estimates_and_nulls_are_marked_and_explained),
 		TEST(the_rows_that_a_filter_keeps_are_added_up),
+		TEST(labels_get_columns_as_the_width_allows),
+		TEST(the_filter_searches_labels),
+		TEST(what_is_in_no_pod_is_not_counted_as_one),
+		TEST(chosen_keys_and_conditions_hold_in_every_view),
+		TEST(sums_hold_in_a_pause_and_miss_nothing_of_it),
 		TEST(the_cursor_stays_on_a_row_whatever_is_pressed),
 	};
 

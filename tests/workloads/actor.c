@@ -12,6 +12,8 @@
  *	cpu=N		moves to that CPU, and stays there
  *	write=FILE	adds a megabyte, through to the disk; `read=FILE` fetches all from there
  *	name=TEXT	names the thread
+ *	title=TEXT	writes over the command line, as far as that reaches
+ *	uid=N		becomes that user
  *	cgroup=FOLDER	moves the process there
  *	perf-off	prctl(PR_TASK_PERF_EVENTS_DISABLE)
  * Talk:
@@ -26,7 +28,7 @@
  *	join		waits for what this thread has started; the end of a thread does so too
  *	hold		sleeps until the next `release`, by any thread or forked process
  *	gather=N	waits until N are holding
- *	exec WORD...	runs the rest of the block as a command line
+ *	exec WORD...	runs the rest of the block as a command line; with `exec=text`, each is TEXT
  *	exit=N		ends the process; `leave` only this thread
  *
  * In TEXT, %XX is that byte, and # is the number of this thread, process or round, from 0.
@@ -86,6 +88,9 @@ static struct {
 	atomic_int holders;
 	atomic_int awaited_holders;
 } * stage;
+
+static char *command_line;
+static size_t command_size;
 
 static void act(struct actor *actor, struct block block);
 
@@ -197,6 +202,19 @@ static void step_name(const struct step *step)
 
 	expand(step, name);
 	must(!prctl(PR_SET_NAME, name), "PR_SET_NAME");
+}
+
+static void step_title(const struct step *step)
+{
+	char title[TEXT_SIZE];
+
+	expand(step, title);
+	strncpy(command_line, title, command_size - 1);
+}
+
+static void step_uid(const struct step *step)
+{
+	must(!setuid((uid_t)step->amount), "setuid");
 }
 
 static void step_cgroup(const struct step *step)
@@ -408,6 +426,12 @@ static void step_exec(const struct step *step)
 
 	must(words && count, "exec");
 	memcpy(words, step->block.first, count * sizeof(*words));
+	for (size_t i = 0; !strcmp(step->text, "text") && i < count; i++) {
+		char text[TEXT_SIZE];
+
+		expand(&(struct step){ step->actor, .text = words[i] }, text);
+		words[i] = strdup(text);
+	}
 	execvp(words[0], words);
 	must(false, words[0]);
 }
@@ -436,7 +460,7 @@ static const struct {
 	{ "join", step_join },     { "hold", step_hold },         { "gather", step_gather },
 	{ "exec", step_exec },     { "release", step_release },   { "exit", step_exit },
 	{ "leave", step_leave },   { "keep", step_keep },         { "write", step_write },
-	{ "read", step_read },
+	{ "read", step_read },     { "title", step_title },       { "uid", step_uid },
 };
 
 static void perform(const char *word, struct step *step)
@@ -483,8 +507,23 @@ static void act(struct actor *actor, struct block block)
 	}
 }
 
+/* The script moves out of the way of a title. */
+static void move_script(int argc, char **argv)
+{
+	char *copy;
+
+	command_line = argv[0];
+	command_size = (size_t)(strchr(argv[argc - 1], '\0') + 1 - command_line);
+	copy = malloc(command_size);
+	must(copy, "malloc");
+	memcpy(copy, command_line, command_size);
+	for (int i = 0; i < argc; i++)
+		argv[i] = copy + (argv[i] - command_line);
+}
+
 int main(int argc, char **argv)
 {
+	move_script(argc, argv);
 	stage = mmap(NULL, sizeof(*stage), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		     0);
 	must(stage != MAP_FAILED, "mmap");

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * timed switch|thread|process CPU: for each line of input, repeats one operation on that CPU and
- * writes "NANOSECONDS OPERATIONS": what one took, and how many there were. The time is the median
- * of short bursts, so a burst that another program interrupts does not count.
+ * timed switch|thread|process|exec CPU: for each line of input, repeats one operation on that CPU
+ * and writes "NANOSECONDS OPERATIONS": what one took, and how many there were. The time is the
+ * median of short bursts, so a burst that another program interrupts does not count.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -65,6 +65,16 @@ static void fork_and_wait(void)
 	must(child > 0 && waitpid(child, NULL, 0) == child);
 }
 
+static void fork_exec_and_wait(void)
+{
+	const pid_t child = fork();
+	int status;
+
+	if (!child)
+		must(!execl("/proc/self/exe", "timed", "exit", NULL));
+	must(child > 0 && waitpid(child, &status, 0) == child && !status);
+}
+
 static const struct operation {
 	const char *name;
 	void (*perform)(void);
@@ -74,6 +84,7 @@ static const struct operation {
 	{ "switch", switch_there_and_back, 2, 200 },
 	{ "thread", create_and_join_thread, 1, 50 },
 	{ "process", fork_and_wait, 1, 10 },
+	{ "exec", fork_exec_and_wait, 1, 3 },
 };
 
 static int compare_times(const void *left, const void *right)
@@ -117,12 +128,14 @@ static void serve_requests(const struct operation *operation, long cpu)
 
 int main(int argc, char **argv)
 {
+	if (argc == 2 && !strcmp(argv[1], "exit"))
+		return 0;
 	for (size_t i = 0; argc == 3 && i < ARRAY_SIZE(operations); i++) {
 		if (!strcmp(argv[1], operations[i].name)) {
 			serve_requests(&operations[i], strtol(argv[2], NULL, 10));
 			return 0;
 		}
 	}
-	fputs("usage: timed switch|thread|process CPU\n", stderr);
+	fputs("usage: timed switch|thread|process|exec CPU\n", stderr);
 	return 2;
 }

@@ -306,6 +306,11 @@ size_t text_width(const char *text)
 	return width;
 }
 
+const char *text_cut_mark(void)
+{
+	return terminal_is_utf8() ? "\u2026" : "~";
+}
+
 /* Names differ at their ends as often as at their starts: pool-2-thread-12. */
 static void write_both_ends(FILE *out, const char *text, size_t width, size_t columns)
 {
@@ -321,7 +326,7 @@ static void write_both_ends(FILE *out, const char *text, size_t width, size_t co
 		width -= shown_width(&character);
 		text += character.length;
 	}
-	fputs(terminal_is_utf8() ? "\u2026" : "~", out);
+	fputs(text_cut_mark(), out);
 	/* A combining mark goes with the character that it follows. */
 	while (*text && (width > room || !shown_width(&character))) {
 		width -= shown_width(&character);

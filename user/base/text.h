@@ -40,6 +40,9 @@ void text_escape(char *buffer, size_t size, const char *text);
 /* The columns that text_write_terminal() fills. */
 size_t text_width(const char *text);
 
+/* What stands for text that was left out, in one column. */
+const char *text_cut_mark(void);
+
 /* The same text in at most `columns`, cut in the middle if need be. The caller frees it. */
 char *text_fit(const char *text, size_t columns) __attribute__((returns_nonnull));
 

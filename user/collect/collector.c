@@ -18,6 +18,7 @@
 #include "collect/cpus.h"
 #include "collect/drain.h"
 #include "collect/labels/cgroup_names.h"
+#include "collect/labels/labeller.h"
 #include "collect/loading/probe.h"
 #include "collect/read_cost.h"
 #include "collect/targets/cgroups.h"
@@ -27,7 +28,7 @@
 #define DEFAULT_SLOT_COUNT 16384
 
 struct collector {
-	struct source source; /* its descriptor is an epoll set: ring buffer, targets and turns */
+	struct source source; /* its descriptor is an epoll set: rings, targets and turns */
 	char *target;
 	struct cpu_place *places;
 	bool has_read_value;
@@ -43,6 +44,7 @@ struct collector {
 	struct cgroup_names cgroup_names;
 	struct cgroup_targets cgroup_targets;
 	struct task_targets task_targets;
+	struct labeller *labeller; /* NULL unless labels are wanted */
 	bool follows_command;
 	bool announces_sleepers;
 
@@ -79,6 +81,11 @@ static enum scope scope_of(const struct target *target)
 	return target->kind == TARGET_CGROUPS ? SCOPE_CGROUPS : SCOPE_TASKS;
 }
 
+static unsigned int wanted_labels(const struct collector_options *options)
+{
+	return options->needs >> NEED_LABELS_SHIFT;
+}
+
 static struct settings choose_settings(const struct collector *collector,
 				       const struct collector_options *options)
 {
@@ -94,6 +101,8 @@ static struct settings choose_settings(const struct collector *collector,
 		.has_read_value = collector->has_read_value,
 		.reference = NO_COUNTER,
 		.wants_process_ends = !!(options->needs & NEED_PROCESS_ENDS),
+		.wants_uids = !!(options->needs & NEED_LABEL(LABEL_USER)),
+		.wants_commands = labels_need_commands(wanted_labels(options)),
 	};
 	struct timespec tick = { 0 };
 
@@ -127,6 +136,8 @@ static int find_cgroups(struct collector *collector, const struct collector_opti
 	    (are_targets || !options->cgroups_are_optional))
 		return -1;
 	collector->cgroup_names.mount = &collector->cgroup_mount;
+	if (wanted_labels(options) & LABELS_OF_RUNTIME)
+		collector->cgroup_names.runtimes = runtimes_new("");
 	collector->drain.cgroups = &collector->cgroup_names;
 	if (are_targets &&
 	    cgroup_targets_resolve(targets, &options->target, &collector->cgroup_mount, error))
@@ -160,7 +171,8 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	const struct cgroup_targets *targets = &collector->cgroup_targets;
 	const struct settings settings = choose_settings(collector, options);
 	const struct programs_options choice = {
-		.lists_tasks = options->target.kind == TARGET_TASKS,
+		.lists_tasks = options->target.kind == TARGET_TASKS ||
+			       (settings.wants_commands && !collector->follows_command),
 		.announces_sleepers = collector->announces_sleepers,
 		.target_cgroups = (uint32_t)targets->named_count,
 	};
@@ -195,9 +207,10 @@ static int on_ringbuf_record(void *context, void *record, size_t size)
 
 static void consume_ringbuf(void *context)
 {
-	const struct collector *collector = context;
+	struct collector *collector = context;
 
 	ring_buffer__consume(collector->ringbuf);
+	cgroup_names_look_up_news(&collector->cgroup_names);
 }
 
 static int listen_to_hooks(struct collector *collector, struct error *error)
@@ -235,6 +248,21 @@ static int attach_hooks(struct collector *collector, const struct target *target
 	return 0;
 }
 
+static int open_labeller(struct collector *collector, const struct collector_options *options,
+			 struct error *error)
+{
+	if (!wanted_labels(options))
+		return 0;
+	collector->labeller = collector->drain.labeller =
+		labeller_open(wanted_labels(options), options->name_rules, &collector->programs,
+			      &collector->maps, collector->source.fd, error);
+	if (!collector->labeller)
+		return -1;
+	if (!collector->maps.settings.wants_commands || collector->follows_command)
+		return 0;
+	return labeller_meet_running(collector->labeller, error);
+}
+
 static struct collector *collector_of(const struct source *source)
 {
 	return (struct collector *)source;
@@ -245,6 +273,7 @@ static void collector_close(struct source *source)
 	struct collector *collector = collector_of(source);
 
 	turns_close(&collector->turns);
+	labeller_close(collector->labeller);
 	task_targets_free(&collector->task_targets);
 	if (collector->source.fd >= 0)
 		close(collector->source.fd);
@@ -301,6 +330,17 @@ static void report_load(struct collector *collector, struct snapshot *snapshot)
 	snapshot->overhead.peak = collector->meter.peak;
 }
 
+static void report_times(struct collector *collector, struct snapshot *snapshot)
+{
+	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
+	snapshot->time_ns += snapshot->period_ns;
+	snapshot->uptime_ns = collector->flushed_ns + collector->programs.uptime_offset_ns;
+	snapshot->realtime_ns =
+		clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - collector->flushed_ns);
+	snapshot->counted_ns = collector->counted_ns;
+	collector->counted_ns = 0;
+}
+
 static const struct snapshot *collector_snapshot(struct source *source, bool last,
 						 struct error *error)
 {
@@ -337,17 +377,15 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 		snapshot->losses.recursion_misses >
 		(collector->maps.settings.scope == SCOPE_TASKS ? 0 : earlier_misses);
 	turns_note_flush(&collector->turns);
+	report_times(collector, snapshot);
+	snapshot->is_last = last;
+	if (collector->labeller)
+		labeller_prepare(collector->labeller);
 	drain_epoch(&collector->drain, &request, snapshot);
 	turns_note_snapshot(&collector->turns, snapshot);
 	report_load(collector, snapshot);
-
-	snapshot->period_ns = collector->flushed_ns - collector->start_ns - snapshot->time_ns;
-	snapshot->time_ns += snapshot->period_ns;
-	snapshot->is_last = last;
-	snapshot->realtime_ns =
-		clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - collector->flushed_ns);
-	snapshot->counted_ns = collector->counted_ns;
-	collector->counted_ns = 0;
+	if (collector->labeller)
+		labeller_label(collector->labeller, collector->drain.threads, snapshot);
 	snapshot->losses.unnamed_cgroups = collector->cgroup_names.unnamed;
 	return snapshot;
 }
@@ -385,6 +423,9 @@ static int collector_start(struct source *source, bool paused, pid_t command, st
 		return -1;
 	collector->start_ns = collector->flushed_ns;
 	source->run.started_ns = clock_ns(CLOCK_REALTIME);
+	if (!collector->snapshot.booted_ns)
+		collector->snapshot.booted_ns = source->run.started_ns - clock_ns(CLOCK_MONOTONIC) -
+						collector->programs.uptime_offset_ns;
 	if (collector->follows_command)
 		__atomic_store_n(&collector->maps.shared->awaited_pid, command, __ATOMIC_SEQ_CST);
 	return 0;
@@ -405,9 +446,13 @@ static bool collector_wants_snapshot(const struct source *source)
 
 static bool collector_attend(struct source *source)
 {
-	consume_ringbuf(collector_of(source));
-	turns_attend(&collector_of(source)->turns);
-	return !task_targets_gone(&collector_of(source)->task_targets);
+	struct collector *collector = collector_of(source);
+
+	consume_ringbuf(collector);
+	if (collector->labeller)
+		labeller_attend(collector->labeller);
+	turns_attend(&collector->turns);
+	return !task_targets_gone(&collector->task_targets);
 }
 
 static const struct source_ops ops = {
@@ -457,7 +502,8 @@ struct source *collector_open(const struct collector_options *options, struct ev
 	failed = find_cgroups(collector, options, error) ||
 		 open_counters(collector, options, error) ||
 		 load_programs(collector, options, error) || listen_to_hooks(collector, error) ||
-		 attach_hooks(collector, &options->target, error);
+		 attach_hooks(collector, &options->target, error) ||
+		 open_labeller(collector, options, error);
 	setrlimit(RLIMIT_MEMLOCK, &locked_memory);
 	if (failed) {
 		collector_close(&collector->source);

@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_COLLECT_COLLECTOR_H
 #define BPFSTAT_COLLECT_COLLECTOR_H
 
+#include "collect/labels/name_rules.h"
 #include "collect/targets/target.h"
 #include "events/event_list.h"
 #include "model/source.h"
@@ -12,11 +13,12 @@
 
 struct collector_options {
 	struct target target;
-	uint32_t max_threads;      /* 0 sizes the table for this host */
-	unsigned int needs;        /* a set of enum source_need */
-	bool cgroups_are_optional; /* without a hierarchy, every thread is in "/" */
-	bool spare_isolated_cpus;  /* unless the target names them */
-	bool without_read_value;   /* behave as on a kernel that refuses that helper */
+	uint32_t max_threads;               /* 0 sizes the table for this host */
+	unsigned int needs;                 /* a set of enum source_need */
+	const struct name_rule *name_rules; /* they must outlive the source */
+	bool cgroups_are_optional;          /* without a hierarchy, every thread is in "/" */
+	bool spare_isolated_cpus;           /* unless the target names them */
+	bool without_read_value;            /* behave as on a kernel that refuses that helper */
 };
 
 /* `events` is updated as by counters_open(), and must outlive the source. NULL on failure. */
@@ -26,7 +28,8 @@ typedef struct source *source_opener(const struct collector_options *options,
 /*
  * Opens the counters, attaches the hooks and resolves the target; nothing is counted yet.
  * Afterwards the collector needs CAP_PERFMON and CAP_BPF only to reopen a CPU's counters, and
- * CAP_BPF where unprivileged BPF is disabled. All its descriptors are close-on-exec.
+ * CAP_BPF where unprivileged BPF is disabled. The
+ * names of containers may take CAP_DAC_READ_SEARCH. All its descriptors are close-on-exec.
  */
 source_opener collector_open;
 

@@ -175,8 +175,7 @@ static void identify(const struct slot *slot, struct thread_identity *identity)
 	struct comm comm, process_comm;
 
 	identity->serial = slot->serial;
-	identity->process =
-		(struct process_key){ slot->process_start_ns, slot->global_pid, slot->program };
+	identity->process = slot_process(slot);
 	identity->pid = slot->pid;
 	identity->tid = slot->tid;
 	identity->ppid = slot->ppid;
@@ -191,6 +190,18 @@ static enum account_state closed_state(const struct slot *slot)
 	if (slot->state == SLOT_EXECED)
 		return ACCOUNT_EXECED;
 	return slot->state == SLOT_MOVED ? ACCOUNT_MOVED : ACCOUNT_EXITED;
+}
+
+/* A run can end between a thread's exit and its last switch. */
+static uint64_t end_of(const struct drain *drain, uint32_t index, enum account_state state,
+		       const struct snapshot *snapshot)
+{
+	if (!drain->maps->settings.wants_process_ends || state == ACCOUNT_ALIVE ||
+	    state == ACCOUNT_MOVED)
+		return 0;
+	if (!__atomic_load_n(&maps_slot(drain->maps, index)->closed_epoch, __ATOMIC_SEQ_CST))
+		return snapshot->uptime_ns;
+	return maps_slot_extra(drain->maps, index)->closed_ns;
 }
 
 static void add_thread(struct drain *drain, const struct drain_request *request, uint32_t index,
@@ -208,9 +219,15 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 		.state = state,
 		.ends_process = state == ACCOUNT_EXITED && slot->ends_process,
 		.cgroup = path_of(drain, slot),
+		.ended_ns = end_of(drain, index, state, snapshot),
 		.usage = take_tally(drain, request, index, false),
 	};
 	identify(slot, &drain->threads[snapshot->thread_count++].identity);
+	if (drain->labeller)
+		labeller_note_slot(drain->labeller, index,
+				   drain->cgroups ?
+					   cgroup_names_labels(drain->cgroups, slot->cgroup_id) :
+					   NULL);
 }
 
 static void drain_slot(struct drain *drain, const struct drain_request *request, uint32_t index,

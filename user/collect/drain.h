@@ -9,6 +9,7 @@
 
 #include "base/cpu_list.h"
 #include "collect/labels/cgroup_names.h"
+#include "collect/labels/labeller.h"
 #include "collect/maps.h"
 #include "collect/spans.h"
 #include "collect/targets/cgroups.h"
@@ -23,6 +24,7 @@ struct drain {
 	const struct counters *counters;
 	const struct piece_table *pieces;
 	struct cgroup_names *cgroups; /* NULL unless they are tracked */
+	struct labeller *labeller;    /* NULL unless labels are wanted */
 	struct cgroup_targets *targets;
 	struct spans spans;
 

@@ -33,6 +33,8 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 	const uint32_t accounts = first_span + SPAN_LIMIT;
 	const uint32_t carry_overs = settings->total_count ? first_span : 1;
 	const uint32_t cgroups = settings->hierarchy == HIERARCHY_NONE ? 1 : 1 << CGROUP_CACHE_BITS;
+	const uint32_t extras =
+		settings->wants_uids || settings->wants_process_ends ? settings->slot_count : 1;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
 
 	*maps = (struct maps){
@@ -40,6 +42,7 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 		.arrays = {
 			[ARRAY_CPUS] = plan("cpus", cpu_count, whole_lines(cpu_size)),
 			[ARRAY_SLOTS] = plan("slots", settings->slot_count, sizeof(struct slot)),
+			[ARRAY_SLOT_EXTRAS] = plan("slot_extras", extras, sizeof(struct slot_extra)),
 			[ARRAY_TALLIES] = plan("tallies", 2 * accounts, whole_lines(tally_size)),
 			[ARRAY_DIRTY] = plan("dirty", 2 * dirty_lines, sizeof(struct dirty_line)),
 			[ARRAY_TID_FLAGS] = plan("tid_flags", TID_FLAG_WORDS, sizeof(__u64)),
@@ -112,6 +115,11 @@ uint32_t maps_ledger(const struct maps *maps, int cpu)
 struct slot *maps_slot(const struct maps *maps, uint32_t slot)
 {
 	return array_at(&maps->arrays[ARRAY_SLOTS], slot);
+}
+
+const struct slot_extra *maps_slot_extra(const struct maps *maps, uint32_t slot)
+{
+	return array_at(&maps->arrays[ARRAY_SLOT_EXTRAS], slot);
 }
 
 uint32_t maps_slots_touched(const struct maps *maps)

@@ -12,6 +12,7 @@
 enum array_name {
 	ARRAY_CPUS,
 	ARRAY_SLOTS,
+	ARRAY_SLOT_EXTRAS,
 	ARRAY_TALLIES,
 	ARRAY_DIRTY,
 	ARRAY_TID_FLAGS,
@@ -51,6 +52,8 @@ struct cpu_state *maps_cpu(const struct maps *maps, int cpu);
 /* The first of the CPU's accounts. */
 uint32_t maps_ledger(const struct maps *maps, int cpu);
 struct slot *maps_slot(const struct maps *maps, uint32_t slot);
+/* Only if the settings want uids, or the ends of processes. */
+const struct slot_extra *maps_slot_extra(const struct maps *maps, uint32_t slot);
 uint32_t maps_slots_touched(const struct maps *maps);
 uint32_t maps_slots_used(const struct maps *maps);
 

@@ -24,6 +24,7 @@ enum reason {
 	REASON_PAUSED_EXEC = 1 << 11,    /* a target changed its tid where it was not counted */
 	REASON_CGROUP_MOVE = 1 << 12,    /* a thread was moved by another while it ran */
 	REASON_UNNAMED_CGROUP = 1 << 13, /* some counts are in a cgroup whose name was lost */
+	REASON_UNKNOWN_LABEL = 1 << 14,  /* some are of a thread that lacks a label of the view */
 };
 
 /* With one of these, a thread did run, though all that it earned may be in other rows. */

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/label_set.h"
+#include "model/process_key.h"
 #include "model/reason.h"
 
 #define THREAD_NAME_SIZE 16
@@ -36,13 +38,6 @@ struct usage {
 	struct reading *readings;  /* one for each event */
 	uint64_t on_cpu_margin_ns; /* 0 if that time is exact */
 	struct samples *samples;   /* NULL unless events took turns */
-};
-
-/* Tells processes apart when a pid is reused, and the programs that one process runs. */
-struct process_key {
-	uint64_t start_ns;
-	uint32_t global_pid;
-	uint32_t program;
 };
 
 struct thread_identity {
@@ -80,6 +75,8 @@ struct thread_sample {
 	enum account_state state;
 	bool ends_process;  /* by its exit */
 	const char *cgroup; /* path from the root, untrusted; NULL unless cgroups are tracked */
+	struct label_set *labels; /* NULL unless any are wanted. It may be held */
+	uint64_t ended_ns;        /* with NEED_PROCESS_ENDS, the uptime of its exit or exec; or 0 */
 	struct usage usage;
 };
 
@@ -101,6 +98,7 @@ struct losses {
 	uint64_t unattributed_slices; /* slices of threads that found the table full */
 	uint64_t failed_reads;        /* slices for which a counter could not be read */
 	uint64_t unnamed_cgroups;     /* cgroups whose name did not reach user space */
+	uint64_t unknown_commands;    /* processes whose command line did not */
 };
 
 /* The switch hook's work in some stretch of time. Each is a fraction, from 0 to 1. */
@@ -131,6 +129,8 @@ struct subtree {
 struct snapshot {
 	uint64_t time_ns;     /* since counting began */
 	uint64_t realtime_ns; /* CLOCK_REALTIME at that moment */
+	uint64_t uptime_ns;   /* and the clock by which processes start and end */
+	uint64_t booted_ns;   /* CLOCK_REALTIME when that one was 0, as of the first start */
 	uint64_t period_ns;   /* since the previous snapshot */
 	uint64_t counted_ns;  /* the part of the period that was not paused */
 	bool is_last;  /* of a run. Accounts that close before the next start are not reported */

@@ -20,6 +20,10 @@ enum source_need {
 	NEED_PLACES = 1 << 3,
 };
 
+/* Above those, a bit for each label. Those of a cgroup also need NEED_CGROUPS. */
+#define NEED_LABELS_SHIFT 8
+#define NEED_LABEL(label) (LABEL_BIT(label) << NEED_LABELS_SHIFT)
+
 struct cpu_place {
 	int cpu;
 	int socket;

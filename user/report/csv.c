@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* RFC 4180: a header, then a line for each row and event. Every view has the same columns. */
+/* RFC 4180: a header, then a line for each row and event. Only labels add columns. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "report/format.h"
 #include "report/number.h"
@@ -13,7 +15,16 @@
 	"event,status,reason,value,count,enabled_ns,running_ns,slices_with_gap,unit,scale," \
 	"mean,mean_error_percent"
 
-#define LATER_COLUMNS "timestamp,margin"
+#define FIRST_HEADER ROW_COLUMNS "," EVENT_COLUMNS
+#define HEADER_WITH_MARGINS FIRST_HEADER ",timestamp,margin"
+#define HEADER HEADER_WITH_MARGINS ",started,lifetime_ns"
+
+/* Lines that are longer than their header would spoil a file that an earlier release began. */
+enum columns {
+	COLUMNS_FIRST,
+	COLUMNS_WITH_MARGINS,
+	COLUMNS_ALL,
+};
 
 /* Each writes a comma and then its field, which stays empty if it does not apply. */
 static void put_word(FILE *out, bool applies, const char *word)
@@ -103,8 +114,8 @@ static void put_event_columns(FILE *out, const struct report *report, const stru
 		fputs_unlocked(",,", out);
 }
 
-static void put_later_columns(FILE *out, const struct measurement *measurement,
-			      const struct timestamp *end)
+static void put_margin_columns(FILE *out, const struct measurement *measurement,
+			       const struct timestamp *end)
 {
 	const uint64_t margin = measurement->margin;
 
@@ -115,18 +126,70 @@ static void put_later_columns(FILE *out, const struct measurement *measurement,
 		   margin);
 }
 
-/* Lines that are longer than their header would spoil the file that an earlier release began. */
-static bool has_later_columns(const struct format_context *context)
+static void put_label_columns(FILE *out, const struct report *report, const struct row *row)
 {
-	return !context->is_appended ||
-	       strcmp(context->first_line, ROW_COLUMNS "," EVENT_COLUMNS) != 0;
+	const struct dimension_list *keys = view_labels(&report->view);
+	const struct labels labels = row_labels(row);
+
+	if (row->kind == ROW_PROCESS)
+		put_word(out, true, number_timestamp(report_started_ns(report, row)).text);
+	else
+		put_word(out, false, NULL);
+	put_number(out, row->kind == ROW_PROCESS, report_lifetime_ns(report, row));
+	for (size_t i = 0; i < keys->count; i++) {
+		const char *text = dimension_text(keys->ids[i], &labels);
+
+		put_text(out, row_has_labels(row) && text, text);
+	}
+}
+
+static enum columns columns_of(const struct format_context *context)
+{
+	if (context->is_appended && !strcmp(context->first_line, FIRST_HEADER))
+		return COLUMNS_FIRST;
+	if (context->is_appended && !strcmp(context->first_line, HEADER_WITH_MARGINS))
+		return COLUMNS_WITH_MARGINS;
+	return COLUMNS_ALL;
+}
+
+/* For the caller to free. */
+static char *header_of(const struct format_context *context)
+{
+	char *header = xstrdup(HEADER);
+
+	for (size_t i = 0; i < context->labels.count; i++) {
+		char *longer =
+			xasprintf("%s,label_%s", header, dimensions[context->labels.ids[i]].name);
+
+		free(header);
+		header = longer;
+	}
+	return header;
+}
+
+static int csv_check(const struct format_context *context, struct error *error)
+{
+	char *header = header_of(context);
+	const bool is_ours = !strncmp(context->first_line, FIRST_HEADER, strlen(FIRST_HEADER));
+	const bool has_labels = context->labels.count || strstr(context->first_line, ",label_");
+	const bool fits = !is_ours || !has_labels || !strcmp(context->first_line, header);
+
+	free(header);
+	if (fits)
+		return 0;
+	error_usage(error, "the file to add to has other columns of labels than this report");
+	return error_hint(error,
+			  "ask for the labels of its header, in that order, or name a new file");
 }
 
 static void *csv_begin(const struct format_context *context)
 {
+	char *header = header_of(context);
+
 	/* With --append, a second header would be read as data. */
 	if (!context->is_appended)
-		fputs(ROW_COLUMNS "," EVENT_COLUMNS "," LATER_COLUMNS LINE_END, context->out);
+		fprintf(context->out, "%s" LINE_END, header);
+	free(header);
 	return NULL;
 }
 
@@ -134,7 +197,7 @@ static void csv_report(void *state, const struct format_context *context,
 		       const struct report *report)
 {
 	const struct timestamp end = number_timestamp(report->realtime_ns);
-	const bool is_wide = has_later_columns(context);
+	const enum columns columns = columns_of(context);
 	const struct row *row;
 
 	(void)state;
@@ -144,8 +207,10 @@ static void csv_report(void *state, const struct format_context *context,
 				continue;
 			put_row_columns(context->out, report, row);
 			put_event_columns(context->out, report, row, i);
-			if (is_wide)
-				put_later_columns(context->out, &row->measurements[i], &end);
+			if (columns >= COLUMNS_WITH_MARGINS)
+				put_margin_columns(context->out, &row->measurements[i], &end);
+			if (columns == COLUMNS_ALL)
+				put_label_columns(context->out, report, row);
 			fputs_unlocked(LINE_END, context->out);
 		}
 	}
@@ -153,6 +218,7 @@ static void csv_report(void *state, const struct format_context *context,
 
 const struct format format_csv = {
 	.name = "csv",
+	.check = csv_check,
 	.begin = csv_begin,
 	.report = csv_report,
 };

@@ -21,9 +21,11 @@ struct format_context {
 	char first_line[FIRST_LINE_SIZE]; /* of that file, as far as it fits and can be read */
 	bool is_tty;                      /* `out` is a terminal */
 	unsigned int width;               /* the terminal's columns; 0 if there is none */
+	unsigned int height;              /* and its lines */
 
 	struct run_info run;
-	uint64_t interval_ns; /* of -I, or 0 */
+	uint64_t interval_ns;         /* of -I, or 0 */
+	struct dimension_list labels; /* as view_labels() of each report */
 
 	const char *separator;    /* of -x */
 	const char *cgroup_label; /* -G as typed, for perf's cgroup column; or NULL */
@@ -59,6 +61,8 @@ struct format {
 	bool for_people;      /* the others run in the C locale */
 	unsigned int tells;   /* a set of format_tells */
 	size_t default_limit; /* rows without --limit; 0 for all */
+	/* Before counting: refuses a file that it could not add to. */
+	int (*check)(const struct format_context *context, struct error *error);
 	/* Returns the `state` of the calls that follow. */
 	void *(*begin)(const struct format_context *context);
 	void (*report)(void *state, const struct format_context *context,

@@ -102,6 +102,29 @@ static void put_names(FILE *out, const struct row *row)
 		put_flag(out, "subtree", true);
 }
 
+static void put_life(FILE *out, const struct report *report, const struct row *row)
+{
+	put_text(out, "started", number_timestamp(report_started_ns(report, row)).text);
+	put_number(out, "lifetime_ns", report_lifetime_ns(report, row));
+}
+
+static void put_labels(FILE *out, const struct dimension_list *keys, const struct row *row)
+{
+	const struct labels labels = row_labels(row);
+
+	put_literal(out, "labels", "{");
+	for (size_t i = 0; i < keys->count; i++) {
+		const char *text = dimension_text(keys->ids[i], &labels);
+
+		fprintf(out, "%s\"%s\":", i ? "," : "", dimensions[keys->ids[i]].name);
+		if (text)
+			text_write_json(out, text);
+		else
+			fputs_unlocked("null", out);
+	}
+	putc_unlocked('}', out);
+}
+
 static void put_spread(FILE *out, const struct spread *spread, const struct measurement *sum,
 		       uint64_t runs)
 {
@@ -194,6 +217,10 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 	if (report->is_summary)
 		put_flag(out, "summary", true);
 	put_names(out, row);
+	if (row->kind == ROW_PROCESS)
+		put_life(out, report, row);
+	if (row_has_labels(row) && view_labels(&report->view)->count)
+		put_labels(out, view_labels(&report->view), row);
 	if (row_counts_threads(row))
 		put_number(out, "threads", row->threads);
 	put_number(out, "slices", row->slices);
@@ -226,6 +253,7 @@ static void put_losses(FILE *out, const struct losses *losses)
 	put_number(out, "unattributed_slices", losses->unattributed_slices);
 	put_number(out, "failed_reads", losses->failed_reads);
 	put_number(out, "unnamed_cgroups", losses->unnamed_cgroups);
+	put_number(out, "unknown_commands", losses->unknown_commands);
 	putc_unlocked('}', out);
 }
 

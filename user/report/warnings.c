@@ -7,7 +7,8 @@
 #include "base/log.h"
 #include "report/cost_warning.h"
 
-#define REASONS_WITHOUT_LOSS (REASON_PAUSED_EXEC | REASON_CGROUP_MOVE | REASON_COVERAGE_UNKNOWN)
+#define REASONS_WITHOUT_LOSS \
+	(REASON_PAUSED_EXEC | REASON_CGROUP_MOVE | REASON_UNKNOWN_LABEL | REASON_COVERAGE_UNKNOWN)
 
 static void gather_ratio(struct event_warning *warnings, const struct report *report,
 			 const struct row *row, const struct ratio *ratio)
@@ -95,6 +96,7 @@ static void log_losses(const struct losses *losses)
 	log_loss(losses->failed_reads,
 		 "counts have gaps; slices in which a counter could not be read");
 	log_loss(losses->unnamed_cgroups, "cgroups whose name was lost");
+	log_loss(losses->unknown_commands, "processes whose command line could not be learnt");
 }
 
 static void log_notes(const struct format_context *context)

@@ -5,17 +5,25 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 /* How many new cgroups make a sweep worth its pass over the thread table. */
 #define SWEEP_GROWTH 256
+/* A runtime may write a name after the container starts. It is sought ever less often. */
+#define LONGEST_LOOK_INTERVAL_NS (60 * NS_PER_SECOND)
+#define SHORTEST_LOOK_INTERVAL_NS (10 * NS_PER_MS)
 
 struct cgroup_node {
 	uint64_t id;
 	uint64_t parent_id;
-	char *name;      /* NULL while it is known only by its id */
-	char *path;      /* built when first asked for */
+	char *name; /* NULL while it is known only by its id */
+	char *path; /* built when first asked for */
+	struct cgroup_labels labels;
+	uint64_t first_look_ns; /* for those; 0 until then */
+	uint64_t next_look_ns;
 	bool was_sought; /* in the file system, in vain */
 	bool in_use;
 	bool forgotten; /* by the hooks; one of them may have been about to use it */
@@ -42,6 +50,7 @@ static void free_node(void *value)
 {
 	struct cgroup_node *node = value;
 
+	cgroup_labels_free(&node->labels);
 	free(node->name);
 	free(node->path);
 	free(node);
@@ -64,6 +73,11 @@ void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *
 {
 	learn(names, record->id, record->parent_id, record->name,
 	      size - offsetof(struct cgroup_record, name));
+	if (!names->runtimes)
+		return;
+	names->news = xreserve(names->news, &names->news_capacity, names->news_count + 1,
+			       sizeof(*names->news));
+	names->news[names->news_count++] = record->id;
 }
 
 static void learn_folder(void *names, const struct cgroup_folder *folder)
@@ -150,6 +164,48 @@ const char *cgroup_names_path(struct cgroup_names *names, uint64_t id)
 	return node->path;
 }
 
+static void look_up(const struct cgroup_names *names, struct cgroup_node *node)
+{
+	uint64_t now_ns;
+
+	if (node->first_look_ns && !(node->labels.lacks_name && names->runtimes))
+		return;
+	now_ns = clock_ns(CLOCK_MONOTONIC);
+	if (now_ns < node->next_look_ns)
+		return;
+	cgroup_labels_update(&node->labels, node->path, names->runtimes);
+	if (!node->first_look_ns)
+		node->first_look_ns = now_ns;
+	node->next_look_ns =
+		now_ns + MIN(SHORTEST_LOOK_INTERVAL_NS + (now_ns - node->first_look_ns) / 2,
+			     LONGEST_LOOK_INTERVAL_NS);
+}
+
+void cgroup_names_look_up_news(struct cgroup_names *names)
+{
+	while (names->news_count) {
+		struct cgroup_node *node = find(names, names->news[--names->news_count]);
+
+		if (!node->path)
+			node->path = build_path(names, node);
+		if (node->path)
+			look_up(names, node);
+	}
+}
+
+const struct cgroup_labels *cgroup_names_labels(const struct cgroup_names *names, uint64_t id)
+{
+	static const struct cgroup_labels none;
+	struct cgroup_node *node = find(names, id);
+
+	if (names->mount->hierarchy == HIERARCHY_NONE)
+		return &none;
+	if (!node->path)
+		return NULL;
+	look_up(names, node);
+	return &node->labels;
+}
+
 static void keep_with_ancestors(const struct cgroup_names *names, uint64_t id)
 {
 	for (struct cgroup_node *node = find(names, id); node && !node->in_use;
@@ -189,4 +245,6 @@ void cgroup_names_sweep(struct cgroup_names *names, const struct maps *maps)
 void cgroup_names_free(struct cgroup_names *names)
 {
 	hashmap_clear(&names->nodes, free_node);
+	runtimes_free(names->runtimes);
+	free(names->news);
 }

@@ -18,6 +18,9 @@
 
 /* Room for the names of 5,000 containers, or 13,000 services, between two visits of the reader. */
 #define CGROUP_RING_SIZE (512 * 1024)
+/* For eight CPUs. It holds 5,000 execs with 150 bytes of command line, or 32 of the longest. */
+#define PROCESS_RING_SIZE (1024 * 1024)
+#define LARGEST_PROCESS_RING (8 * PROCESS_RING_SIZE)
 /* What the kernel spends on an entry of a hash map, with its bucket. */
 #define HASH_ENTRY_BYTES 80
 /* The inode number that the kernel reserves for it. */
@@ -30,6 +33,15 @@ static void size_map(struct programs *programs, struct bpf_map *map, uint32_t en
 {
 	bpf_map__set_max_entries(map, entries ? entries : 1);
 	programs->map_bytes += entries * entry_bytes;
+}
+
+static uint32_t process_ring_size(uint32_t cpu_count)
+{
+	uint32_t size = PROCESS_RING_SIZE;
+
+	for (uint32_t cpus = 8; cpus < cpu_count && size < LARGEST_PROCESS_RING; cpus *= 2)
+		size *= 2;
+	return size;
 }
 
 static void size_maps(struct programs *programs, const struct maps *maps,
@@ -46,6 +58,10 @@ static void size_maps(struct programs *programs, const struct maps *maps,
 		 maps->arrays[ARRAY_CPUS].count * settings->counter_count, sizeof(void *));
 	size_map(programs, skeleton->maps.ringbuf,
 		 tracks_cgroups ? CGROUP_RING_SIZE : (uint32_t)getpagesize(), 1);
+	if (!settings->wants_commands)
+		return;
+	size_map(programs, skeleton->maps.process_ring, process_ring_size(settings->cpu_count), 1);
+	programs->map_bytes += settings->cpu_count * sizeof(struct exec_record);
 }
 
 static void choose_programs(const struct collector_bpf *skeleton, const struct settings *settings,
@@ -56,6 +72,10 @@ static void choose_programs(const struct collector_bpf *skeleton, const struct s
 	bpf_program__set_autoload(skeleton->progs.bpfstat_sleepers, options->announces_sleepers);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_turn, settings->can_rotate);
 	bpf_map__set_autocreate(skeleton->maps.piece_tables, settings->can_rotate);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_exec, settings->wants_commands);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_fork, settings->wants_commands);
+	bpf_map__set_autocreate(skeleton->maps.process_ring, settings->wants_commands);
+	bpf_map__set_autocreate(skeleton->maps.exec_records, settings->wants_commands);
 	bpf_program__set_autoattach(skeleton->progs.bpfstat_turn, false);
 	bpf_program__set_autoattach(skeleton->progs.bpfstat_list, false);
 	bpf_program__set_autoattach(skeleton->progs.bpfstat_sleepers, false);
@@ -67,6 +87,7 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 	struct bpf_map *const declared[ARRAY_COUNT] = {
 		[ARRAY_CPUS] = skeleton->maps.cpus,
 		[ARRAY_SLOTS] = skeleton->maps.slots,
+		[ARRAY_SLOT_EXTRAS] = skeleton->maps.slot_extras,
 		[ARRAY_TALLIES] = skeleton->maps.tallies,
 		[ARRAY_DIRTY] = skeleton->maps.dirty,
 		[ARRAY_TID_FLAGS] = skeleton->maps.tid_flags,
@@ -106,7 +127,8 @@ static bool can_be_lean(const struct settings *settings)
 	struct stat namespace;
 
 	return settings->hierarchy == HIERARCHY_NONE && !settings->total_count &&
-	       !settings->wants_process_ends && !stat("/proc/self/ns/pid", &namespace) &&
+	       !settings->wants_process_ends && !settings->wants_uids &&
+	       !settings->wants_commands && !stat("/proc/self/ns/pid", &namespace) &&
 	       namespace.st_ino == INITIAL_PID_NAMESPACE;
 }
 

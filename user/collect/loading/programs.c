@@ -8,6 +8,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "collect/loading/probe.h"
 #include "collector.skel.h"
@@ -23,15 +24,25 @@ static bool attach_cut(const struct programs *programs, const char *tracepoint,
 	return *link;
 }
 
+/* The two clocks are one, except in a time namespace. The lean object has no use for this. */
+static uint64_t find_uptime_offset(uint64_t before_ns, uint64_t setup_ns)
+{
+	const bool is_between = setup_ns >= before_ns && setup_ns <= clock_ns(CLOCK_MONOTONIC);
+
+	return !setup_ns || is_between ? 0 : setup_ns - before_ns;
+}
+
 int programs_attach(struct programs *programs, const struct settings *settings, struct error *error)
 {
 	struct collector_bpf *skeleton = programs->skeleton;
 	const bool tracks_cgroups = settings->hierarchy != HIERARCHY_NONE;
+	const uint64_t before_ns = clock_ns(CLOCK_MONOTONIC);
 	LIBBPF_OPTS(bpf_test_run_opts, setup);
 
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.bpfstat_setup), &setup))
 		return probe_explain(errno, "run", error);
 	programs->kept_totals = setup.retval;
+	programs->uptime_offset_ns = find_uptime_offset(before_ns, skeleton->bss->shared.setup_ns);
 
 	/* First, so that no account can be opened whose thread's death is missed. */
 	skeleton->links.bpfstat_switch = bpf_program__attach(skeleton->progs.bpfstat_switch);
@@ -56,8 +67,13 @@ void programs_detach_turn(const struct programs *programs)
 	programs->skeleton->links.bpfstat_turn = NULL;
 }
 
+/* Of two programs on a tracepoint the later goes first, or the kernel waits a grace period. */
 void programs_close(struct programs *programs)
 {
+	if (programs->skeleton) {
+		bpf_link__destroy(programs->skeleton->links.bpfstat_birth);
+		programs->skeleton->links.bpfstat_birth = NULL;
+	}
 	bpf_link__destroy(programs->exec_link);
 	bpf_link__destroy(programs->cgroup_link);
 	collector_bpf__destroy(programs->skeleton);
@@ -130,6 +146,11 @@ int programs_ringbuf_fd(const struct programs *programs)
 	return bpf_map__fd(programs->skeleton->maps.ringbuf);
 }
 
+const struct bpf_map *programs_process_ring(const struct programs *programs)
+{
+	return programs->skeleton->maps.process_ring;
+}
+
 /* A descriptor from which to read the iterator's output, or -1 with errno set. */
 static int open_iterator(const struct bpf_program *program)
 {
@@ -197,6 +218,13 @@ int programs_announce_sleepers(const struct programs *programs, void (*pause)(vo
 	return close_iterator(fd, got, error);
 }
 
+/* A turn that ends unseen, or a command line that is not taken, loses no count. */
+static bool decides_counts(const struct collector_bpf *skeleton, const struct bpf_program *program)
+{
+	return bpf_program__autoload(program) && program != skeleton->progs.bpfstat_turn &&
+	       program != skeleton->progs.bpfstat_exec && program != skeleton->progs.bpfstat_fork;
+}
+
 uint64_t programs_recursion_misses(const struct programs *programs)
 {
 	struct bpf_program *program;
@@ -206,9 +234,7 @@ uint64_t programs_recursion_misses(const struct programs *programs)
 		struct bpf_prog_info info = { 0 };
 		__u32 size = sizeof(info);
 
-		/* A turn that ends unseen loses no count. */
-		if (bpf_program__autoload(program) &&
-		    program != programs->skeleton->progs.bpfstat_turn &&
+		if (decides_counts(programs->skeleton, program) &&
 		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
 			misses += info.recursion_misses;
 	}

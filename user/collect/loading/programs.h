@@ -11,6 +11,7 @@
 #include "collect/maps.h"
 
 struct bpf_link;
+struct bpf_map;
 struct collector_bpf;
 
 struct programs {
@@ -18,7 +19,8 @@ struct programs {
 	struct bpf_link *exec_link;
 	struct bpf_link *cgroup_link;
 	uint64_t map_bytes;
-	uint32_t kept_totals; /* a bit for each event_input of which this kernel has a total */
+	uint64_t uptime_offset_ns; /* from CLOCK_MONOTONIC to the hooks' clock; it may wrap */
+	uint32_t kept_totals;      /* a bit for each event_input of which this kernel has a total */
 };
 
 struct programs_options {
@@ -56,6 +58,7 @@ void programs_remove_piece_table(const struct programs *programs);
 int programs_add_target_cgroup(const struct programs *programs, uint64_t path_hash, uint32_t number,
 			       struct error *error);
 int programs_ringbuf_fd(const struct programs *programs);
+const struct bpf_map *programs_process_ring(const struct programs *programs);
 
 /* Every task of the caller's PID namespace, in order of tid, for the caller to free. */
 int programs_list_tasks(const struct programs *programs, struct task_record **records,

@@ -9,6 +9,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "collect/targets/cgroup_search.h"
 
 /* So that thousands of targets do not slow a snapshot down. */
 #define CHECKS_PER_SNAPSHOT 256
@@ -140,8 +141,24 @@ static int explain_absence(const struct cgroup_mount *mount, const char *name, s
 	if (mount->is_foreign)
 		return error_hint(error, "that is mounted from outside this cgroup namespace: "
 					 "name a folder there, not what /proc/PID/cgroup shows");
-	return error_hint(error, "a process's cgroup follows '%s' in /proc/PID/cgroup",
+	return error_hint(error,
+			  "name a running service, container or pod, or a path: "
+			  "a process's cgroup follows '%s' in /proc/PID/cgroup",
 			  is_v2 ? "0::" : "perf_event:");
+}
+
+static int add_by_search(struct cgroup_targets *targets, const char *name, struct error *error)
+{
+	const struct cgroup_mount *mount = targets->mount;
+	const char *path;
+
+	if (!targets->search)
+		targets->search = cgroup_search_new(mount, "");
+	if (cgroup_search_find(targets->search, name, &path, error))
+		return -1;
+	if (path && add_folder(targets, path + strlen(mount->prefix), name))
+		return 0;
+	return explain_absence(mount, name, error);
 }
 
 static int check_depth(const struct named_cgroup *named, struct error *error)
@@ -168,10 +185,14 @@ int cgroup_targets_resolve(struct cgroup_targets *targets, const struct target *
 	for (size_t i = 0; i < target->cgroup_count; i++) {
 		const char *name = target->cgroups[i];
 
-		if (!add_name(targets, name) &&
-		    !(target->cgroup_patterns && add_pattern(targets, name)))
-			return explain_absence(mount, name, error);
+		if (add_name(targets, name) ||
+		    (target->cgroup_patterns && add_pattern(targets, name)))
+			continue;
+		if (add_by_search(targets, name, error))
+			return -1;
 	}
+	cgroup_search_free(targets->search);
+	targets->search = NULL;
 	for (size_t i = 0; i < targets->named_count; i++)
 		if (check_depth(&targets->named[i], error))
 			return -1;
@@ -186,6 +207,7 @@ void cgroup_targets_free(struct cgroup_targets *targets)
 	}
 	for (size_t i = 0; i < targets->pattern_count; i++)
 		regfree(&targets->patterns[i]);
+	cgroup_search_free(targets->search);
 	list_clear(&targets->at_start);
 	list_clear(&targets->matches);
 	hashmap_clear(&targets->paths, NULL);

@@ -40,6 +40,7 @@ struct cgroup_targets {
 	size_t next_to_check;
 	regex_t *patterns;
 	size_t pattern_count;
+	struct cgroup_search *search; /* only while names are being resolved */
 
 	struct subtree_list at_start; /* those named, and what the patterns matched */
 	struct hashmap paths;         /* of those */

@@ -45,9 +45,10 @@ static void describe_threads(FILE *out, const struct target *target)
 	}
 }
 
-static void describe_command(FILE *out, char *const *argv)
+static void describe_command(FILE *out, const struct target *target)
 {
-	size_t room = COMMAND_LENGTH;
+	size_t room = target->hides_arguments ? 0 : COMMAND_LENGTH;
+	char *const *argv = target->command;
 
 	fputs(*argv, out);
 	while (*++argv && strlen(*argv) < room) {
@@ -65,7 +66,7 @@ char *target_describe(const struct target *target)
 	FILE *out = memory_check(open_memstream(&text, &size));
 
 	if (target->kind == TARGET_COMMAND)
-		describe_command(out, target->command);
+		describe_command(out, target);
 	else
 		describe_threads(out, target);
 	if (target->has_cpus) {

@@ -20,6 +20,7 @@ enum target_kind {
 struct target {
 	enum target_kind kind;
 	char *const *command; /* its argv, to describe it by */
+	bool hides_arguments;
 
 	const pid_t *pids; /* the id of any of its threads stands for the process */
 	size_t pid_count;

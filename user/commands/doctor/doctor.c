@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "commands/commands.h"
+#include "commands/doctor/containers.h"
 #include "commands/doctor/output.h"
 #include "commands/doctor/pmus.h"
 #include "commands/doctor/system.h"
@@ -78,6 +79,7 @@ static bool examine(const struct settings *settings)
 	struct verification verification;
 
 	doctor_examine_system(&command.doctor);
+	doctor_examine_containers(&command.doctor);
 	doctor_examine_pmus(&command.doctor);
 	diagnosis.can_count = !command.doctor.has_failure;
 	if (settings->verifies) {

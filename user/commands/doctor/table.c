@@ -8,7 +8,7 @@
 #include "commands/doctor/output.h"
 
 #define STATUS_COLUMNS 8
-#define CHECK_COLUMNS 14
+#define CHECK_COLUMNS 15
 /* Markdown's, so that the block keeps its lines where it is pasted. */
 #define FENCE "```"
 

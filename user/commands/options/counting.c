@@ -11,7 +11,6 @@
 
 #include "base/memory.h"
 #include "commands/policy.h"
-#include "model/rows/view.h"
 
 #define FIELD(name) offsetof(struct counting_options, name)
 #define ID_COUNT_LIMIT 65536
@@ -98,17 +97,6 @@ int take_cgroups(const struct option_use *use, void *field, struct error *error)
 		name += length + strspn(name + length, ", ");
 	} while (*name);
 	return 0;
-}
-
-int take_view(const struct option_use *use, void *field, struct error *error)
-{
-	const char *names[VIEW_GROUP + 1] = { 0 };
-	const struct option_spec spec = { .choices = names };
-
-	for (enum view_kind kind = 0; kind <= use->spec->max; kind++)
-		names[kind] =
-			dimensions[view_dimensions(&(struct view){ .kind = kind })->ids[0]].name;
-	return take_choice(&(struct option_use){ &spec, use->name, use->value }, field, error);
 }
 
 static int take_events(const struct option_use *use, void *field, struct error *error)
@@ -330,6 +318,7 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 
 	target->kind = target_kind_of(options);
 	target->command = options->session.command;
+	target->hides_arguments = options->labels.no_commands;
 	target->pids = options->pids.ids;
 	target->pid_count = options->pids.count;
 	target->tids = options->tids.ids;
@@ -339,6 +328,7 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 
 	policy_set_verbose(options->verbose);
 	options->session.command_open_files = policy_callers_open_files();
+	collector->name_rules = options->labels.name_rules;
 	collector->max_threads = (uint32_t)options->max_threads;
 	collector->without_read_value = no_read_value && !strcmp(no_read_value, "1");
 
@@ -365,6 +355,7 @@ int counting_options_sort_event(const struct counting_options *options, const ch
 
 void counting_options_free(struct counting_options *options)
 {
+	label_options_free(&options->labels);
 	event_list_free(&options->events);
 	text_list_free(&options->event_texts);
 	text_list_free(&options->cgroups);

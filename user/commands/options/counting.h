@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/parse.h"
 #include "collect/collector.h"
+#include "commands/options/labels.h"
 #include "commands/options/options.h"
 #include "events/event_list.h"
 #include "session/session.h"
@@ -44,6 +45,7 @@ struct counting_options {
 	bool all_cpus;
 	struct text_list event_texts;
 	struct event_request request;
+	struct label_options labels;
 	uint64_t max_threads;
 	bool verbose;
 };
@@ -55,8 +57,6 @@ extern const struct option_spec session_options[]; /* -I --max-threads -v */
 
 /* struct text_list: adds up to `max` distinct names, separated by commas. */
 option_taker take_cgroups;
-/* enum view_kind, up to `max`: by the name of the view's dimension. */
-option_taker take_view;
 
 /*
  * After parsing: refuses conflicts, fills in the target and parses the events. Without a target

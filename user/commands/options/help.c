@@ -43,7 +43,8 @@ static void print_options(const struct option_spec *spec)
 		column = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
 		column += printf("--%s", spec->name);
 		if (spec->value_name)
-			column += printf(" %s", spec->value_name);
+			column += spec->implied ? printf("[=%s]", spec->value_name) :
+						  printf(" %s", spec->value_name);
 		print_wrapped(spec->help, column);
 	}
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "commands/commands.h"
@@ -145,6 +146,12 @@ static int take_long(struct parser *parser, const char *argument)
 	use.spec = find(parser->syntax, name, &field);
 	if (!use.spec)
 		return refuse_unknown(parser, name);
+	if (!use.value && use.spec->implied && *parser->next &&
+	    !strcmp(*parser->next, use.spec->value_name))
+		log_warning("'%s' is taken as the COMMAND; as a value it would be %s=%s",
+			    *parser->next, name, *parser->next);
+	if (!use.value)
+		use.value = use.spec->implied;
 	if (use.spec->value_name)
 		return take_value(parser, use, field);
 	if (!use.value)

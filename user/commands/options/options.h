@@ -31,6 +31,7 @@ enum option_list {
 struct option_spec {
 	const char *name;       /* without the dashes; NULL ends a table */
 	const char *value_name; /* NULL for a flag */
+	const char *implied;    /* for a long option whose value can be left out, and so needs = */
 	const char *help;       /* wrapped when printed */
 	option_taker *take;
 	size_t offset; /* of its field in the group's settings */

@@ -30,7 +30,8 @@ static int on_started(void *context, struct error *error)
 {
 	const struct serve_command *serve = context;
 	char *folder = serve->settings.textfile ? textfile_folder(serve->settings.textfile) : NULL;
-	const int result = privileges_drop(folder, error);
+	const unsigned int labels = serve->settings.counting.collector.needs >> NEED_LABELS_SHIFT;
+	const int result = privileges_drop(folder, labels & LABELS_OF_RUNTIME, error);
 
 	free(folder);
 	return result;

@@ -13,6 +13,7 @@
 #define MAX_SERIES_LIMIT 1000000
 #define DEFAULT_EXPIRY_NS (NS_PER_SECOND * 60 * 10)
 #define EXPIRY_LIMIT_NS (NS_PER_SECOND * 60 * 60 * 24 * 365)
+#define LEVEL_NAMES "host, cgroup, process, thread, app and app_thread"
 #define SEPARATORS ", \t"
 
 static int take_listen(const struct option_use *use, void *field, struct error *error)
@@ -52,7 +53,7 @@ static int take_levels(const struct option_use *use, void *field, struct error *
 
 		if (!choose_level(field, word, length)) {
 			error_usage(error, "%s has no level '%.*s'", use->name, (int)length, word);
-			return error_hint(error, "choose among host, cgroup, process and thread");
+			return error_hint(error, "choose among " LEVEL_NAMES);
 		}
 		word += length;
 		word += strspn(word, SEPARATORS);
@@ -102,7 +103,7 @@ static const struct option_spec page_options[] = {
 	{
 		.name = "levels",
 		.value_name = "LIST",
-		.help = "some of host, cgroup, process and thread (default: all)",
+		.help = "some of " LEVEL_NAMES " (default: all but the last)",
 		.take = take_levels,
 		.offset = FIELD(series.levels),
 		.list = LIST_OF_WORDS,
@@ -118,6 +119,14 @@ static const struct option_spec page_options[] = {
 		.help = "keep the digits in the names of threads",
 		.take = take_flag,
 		.offset = FIELD(series.no_fold),
+	},
+	{
+		.name = "fold",
+		.value_name = "last",
+		.implied = "all",
+		.help = "each run of digits in the name of a thread is one *, as by default; or only the last",
+		.take = take_fold,
+		.offset = FIELD(counting.labels.fold),
 	},
 	{
 		.name = "max-series",
@@ -157,12 +166,20 @@ static const char notes[] =
 
 static int resolve_levels(struct series_options *series, struct error *error)
 {
-	if (!memchr(series->levels, true, sizeof(series->levels)))
-		memset(series->levels, true, sizeof(series->levels));
+	levels_default(series);
 	if (!series->with_tids || series->levels[LEVEL_THREAD])
 		return 0;
 	error_usage(error, "--tids labels the thread level, which --levels leaves out");
 	return error_hint(error, "add thread to --levels");
+}
+
+static int resolve_fold(struct series_options *series, enum fold asked, struct error *error)
+{
+	series->folds_last_only = asked == FOLD_LAST;
+	if (!series->no_fold || asked == FOLD_NONE)
+		return 0;
+	error_usage(error, "--fold and --no-fold exclude each other");
+	return error_hint(error, "leave one of them out");
 }
 
 static int resolve_server(struct serve_settings *settings, struct error *error)
@@ -193,6 +210,7 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 	const struct option_group groups[] = {
 		{ "Serving", serving_options, settings },
 		{ "Series", page_options, settings },
+		{ "Apps", naming_options, &settings->counting.labels },
 		{ "Targets", target_options, &settings->counting },
 		{ "Events", event_options, &settings->counting },
 		{ "Counting", session_options, &settings->counting },
@@ -212,11 +230,13 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 		.address = { LISTEN_DEFAULT_HOST, LISTEN_DEFAULT_PORT },
 	};
 	if (!options_parse(&syntax, argc, argv, error) ||
-	    resolve_levels(&settings->series, error) || resolve_server(settings, error) ||
-	    counting_options_resolve(&settings->counting, error))
+	    resolve_levels(&settings->series, error) ||
+	    resolve_fold(&settings->series, settings->counting.labels.fold, error) ||
+	    resolve_server(settings, error) || counting_options_resolve(&settings->counting, error))
 		return -1;
 	choose_collection(&settings->counting.collector, &settings->series);
-	return 0;
+	return label_options_check(&settings->counting.labels, settings->counting.collector.needs,
+				   error);
 }
 
 void serve_settings_free(struct serve_settings *settings)

@@ -207,6 +207,7 @@ void output_describe(const struct report_output *output, struct format_context *
 		read_first_line(output, context->first_line);
 	context->is_tty = !ioctl(output->fd, TIOCGWINSZ, &size);
 	context->width = size.ws_col;
+	context->height = size.ws_row;
 }
 
 int output_explain_failure(const struct report_output *output, struct error *error)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/log.h"
 #include "base/memory.h"
@@ -10,6 +11,10 @@
 #include "report/writer.h"
 
 #define PERCENT 100.0
+
+/* Headings, sums, the usual notes and a prompt. */
+#define LINES_BESIDE_ROWS 16
+#define FEWEST_ROWS 5
 
 struct reporter {
 	const struct stat_settings *settings;
@@ -28,6 +33,17 @@ struct reporter {
 	size_t least_certain_event;
 };
 
+/* The largest rows come first, and a build's are the answer: they must not scroll away. */
+static size_t fit_limit_to_screen(const struct report_output *output, size_t limit)
+{
+	struct format_context context = { 0 };
+
+	output_describe(output, &context);
+	if (!context.height)
+		return limit;
+	return MIN(limit, MAX(context.height, LINES_BESIDE_ROWS + FEWEST_ROWS) - LINES_BESIDE_ROWS);
+}
+
 struct reporter *reporter_new(const struct stat_settings *settings, struct report_output *output)
 {
 	const struct counting_options *counting = &settings->counting;
@@ -42,9 +58,12 @@ struct reporter *reporter_new(const struct stat_settings *settings, struct repor
 	reporter->context = (struct format_context){
 		.run = *run,
 		.interval_ns = counting->session.interval_ns,
+		.labels = *view_labels(&view),
 		.separator = settings->format.separator,
 		.cgroup_label = has_one_cgroup ? run->cgroups[0].label : NULL,
 	};
+	if (view.kind == VIEW_PROCESS && settings->limit == NOT_GIVEN)
+		view.limit = fit_limit_to_screen(output, view.limit);
 	view.places = run->places;
 	view.place_count = run->place_count;
 	view.cgroups = run->cgroups;

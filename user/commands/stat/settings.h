@@ -18,7 +18,7 @@
 /* One of several options that exclude each other. */
 struct view_choice {
 	const struct option_spec *option; /* NULL if none was given */
-	enum view_kind kind;
+	struct row_keys keys;
 };
 
 struct format_choice {

@@ -41,24 +41,25 @@ static int refuse_rival(const struct option_spec *earlier, const struct option_u
 }
 
 static int choose_view(const struct option_use *use, struct view_choice *choice,
-		       enum view_kind kind, struct error *error)
+		       const struct row_keys *keys, struct error *error)
 {
-	if (choice->kind != kind && refuse_rival(choice->option, use, "kind of row", error))
+	if (choice->keys.kind != keys->kind &&
+	    refuse_rival(choice->option, use, "kind of row", error))
 		return -1;
-	*choice = (struct view_choice){ use->spec, kind };
+	*choice = (struct view_choice){ use->spec, *keys };
 	return 0;
 }
 
 static int take_by(const struct option_use *use, void *field, struct error *error)
 {
-	int kind;
+	struct row_keys keys;
 
-	return take_view(use, &kind, error) ? -1 : choose_view(use, field, kind, error);
+	return take_row_keys(use, &keys, error) ? -1 : choose_view(use, field, &keys, error);
 }
 
 static int take_split(const struct option_use *use, void *field, struct error *error)
 {
-	return choose_view(use, field, use->spec->constant, error);
+	return choose_view(use, field, &(struct row_keys){ .kind = use->spec->constant }, error);
 }
 
 static int take_subtrees(const struct option_use *use, void *field, struct error *error)
@@ -67,7 +68,8 @@ static int take_subtrees(const struct option_use *use, void *field, struct error
 
 	if (take_cgroups(use, &settings->subtrees, error))
 		return -1;
-	return choose_view(use, &settings->view_choice, VIEW_SUBTREES, error);
+	return choose_view(use, &settings->view_choice, &(struct row_keys){ .kind = VIEW_SUBTREES },
+			   error);
 }
 
 static int choose_format(const struct option_use *use, struct format_choice *choice,
@@ -130,17 +132,13 @@ static int take_delay(const struct option_use *use, void *field, struct error *e
 static const struct option_spec row_options[] = {
 	{
 		.name = "by",
-		.value_name = "KEY",
-		.help = "a row for each thread (default), process, comm (the table's default with -r), cgroup or cpu",
+		.value_name = "KEYS",
+		.help = "a row for each thread (default), process or cpu; or for each comm (the table's default with -r), cgroup, " LABEL_KEYS
+			", or several of those",
 		.take = take_by,
 		.offset = FIELD(view_choice),
+		.list = LIST_OF_WORDS,
 		.max = VIEW_CPU,
-	},
-	{
-		.name = "fold",
-		.help = "with --by comm, each run of digits is one *",
-		.take = take_flag,
-		.offset = FIELD(view.fold),
 	},
 	{
 		.name = "comm",
@@ -359,7 +357,8 @@ static const char notes[] =
 	"\n"
 	"Examples:\n"
 	"  bpfstat -p $(pidof redis-server) --duration 10s\n"
-	"  bpfstat --by comm -- make -j8\n"
+	"  bpfstat --by process -- make -j8\n"
+	"  bpfstat -a --by app,container --duration 10s\n"
 	"  bpfstat -a --by cgroup -I 1000\n"
 	"\n"
 	"The other commands have their own --help. The manual is bpfstat(1).\n";
@@ -370,6 +369,8 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 		{ "Targets", target_options, &settings->counting },
 		{ "Events", event_options, &settings->counting },
 		{ "Rows", row_options, settings },
+		{ "Labels", view_label_options, &settings->counting.labels },
+		{ NULL, naming_options, &settings->counting.labels },
 		{ "Counting", session_options, &settings->counting },
 		{ NULL, time_options, settings },
 		{ "Report", report_options, settings },

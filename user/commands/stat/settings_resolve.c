@@ -98,26 +98,38 @@ static enum view_kind view_kind_of(const struct stat_settings *settings)
 
 	/* perf's formats have no row for idle time to go to. */
 	if (choice->option)
-		return format->is_perf && choice->kind == VIEW_CPU ? VIEW_WHOLE_CPU : choice->kind;
+		return format->is_perf && choice->keys.kind == VIEW_CPU ? VIEW_WHOLE_CPU :
+									  choice->keys.kind;
 	if (format->is_perf)
 		return VIEW_TOTAL;
 	/* Each run has new threads: only a name has a mean worth reading. */
-	return format->for_people && settings->repeat > 1 ? VIEW_COMM : VIEW_THREAD;
+	return format->for_people && settings->repeat > 1 &&
+			       !settings->counting.labels.shown.count ?
+		       VIEW_COMM :
+		       VIEW_THREAD;
 }
 
 static int refuse_view_conflicts(const struct stat_settings *settings, struct error *error)
 {
 	const struct view *view = &settings->view;
+	const bool is_perf = settings->format.format->is_perf;
 	const struct conflict conflicts[] = {
-		{ view->fold && view->kind != VIEW_COMM, "--fold needs --by comm",
-		  "add it, to get one row for each folded name" },
+		{ view->fold && !dimension_list_has(view_dimensions(view), DIMENSION_COMM),
+		  "--fold needs --by comm", "add it, to get one row for each folded name" },
 		{ view->comm_glob && view_is_of_cpus(view),
 		  "--comm excludes --by cpu, -A, --per-core and --per-socket, since threads are not kept per CPU",
 		  "name the threads with -p or -t, or the CPUs with -C" },
-		{ settings->format.format->is_perf &&
-			  (view->kind == VIEW_PROCESS || view->kind == VIEW_COMM),
+		{ view->condition_count && view_is_of_cpus(view),
+		  "--where excludes --by cpu, -A, --per-core and --per-socket, since threads are not kept per CPU",
+		  "name the threads with -p, -t or -G, or the CPUs with -C" },
+		{ is_perf && (view->kind == VIEW_PROCESS || view->kind == VIEW_COMM),
 		  "-x and -j have no rows by process or by comm",
 		  "use --per-thread, or --format csv or jsonl" },
+		{ is_perf && (view->kind == VIEW_GROUP || view->shown.count),
+		  "-x and -j have no labels", "use --format csv or jsonl" },
+		{ view->shown.count && view->kind != VIEW_THREAD && view->kind != VIEW_PROCESS,
+		  "--show needs rows of threads or processes",
+		  "to tell other rows apart by a label, add it to --by, as in --by comm,user" },
 		{ view->kind == VIEW_TOTAL && (settings->sort || settings->limit != NOT_GIVEN),
 		  "--sort and --limit need rows, and -x and -j give only totals",
 		  "add --per-thread" },
@@ -133,6 +145,11 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 	struct view *view = &settings->view;
 
 	view->kind = view_kind_of(settings);
+	view->dimensions = settings->view_choice.keys.dimensions;
+	label_options_apply(&counting->labels, view);
+	if (format->for_people && view->kind == VIEW_PROCESS && !counting->labels.no_commands)
+		dimension_list_add(&view->shown, DIMENSION_COMMAND);
+	view->with_lifetimes = view->kind == VIEW_PROCESS;
 	view->is_sorted = settings->sort;
 	view->limit = settings->limit == NOT_GIVEN ? format->default_limit : settings->limit;
 	/* perf lists every thread that it attached to, whether or not it ran. */
@@ -140,7 +157,9 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 			      (counting->pids.count || counting->tids.count);
 
 	counting->collector.needs = view_needs(view);
-	return refuse_view_conflicts(settings, error);
+	if (refuse_view_conflicts(settings, error))
+		return -1;
+	return label_options_check(&counting->labels, counting->collector.needs, error);
 }
 
 int stat_settings_find_sort_event(struct stat_settings *settings, struct error *error)

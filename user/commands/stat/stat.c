@@ -86,6 +86,18 @@ static int run_session(struct stat_command *stat, source_opener *open_source)
 	return result;
 }
 
+static int check_output(struct stat_command *stat)
+{
+	const struct format *format = stat->settings.format.format;
+	struct format_context context = { .labels = *view_labels(&stat->settings.view) };
+
+	output_describe(&stat->output, &context);
+	if (!format->check || !format->check(&context, &stat->error))
+		return 0;
+	output_close(&stat->output);
+	return -1;
+}
+
 static int run(struct stat_command *stat, int argc, char **argv, source_opener *open_source)
 {
 	if (stat_settings_parse(&stat->settings, argc, argv, &stat->error))
@@ -93,7 +105,7 @@ static int run(struct stat_command *stat, int argc, char **argv, source_opener *
 	policy_set_failure_status(failure_status(stat));
 	/* The output before the session: opening a FIFO waits, and signals must still end that. */
 	if (stat_settings_resolve(&stat->settings, &stat->error) ||
-	    output_open(&stat->output, &stat->settings.output, &stat->error))
+	    output_open(&stat->output, &stat->settings.output, &stat->error) || check_output(stat))
 		return -1;
 	return run_session(stat, open_source);
 }

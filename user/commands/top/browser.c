@@ -7,18 +7,20 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "commands/top/selection.h"
 
-void browser_init(struct browser *browser, const struct event_set *events, enum view_kind view,
-		  size_t sort_event)
+void browser_init(struct browser *browser, const struct event_set *events,
+		  const struct top_views *views, size_t sort_event)
 {
 	*browser = (struct browser){
-		.accumulator = accumulator_new(events, &(struct view){ .kind = 0 }),
-		.listings[0].view = view,
+		.views = *views,
+		.accumulator = accumulator_new(events, &views->items[0]),
+		.listings[0].view = views->first,
 		.event_count = events->count,
 		.sort_event = sort_event,
 	};
-	for (int kind = 1; kind < BROWSER_VIEWS; kind++)
-		accumulator_add_view(browser->accumulator, &(struct view){ .kind = kind });
+	for (size_t i = 1; i < views->count; i++)
+		accumulator_add_view(browser->accumulator, &views->items[i]);
 }
 
 static void close_listing(struct browser *browser)
@@ -31,8 +33,11 @@ void browser_free(struct browser *browser)
 	while (browser->depth)
 		close_listing(browser);
 	accumulator_free(browser->accumulator);
-	for (int kind = 0; kind < BROWSER_VIEWS; kind++)
-		report_free(browser->reports[kind]);
+	for (size_t i = 0; i < browser->views.count; i++) {
+		report_free(browser->reports[i]);
+		report_free(browser->sums[i]);
+		cumulation_free(&browser->cumulations[i]);
+	}
 	row_free(browser->matching);
 	free(browser->rows);
 }
@@ -44,45 +49,9 @@ const struct listing *browser_listing(const struct browser *browser)
 
 const struct report *browser_report(const struct browser *browser)
 {
-	return browser->reports[browser_listing(browser)->view];
-}
+	const enum top_view view = browser_listing(browser)->view;
 
-static bool belongs_to(const struct row *row, const struct row *parent)
-{
-	const struct process_key *process = &row->identity.process;
-
-	switch (parent->kind) {
-	case ROW_CGROUP:
-		return row->cgroup && !strcmp(row->cgroup, parent->cgroup);
-	case ROW_COMM:
-		return !strcmp(row->identity.comm, parent->identity.comm);
-	default:
-		/* Whatever program it runs, so that an exec does not empty the list. */
-		return process->global_pid == parent->identity.process.global_pid &&
-		       process->start_ns == parent->identity.process.start_ns;
-	}
-}
-
-static bool is_id(int32_t id, const char *text)
-{
-	char digits[sizeof("-2147483648")];
-
-	snprintf(digits, sizeof(digits), "%d", id);
-	return id > 0 && !strcmp(digits, text);
-}
-
-/* Only by what the row shows, or the user could not tell why it is there. */
-static bool passes(const struct row *row, const char *filter)
-{
-	const struct thread_identity *identity = &row->identity;
-
-	if (row->kind == ROW_CGROUP)
-		return strcasestr(row->cgroup, filter);
-	if (row->kind == ROW_THREAD &&
-	    (strcasestr(identity->process_comm, filter) || is_id(identity->tid, filter)))
-		return true;
-	return strcasestr(identity->comm, filter) ||
-	       (row->kind != ROW_COMM && is_id(identity->pid, filter));
+	return browser->shows_sums ? browser->sums[view] : browser->reports[view];
 }
 
 static void sum_rows(struct browser *browser, const struct report *report)
@@ -93,10 +62,18 @@ static void sum_rows(struct browser *browser, const struct report *report)
 	report_judge_row(report, browser->matching);
 }
 
+static struct report *sums_of(struct browser *browser, enum top_view view)
+{
+	if (!browser->sums[view] && browser->reports[view])
+		browser->sums[view] = cumulation_report(&browser->cumulations[view]);
+	return browser->sums[view];
+}
+
 static void select_rows(struct browser *browser)
 {
 	const struct listing *listing = browser_listing(browser);
-	struct report *report = browser->reports[listing->view];
+	struct report *report = browser->shows_sums ? sums_of(browser, listing->view) :
+						      browser->reports[listing->view];
 
 	if (!report)
 		return;
@@ -107,8 +84,9 @@ static void select_rows(struct browser *browser)
 	for (size_t i = 0; i < report->row_count; i++) {
 		const struct row *row = report->rows[i];
 
-		if ((!listing->parent || belongs_to(row, listing->parent)) &&
-		    passes(row, listing->filter))
+		if ((!listing->parent ||
+		     row_belongs_to(row, listing->parent, listing->parent_view)) &&
+		    row_passes(row, &report->view, listing->filter))
 			browser->rows[browser->row_count++] = row;
 	}
 	row_free(browser->matching);
@@ -118,31 +96,52 @@ static void select_rows(struct browser *browser)
 	browser_move(browser, 0);
 }
 
+/* A pause holds the sums too, which go on growing behind it. */
+static void hold_sums(struct browser *browser)
+{
+	for (size_t i = 0; browser->paused && i < browser->views.count; i++)
+		sums_of(browser, i);
+}
+
+static void take_report(struct browser *browser, enum top_view view, struct report *report)
+{
+	cumulation_add(&browser->cumulations[view], report);
+	if (browser->paused && browser->reports[view]) {
+		report_free(report);
+		return;
+	}
+	report_free(browser->reports[view]);
+	report_free(browser->sums[view]);
+	browser->reports[view] = report;
+	browser->sums[view] = NULL;
+}
+
 void browser_add(struct browser *browser, const struct snapshot *snapshot, bool ends_interval)
 {
-	struct report *reports[BROWSER_VIEWS];
+	struct report *reports[TOP_VIEW_LIMIT];
 
 	accumulator_add(browser->accumulator, snapshot, ends_interval);
 	if (!ends_interval)
 		return;
 	accumulator_reports(browser->accumulator, reports);
-	for (int kind = 0; kind < BROWSER_VIEWS; kind++) {
-		if (browser->paused && browser->reports[kind]) {
-			report_free(reports[kind]);
-		} else {
-			report_free(browser->reports[kind]);
-			browser->reports[kind] = reports[kind];
-		}
-	}
+	hold_sums(browser);
+	for (size_t i = 0; i < browser->views.count; i++)
+		take_report(browser, i, reports[i]);
 	select_rows(browser);
 }
 
-void browser_set_view(struct browser *browser, enum view_kind view)
+void browser_set_view(struct browser *browser, enum top_view view)
 {
 	while (browser->depth)
 		close_listing(browser);
 	browser->listings[0].view = view;
 	browser->listings[0].cursor = 0;
+	select_rows(browser);
+}
+
+void browser_toggle_sums(struct browser *browser)
+{
+	browser->shows_sums = !browser->shows_sums;
 	select_rows(browser);
 }
 
@@ -174,19 +173,23 @@ void browser_move(struct browser *browser, long distance)
 void browser_open(struct browser *browser)
 {
 	const struct listing *listing = browser_listing(browser);
+	const struct view *view = &browser->views.items[listing->view];
+	const bool splits_processes = listing->view == TOP_PROCESSES ||
+				      dimension_list_has(view_dimensions(view), DIMENSION_COMM);
 	const struct row *row;
 	struct labels labels;
 	struct row *parent;
 
-	if (!browser->row_count || listing->view == VIEW_THREAD)
+	if (!browser->row_count || listing->view == TOP_THREADS)
 		return;
 	row = browser->rows[listing->cursor];
 	parent = row_new(row->kind, 0);
 	labels = row_labels(row);
 	row_set_labels(parent, &labels);
 	browser->listings[++browser->depth] = (struct listing){
-		.view = row->kind == ROW_CGROUP ? VIEW_PROCESS : VIEW_THREAD,
+		.view = splits_processes ? TOP_THREADS : TOP_PROCESSES,
 		.parent = parent,
+		.parent_view = view,
 	};
 	select_rows(browser);
 }

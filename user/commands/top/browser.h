@@ -6,31 +6,35 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "commands/top/views.h"
 #include "model/rows/accumulator.h"
-#include "model/rows/report.h"
+#include "model/rows/cumulation.h"
 
-/* Thread, process, comm and cgroup. */
-#define BROWSER_VIEWS (VIEW_CGROUP + 1)
 #define FILTER_SIZE 64
-/* A cgroup, one of its processes, and its threads. */
+/* A cgroup or a group, one of its processes, and its threads. */
 #define BROWSER_DEPTH 3
 
 /* One list of rows. Opening a row stacks another on it. */
 struct listing {
-	enum view_kind view;
+	enum top_view view;
 	struct row *parent; /* a copy of the row that was opened, without its counts; or NULL */
+	const struct view *parent_view;
 	char filter[FILTER_SIZE];
 	size_t cursor;
 };
 
 struct browser {
+	struct top_views views;
 	struct accumulator *accumulator;
-	struct report *reports[BROWSER_VIEWS]; /* NULL before the first interval ends */
+	struct report *reports[TOP_VIEW_LIMIT]; /* NULL before the first interval ends */
+	struct cumulation cumulations[TOP_VIEW_LIMIT];
+	struct report *sums[TOP_VIEW_LIMIT]; /* of those, as of `reports`; NULL until needed */
 	struct listing listings[BROWSER_DEPTH];
 	size_t depth;
 	size_t event_count;
 	size_t sort_event;
-	bool paused; /* intervals are counted, and thrown away */
+	bool paused; /* intervals go only into the cumulations */
+	bool shows_sums;
 
 	/* What the present listing comes to. */
 	const struct row **rows;
@@ -39,8 +43,8 @@ struct browser {
 	struct row *matching; /* their sum; NULL unless a parent or a filter selects them */
 };
 
-void browser_init(struct browser *browser, const struct event_set *events, enum view_kind view,
-		  size_t sort_event);
+void browser_init(struct browser *browser, const struct event_set *events,
+		  const struct top_views *views, size_t sort_event);
 void browser_free(struct browser *browser);
 
 void browser_add(struct browser *browser, const struct snapshot *snapshot, bool ends_interval);
@@ -50,14 +54,16 @@ const struct listing *browser_listing(const struct browser *browser);
 const struct report *browser_report(const struct browser *browser);
 
 /* Closes any open row, and keeps the filter of the outermost listing. */
-void browser_set_view(struct browser *browser, enum view_kind view);
-/* Keeps the rows whose name, process, id or cgroup holds the text, in any letter case. */
+void browser_set_view(struct browser *browser, enum top_view view);
+/* Between the last interval and the sums since the start. */
+void browser_toggle_sums(struct browser *browser);
+/* Keeps the rows whose name, process, id, cgroup or a label holds the text, in any letter case. */
 void browser_set_filter(struct browser *browser, const char *filter);
 /* Sorts by the event so many columns to the right, going round. */
 void browser_step_sort(struct browser *browser, int step);
 /* Stops at either end. */
 void browser_move(struct browser *browser, long distance);
-/* Opens the row at the cursor: a cgroup into its processes, a process or a name into threads. */
+/* Opens the row at the cursor: into threads if it goes by a process or a name, else processes. */
 void browser_open(struct browser *browser);
 /* Clears the filter, or without one, closes the open row. */
 void browser_back(struct browser *browser);

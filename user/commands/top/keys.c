@@ -82,21 +82,14 @@ static void press_in_filter(struct top_screen *screen, int key)
 /* False if the key does not change which listing is shown. */
 static bool change_listing(struct browser *browser, int key)
 {
-	static const char view_keys[BROWSER_VIEWS] = {
-		[VIEW_THREAD] = 't',
-		[VIEW_PROCESS] = 'p',
-		[VIEW_COMM] = 'n',
-		[VIEW_CGROUP] = 'c',
-	};
+	const int view = top_views_find(&browser->views, key);
 
-	for (int view = 0; view < BROWSER_VIEWS; view++) {
-		if (key == view_keys[view]) {
-			browser_set_view(browser, view);
-			return true;
-		}
-	}
-	if (key == '\t')
-		browser_set_view(browser, (browser->listings[0].view + 1) % BROWSER_VIEWS);
+	if (view >= 0)
+		browser_set_view(browser, view);
+	else if (key == '\t')
+		browser_set_view(browser, (browser->listings[0].view + 1) % browser->views.count);
+	else if (key == 'S')
+		browser_toggle_sums(browser);
 	else if (is_enter(key))
 		browser_open(browser);
 	else if (key == ESCAPE || is_backspace(key))

@@ -9,20 +9,23 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/table/cgroup_name.h"
+#include "commands/top/summary.h"
 #include "report/table/notes.h"
-#include "report/table/quantity.h"
 
 /* Sums give way when they would leave fewer rows than this. */
 #define MIN_PAGE_ROWS 3
-#define MAX_SUMS 4
+#define MAX_SUMS 5
+/* With fewer lines, the one on the host gives way to a row. */
+#define HOST_LINE_HEIGHT 16
 
 static const char keys_help[] = "t p n c      threads, processes, names, cgroups (or Tab)\n"
+				"a v o b      apps, services, pods, the keys of --by\n"
+				"S            sums since the start, or the last interval\n"
 				"Up Down      move (or PgUp PgDn Home End)\n"
-				"Enter        open a process, name or cgroup\n"
+				"Enter        open a row into its processes or threads\n"
 				"Esc          clear the filter, or go back\n"
 				"Left Right   sort by another event (or < >)\n"
-				"/            filter by name or id\n"
+				"/            filter by name, id or any label\n"
 				"Space        pause, or go on\n"
 				"h            this help; any key closes it\n"
 				"q            quit\n";
@@ -59,42 +62,8 @@ static void draw_made_line(int y, attr_t attributes, char *line)
 /* Frees the text, which is untrusted. */
 static void draw_text(int y, attr_t attributes, char *text)
 {
-	draw_made_line(y, attributes, text_fit(text, SIZE_MAX));
+	draw_made_line(y, attributes, text_fit(text, (size_t)COLS));
 	free(text);
-}
-
-static char *describe_scope(const struct top_screen *screen, const struct row *parent)
-{
-	if (!parent)
-		return xstrdup(screen->run.target);
-	if (parent->kind == ROW_CGROUP)
-		return cgroup_short_name(parent->cgroup);
-	if (parent->kind == ROW_COMM || parent->identity.pid == ID_HIDDEN)
-		return xstrdup(cell_name(&parent->identity));
-	return xasprintf("process %d (%s)", parent->identity.pid, parent->identity.comm);
-}
-
-static char *make_title(const struct top_screen *screen, const struct report *report)
-{
-	static const char *const nouns[BROWSER_VIEWS][2] = {
-		[VIEW_THREAD] = { "thread", "threads" },
-		[VIEW_PROCESS] = { "process", "processes" },
-		[VIEW_COMM] = { "name", "names" },
-		[VIEW_CGROUP] = { "cgroup", "cgroups" },
-	};
-	const struct browser *browser = &screen->browser;
-	const struct listing *listing = browser_listing(browser);
-	char *scope = describe_scope(screen, listing->parent);
-	char *title =
-		xasprintf("%s%s: %s %s %s in %s, sorted by %s", browser->paused ? "PAUSED  " : "",
-			  scope, quantity_exact(browser->row_count).text,
-			  nouns[listing->view][browser->row_count != 1],
-			  listing->filter[0] ? "matched" : "ran",
-			  quantity_time((double)report->counted_ns).text,
-			  report->events.infos[browser->sort_event].key);
-
-	free(scope);
-	return title;
 }
 
 static bool has_mark(const struct notes *notes, const char *mark)
@@ -149,15 +118,16 @@ static void draw_footer(const struct top_screen *screen)
 	else
 		draw_line(
 			y, A_NORMAL,
-			"q quit  h help  t p n c view  Enter open  < > sort  / filter  Space pause");
+			"q quit  h help  t p n c a v o view  Enter open  < > sort  / filter  Space pause  S sums");
 }
 
 /* The most important first. */
 static size_t list_sums(const struct browser *browser, const struct report *report,
 			const struct row *sums[MAX_SUMS])
 {
-	const struct row *all[MAX_SUMS] = { report->total, browser->matching, report->idle,
-					    report->unattributed };
+	const struct row *all[MAX_SUMS] = { report->total,
+					    browser->matching ? browser->matching : report->matched,
+					    report->other, report->idle, report->unattributed };
 	size_t count = 0;
 
 	for (size_t i = 0; i < MAX_SUMS; i++)
@@ -171,12 +141,13 @@ static void measure(struct top_screen *screen, const struct report *report)
 {
 	const struct browser *browser = &screen->browser;
 	size_t cursor = browser_listing(browser)->cursor;
+	const bool has_extras = browser_listing(browser)->view <= TOP_PROCESSES;
 	size_t reach = (size_t)LINES;
 	const struct row *sums[MAX_SUMS];
 	size_t sum_count = list_sums(browser, report, sums);
 
 	if (!screen->layout)
-		screen->layout = layout_new(report);
+		screen->layout = layout_new(report, has_extras ? &browser->views.extras : NULL);
 	for (size_t i = cursor - MIN(cursor, reach); i < MIN(cursor + reach, browser->row_count);
 	     i++)
 		layout_measure(screen->layout, report, browser->rows[i]);
@@ -231,14 +202,16 @@ static void draw_listing(struct top_screen *screen, const struct report *report)
 	struct field sort_field = { FIELD_EVENT, screen->browser.sort_event };
 	struct placement sorted;
 	size_t blocks;
-	int top;
+	int top = 0;
 
 	measure(screen, report);
 	blocks = layout_fit(screen->layout, (size_t)COLS);
 	layout_find(screen->layout, &sort_field, &sorted);
-	draw_text(0, A_BOLD, make_title(screen, report));
-	draw_made_line(1, A_NORMAL, make_legend(screen, report, sorted.block, blocks));
-	top = draw_headings(screen->layout, &sorted, 2);
+	draw_text(top++, A_BOLD, summary_of_listing(&screen->browser, screen->run.target));
+	if (LINES >= HOST_LINE_HEIGHT)
+		draw_text(top++, A_NORMAL, summary_of_host(&screen->browser));
+	draw_made_line(top++, A_NORMAL, make_legend(screen, report, sorted.block, blocks));
+	top = draw_headings(screen->layout, &sorted, top);
 	draw_rows(screen, report, sorted.block, top, draw_sums(screen, report, sorted.block, top));
 }
 
@@ -247,7 +220,10 @@ static char *make_help(const struct top_screen *screen, const struct report *rep
 	struct note help = { .text = xasprintf("%s\n", keys_help) };
 	struct notes notes = { 0 };
 
-	notes_add(&notes, "", "Counts are of the last interval. CPU%% is the share of one CPU.");
+	notes_add(&notes, "", "Counts are %s. CPU%% is the share of one CPU.",
+		  screen->browser.shows_sums ? "sums since the start" : "of the last interval");
+	if (report && report->is_cumulative && report->other)
+		notes_add(&notes, "", "(other) includes the rows that there was no room to keep.");
 	notes_on_scope(&notes, screen->run.event_note, screen->run.uncounted_descendants);
 	if (report) {
 		notes_explain(&notes, report);

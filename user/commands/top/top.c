@@ -13,17 +13,20 @@
 
 struct top_settings {
 	struct counting_options counting;
-	enum view_kind view;
+	struct row_keys keys;
 	const char *sort;
+	struct top_views views;
 };
 
 static const struct option_spec top_options[] = {
 	{ .name = "by",
-	  .value_name = "KEY",
-	  .help = "start with a row for each thread (the default), process, comm or cgroup",
-	  .take = take_view,
-	  .offset = offsetof(struct top_settings, view),
-	  .max = BROWSER_VIEWS - 1 },
+	  .value_name = "KEYS",
+	  .help = "start with a row for each thread (the default), process, comm, cgroup, " LABEL_KEYS
+		  ", or several of those",
+	  .take = take_row_keys,
+	  .offset = offsetof(struct top_settings, keys),
+	  .list = LIST_OF_WORDS,
+	  .max = VIEW_CGROUP },
 	{ .name = "sort",
 	  .value_name = "EVENT",
 	  .help = "start sorted by this event; the default is the first",
@@ -32,6 +35,20 @@ static const struct option_spec top_options[] = {
 	{ 0 },
 };
 
+static int resolve_views(struct top_settings *settings, struct error *error)
+{
+	struct collector_options *collector = &settings->counting.collector;
+	const struct label_options *labels = &settings->counting.labels;
+	struct view first = { .kind = settings->keys.kind,
+			      .dimensions = settings->keys.dimensions };
+
+	label_options_apply(labels, &first);
+	top_views_init(&settings->views, &first, !labels->no_commands);
+	collector->needs |= top_views_needs(&settings->views);
+	collector->cgroups_are_optional = !(view_needs(&first) & NEED_CGROUPS);
+	return label_options_check(labels, collector->needs, error);
+}
+
 static int read_settings(struct top_settings *settings, int argc, char **argv, struct error *error)
 {
 	const struct option_group groups[] = {
@@ -39,6 +56,8 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 		{ "Events", event_options, &settings->counting },
 		{ "Counting", session_options, &settings->counting },
 		{ "Screen", top_options, settings },
+		{ "Labels", view_label_options, &settings->counting.labels },
+		{ NULL, naming_options, &settings->counting.labels },
 	};
 	const struct command_syntax syntax = {
 		.name = "bpfstat top",
@@ -53,10 +72,7 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 	if (!options_parse(&syntax, argc, argv, error) ||
 	    counting_options_resolve(&settings->counting, error))
 		return -1;
-	for (int kind = 0; kind < BROWSER_VIEWS; kind++)
-		settings->counting.collector.needs |= view_needs(&(struct view){ .kind = kind });
-	settings->counting.collector.cgroups_are_optional = settings->view != VIEW_CGROUP;
-	return 0;
+	return resolve_views(settings, error);
 }
 
 static int redraw(void *screen, struct error *error)
@@ -110,7 +126,7 @@ static int show(const struct top_settings *settings, size_t sort_event, struct e
 	struct session_result result;
 	int failed;
 
-	browser_init(&screen.browser, &run->events, settings->view, sort_event);
+	browser_init(&screen.browser, &run->events, &settings->views, sort_event);
 	policy_divert_warnings(screen.warning);
 	failed = counting_run(&settings->counting, &client, &result, error);
 	policy_divert_warnings(NULL);

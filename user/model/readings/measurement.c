@@ -42,6 +42,7 @@ const char *reason_name(enum reason reason)
 		"paused-exec",
 		"cgroup-move",
 		"unnamed-cgroup",
+		"unknown-label",
 	};
 
 	return names[__builtin_ffs((int)reason)];
@@ -160,8 +161,8 @@ static enum reason reason_for_gap(const struct reading *raw)
 static enum reason reason_for_doubt(unsigned int reasons)
 {
 	static const enum reason ranking[] = {
-		REASON_TABLE_FULL,    REASON_UNNAMED_CGROUP, REASON_PAUSED_EXEC,
-		REASON_MISSED_SWITCH, REASON_CGROUP_MOVE,
+		REASON_TABLE_FULL,  REASON_UNNAMED_CGROUP, REASON_UNKNOWN_LABEL,
+		REASON_PAUSED_EXEC, REASON_MISSED_SWITCH,  REASON_CGROUP_MOVE,
 	};
 
 	for (size_t i = 0; reasons && i < ARRAY_SIZE(ranking); i++)

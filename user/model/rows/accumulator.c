@@ -22,6 +22,7 @@ struct accumulator {
 	struct registry registry;
 	uint64_t snapshot_number;
 	bool splits_by_cgroup;
+	unsigned int splitting_labels;
 	bool lists_sleepers;
 
 	/* The period so far. Threads that have exited are already in the groupings' rows. */
@@ -70,6 +71,7 @@ void accumulator_add_view(struct accumulator *accumulator, const struct view *vi
 		reallocarray(accumulator->groupings, index + 1, sizeof(struct grouping)));
 	grouping_open(&accumulator->groupings[index], &accumulator->events, view);
 	accumulator->splits_by_cgroup |= accumulator->groupings[index].is_by_cgroup;
+	accumulator->splitting_labels |= accumulator->groupings[index].splitting_labels;
 	accumulator->lists_sleepers |= view->with_sleepers;
 }
 
@@ -80,6 +82,7 @@ static void drop_shares(struct accumulator *accumulator, struct thread *thread)
 
 		thread->shares = share->next;
 		registry_release_cgroup(&accumulator->registry, share->cgroup);
+		label_set_release(share->labels);
 		free(share->usage.samples);
 		free(share);
 	}
@@ -130,23 +133,37 @@ static void enqueue(struct thread_queue *queue, struct thread *thread)
 	thread->is_queued = true;
 }
 
+/* Takes the sample's share out of the thread's list, or makes one. */
+static struct share *take_share(struct accumulator *accumulator, struct thread *thread,
+				const struct thread_sample *sample)
+{
+	const char *path = accumulator->splits_by_cgroup ? sample->cgroup : NULL;
+	struct share *share;
+
+	for (struct share **link = &thread->shares; (share = *link); link = &share->next) {
+		if (is_same_cgroup(share->cgroup, path) &&
+		    label_set_continues(share->labels, sample->labels,
+					accumulator->splitting_labels)) {
+			*link = share->next;
+			return share;
+		}
+	}
+	share = xcalloc(1, sizeof(*share) + accumulator->events.count * sizeof(struct reading));
+	share->cgroup = registry_hold_cgroup(&accumulator->registry, path);
+	share->usage.readings = (struct reading *)(share + 1);
+	return share;
+}
+
+/* The latest goes first, since a row shows the labels of its first member. */
 static void add_to_share(struct accumulator *accumulator, struct thread *thread,
 			 const struct thread_sample *sample)
 {
-	const size_t event_count = accumulator->events.count;
-	const char *path = accumulator->splits_by_cgroup ? sample->cgroup : NULL;
-	struct share *share = thread->shares;
+	struct share *share = take_share(accumulator, thread, sample);
 
-	while (share && !is_same_cgroup(share->cgroup, path))
-		share = share->next;
-	if (!share) {
-		share = xcalloc(1, sizeof(*share) + event_count * sizeof(struct reading));
-		share->next = thread->shares;
-		share->cgroup = registry_hold_cgroup(&accumulator->registry, path);
-		share->usage.readings = (struct reading *)(share + 1);
-		thread->shares = share;
-	}
-	usage_add(&share->usage, &sample->usage, event_count);
+	share->next = thread->shares;
+	thread->shares = share;
+	label_set_assign(&share->labels, sample->labels);
+	usage_add(&share->usage, &sample->usage, accumulator->events.count);
 }
 
 /* Most threads have one sample in a period. If that is about to end, there is nothing to add up. */
@@ -174,7 +191,7 @@ static void group_thread(struct accumulator *accumulator, struct thread *thread)
 	struct share only = { 0 };
 
 	if (sample)
-		only = (struct share){ NULL, sample->cgroup, sample->usage };
+		only = (struct share){ NULL, sample->cgroup, sample->labels, sample->usage };
 	for (size_t i = 0; i < accumulator->view_count; i++)
 		grouping_add_thread(&accumulator->groupings[i], thread,
 				    sample ? &only : thread->shares);
@@ -248,6 +265,8 @@ static void extend_period(struct report *report, const struct snapshot *snapshot
 {
 	report->time_ns = snapshot->time_ns;
 	report->realtime_ns = snapshot->realtime_ns;
+	report->uptime_ns = snapshot->uptime_ns;
+	report->booted_ns = snapshot->booted_ns;
 	report->period_ns = add_saturating(report->period_ns, snapshot->period_ns);
 	report->counted_ns = add_saturating(report->counted_ns, snapshot->counted_ns);
 	report->cpu_count = snapshot->cpu_count;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Adds up any number of snapshots into the report of one period, in one view or several. Each
- * thread is scaled once, over the whole period, and goes by the names that it has at the end.
+ * share of a thread is scaled once, over the whole period, and goes by its names at the end.
  * Memory grows with live threads and with the views' rows.
  */
 #ifndef BPFSTAT_MODEL_ROWS_ACCUMULATOR_H

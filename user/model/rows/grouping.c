@@ -33,7 +33,8 @@ void grouping_open(struct grouping *grouping, const struct event_set *events,
 		   const struct view *view)
 {
 	*grouping = (struct grouping){
-		.is_by_cgroup = view_needs(view) & NEED_CGROUPS,
+		.is_by_cgroup = view_splits_by_cgroup(view),
+		.splitting_labels = view_splitting_labels(view),
 		.sum.readings = xcalloc(events->count, sizeof(struct reading)),
 		.cpu_totals = row_new(ROW_TOTAL, events->count),
 	};
@@ -45,25 +46,39 @@ void grouping_note_snapshot(struct grouping *grouping, const struct snapshot *sn
 {
 	add_subtrees(grouping, snapshot->matches, snapshot->match_count);
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
-		usage_doubt(&grouping->index.report->unattributed_doubt,
+		usage_doubt(&grouping->index.report->doubts[DOUBT_UNATTRIBUTED],
 			    &snapshot->cpus[i].unattributed, REASON_TABLE_FULL,
 			    event_count_of(grouping));
 }
 
-/* Below a target, a cgroup without a name is still known to be in that subtree. */
-static bool is_unnamed(const struct grouping *grouping, const char *cgroup)
+/* Why the row that these labels lead to may be the wrong one; or REASON_NONE. */
+static enum reason reason_to_doubt_row(const struct view *view, const struct labels *labels)
 {
-	if (!grouping->is_by_cgroup || !cgroup)
-		return false;
-	if (grouping->index.report->view.kind != VIEW_SUBTREES && *cgroup == '/')
-		cgroup = strrchr(cgroup, '/') + 1;
-	return !strcmp(cgroup, CGROUP_UNKNOWN);
+	const struct dimension_list *list = view_dimensions(view);
+
+	/* Below a target, a cgroup without a name is still known to be in that subtree. */
+	if (view->kind == VIEW_SUBTREES && labels->cgroup && *labels->cgroup == '/')
+		return REASON_NONE;
+	for (size_t i = 0; i < list->count; i++)
+		if (dimension_is_unknown(list->ids[i], labels))
+			return list->ids[i] == DIMENSION_CGROUP ? REASON_UNNAMED_CGROUP :
+								  REASON_UNKNOWN_LABEL;
+	return REASON_NONE;
+}
+
+static struct labels labels_of(const struct thread *thread)
+{
+	return (struct labels){ thread->identity, thread->cgroup, .set = thread->labels };
+}
+
+static enum match judge(const struct report *report, const struct labels *labels)
+{
+	return report->matched ? view_judge(&report->view, labels) : MATCH_YES;
 }
 
 /* The thread that is being added. */
 struct member {
 	const struct thread *thread;
-	bool is_kept;
 	uint64_t on_cpu_ns;
 	struct indexed_row total;
 	struct indexed_row matched;
@@ -105,9 +120,8 @@ static void join_subtrees(struct grouping *grouping, const char *path, const str
 }
 
 static struct indexed_row *row_of(struct grouping *grouping, const struct thread *thread,
-				  const char *cgroup)
+				  struct labels labels)
 {
-	struct labels labels = { thread->identity, .cgroup = cgroup };
 	struct indexed_row *indexed;
 	struct row *row;
 
@@ -126,40 +140,67 @@ static struct indexed_row *row_of(struct grouping *grouping, const struct thread
 	memcpy(row->identity.comm, thread->process_name, THREAD_NAME_SIZE);
 	indexed->has_leader |= identity_is_leader(&thread->identity);
 	row->exited |= thread->ends_process;
+	row->ended_ns = MAX(row->ended_ns, thread->ended_ns);
 	return indexed;
 }
 
-static void join_own_row(struct grouping *grouping, const struct member *member, const char *cgroup,
-			 const struct usage *usage)
+static void join_own_row(struct grouping *grouping, const struct member *member,
+			 const struct labels *labels, const struct usage *usage)
 {
-	struct indexed_row *indexed = row_of(grouping, member->thread, cgroup);
+	struct indexed_row *indexed = row_of(grouping, member->thread, *labels);
 
 	join(grouping, indexed, usage);
 	indexed->row->busiest_ns = MAX(indexed->row->busiest_ns, member->on_cpu_ns);
 }
 
-static void add_usage(struct grouping *grouping, struct member *member, const char *cgroup,
+static void note_doubts(struct report *report, const struct labels *labels, enum match match,
+			const struct usage *usage)
+{
+	const enum reason reason = reason_to_doubt_row(&report->view, labels);
+
+	if (match == MATCH_UNKNOWN)
+		usage_doubt(&report->doubts[DOUBT_UNDECIDED], usage, REASON_UNKNOWN_LABEL,
+			    report->events.count);
+	else if (match == MATCH_YES && reason)
+		usage_doubt(&report->doubts[DOUBT_UNNAMED], usage, reason, report->events.count);
+}
+
+static void add_usage(struct grouping *grouping, struct member *member, const struct labels *labels,
 		      const struct usage *usage)
 {
 	struct report *report = grouping->index.report;
 	const struct view *view = &report->view;
+	enum match match;
 
 	if (!usage_shows_a_run(usage, report->events.count))
 		return;
+	match = judge(report, labels);
 	worst_hit_consider_thread(report, &member->thread->identity, usage);
-	if (member->is_kept && is_unnamed(grouping, cgroup))
-		usage_doubt(&report->unnamed_doubt, usage, REASON_UNNAMED_CGROUP,
-			    report->events.count);
+	note_doubts(report, labels, match, usage);
 	clustering_add_thread(&report->clustering, usage);
 	join(grouping, &member->total, usage);
-	if (member->is_kept && member->matched.row)
+	if (match == MATCH_YES && member->matched.row)
 		join(grouping, &member->matched, usage);
-	if (!member->is_kept)
+	if (match != MATCH_YES)
 		join_other(grouping, usage);
 	else if (view->kind == VIEW_SUBTREES)
-		join_subtrees(grouping, cgroup ? cgroup : "/", usage);
+		join_subtrees(grouping, labels->cgroup ? labels->cgroup : "/", usage);
 	else if (view->kind != VIEW_TOTAL && !view_is_of_cpus(view))
-		join_own_row(grouping, member, cgroup, usage);
+		join_own_row(grouping, member, labels, usage);
+}
+
+/* A share has the thread's latest labels, unless those would take it to another row. */
+static void add_share(struct grouping *grouping, struct member *member, const struct share *share)
+{
+	struct labels labels = labels_of(member->thread);
+
+	if (grouping->is_by_cgroup && !is_same_cgroup(share->cgroup, labels.cgroup)) {
+		labels.cgroup = share->cgroup;
+		labels.set = share->labels;
+	} else if (!label_set_continues(share->labels, labels.set, grouping->splitting_labels)) {
+		labels.set = share->labels;
+	}
+	add_usage(grouping, member, &labels, &share->usage);
 }
 
 /* A thread is scaled as a whole wherever its shares go to one row. */
@@ -174,11 +215,13 @@ static const struct usage *sum_of_shares(struct grouping *grouping, const struct
 }
 
 /* A thread that did not run, or is hidden, can still name its process, or end it. */
-static bool has_row_in_any_case(const struct view *view, const struct member *member)
+static bool has_row_in_any_case(const struct report *report, const struct thread *thread,
+				const struct labels *labels)
 {
-	if (view->kind == VIEW_PROCESS)
-		return member->is_kept || member->thread->ends_process;
-	return view->kind == VIEW_THREAD && view->with_sleepers && member->is_kept;
+	if (report->view.kind == VIEW_PROCESS)
+		return thread->ends_process || judge(report, labels) == MATCH_YES;
+	return report->view.kind == VIEW_THREAD && report->view.with_sleepers &&
+	       judge(report, labels) == MATCH_YES;
 }
 
 void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
@@ -186,29 +229,29 @@ void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
 {
 	const struct report *report = grouping->index.report;
 	const struct usage *sum = sum_of_shares(grouping, shares);
+	const struct labels labels = labels_of(thread);
 	struct member member = {
 		.thread = thread,
-		.is_kept = !report->matched || view_keeps_thread(&report->view, &thread->identity),
 		.on_cpu_ns = sum->on_cpu_ns,
 		.total.row = report->total,
 		.matched.row = report->matched,
 	};
 
 	grouping->members++;
-	if (grouping->is_by_cgroup)
+	if (grouping->is_by_cgroup || grouping->splitting_labels)
 		for (const struct share *share = shares; share; share = share->next)
-			add_usage(grouping, &member, share->cgroup, &share->usage);
+			add_share(grouping, &member, share);
 	else
-		add_usage(grouping, &member, thread->cgroup, sum);
-	if (has_row_in_any_case(&report->view, &member))
-		row_of(grouping, thread, thread->cgroup);
+		add_usage(grouping, &member, &labels, sum);
+	if (has_row_in_any_case(report, thread, &labels))
+		row_of(grouping, thread, labels);
 }
 
 void grouping_note_exit(struct grouping *grouping, const struct thread *thread)
 {
 	struct row_index *index = &grouping->index;
 	const struct view *view = &index->report->view;
-	const struct labels labels = { thread->identity, .cgroup = thread->cgroup };
+	const struct labels labels = labels_of(thread);
 	const bool may_be_complete =
 		view->kind == VIEW_THREAD ||
 		(view->kind == VIEW_PROCESS && registry_is_last_of_process(thread));
@@ -225,7 +268,7 @@ void grouping_note_exit(struct grouping *grouping, const struct thread *thread)
 void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change)
 {
 	if (grouping->index.report->view.counts_alive)
-		row_of(grouping, thread, thread->cgroup)->row->alive_change += change;
+		row_of(grouping, thread, labels_of(thread))->row->alive_change += change;
 }
 
 static struct cpu_place place_of(const struct view *view, int cpu)

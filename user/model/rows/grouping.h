@@ -14,6 +14,7 @@
 struct grouping {
 	struct row_index index;
 	bool is_by_cgroup;
+	unsigned int splitting_labels;
 	struct usage sum;         /* room to add up in */
 	uint64_t members;         /* threads added so far */
 	struct indexed_row other; /* its `row` is NULL until needed */

@@ -15,7 +15,9 @@ struct packed_rows {
 	size_t size, capacity;
 	size_t *offsets;
 	size_t count, offset_capacity;
-	struct hashmap cgroups; /* one copy of each path */
+	struct hashmap cgroups;  /* one copy of each path */
+	struct label_set **sets; /* which the rows point to */
+	size_t set_count, set_capacity;
 	size_t event_count;
 	struct row *unpacked;
 };
@@ -40,7 +42,11 @@ void packed_rows_free(struct packed_rows *rows)
 	if (!rows)
 		return;
 	rows->unpacked->cgroup = NULL;
+	rows->unpacked->set = NULL;
 	row_free(rows->unpacked);
+	while (rows->set_count)
+		label_set_release(rows->sets[--rows->set_count]);
+	free(rows->sets);
 	hashmap_clear(&rows->cgroups, free);
 	free(rows->offsets);
 	free(rows->bytes);
@@ -164,7 +170,9 @@ static void pass_row(struct cursor *cursor, struct row *row)
 	pass_name(cursor, identity->process_comm);
 	PASS(cursor, identity->is_kernel_thread);
 	PASS(cursor, row->cgroup); /* NOLINT(performance-no-int-to-ptr) */
+	PASS(cursor, row->set);    /* NOLINT(performance-no-int-to-ptr) */
 	PASS(cursor, row->exited);
+	PASS(cursor, row->ended_ns);
 	PASS(cursor, row->threads);
 	PASS(cursor, row->on_cpu_ns);
 	PASS(cursor, row->on_cpu_margin_ns);
@@ -188,6 +196,16 @@ static char *intern(struct packed_rows *rows, const char *path)
 	return copy;
 }
 
+/* The threads of a process tend to come one after another. */
+static void hold_set(struct packed_rows *rows, struct label_set *set)
+{
+	if (!set || (rows->set_count && rows->sets[rows->set_count - 1] == set))
+		return;
+	rows->sets = xreserve(rows->sets, &rows->set_capacity, rows->set_count + 1,
+			      sizeof(struct label_set *));
+	rows->sets[rows->set_count++] = label_set_hold(set);
+}
+
 void packed_rows_add(struct packed_rows *rows, const struct row *row)
 {
 	struct row *copy = rows->unpacked;
@@ -196,6 +214,7 @@ void packed_rows_add(struct packed_rows *rows, const struct row *row)
 	memcpy(copy, row, sizeof(*row) + rows->event_count * sizeof(row->measurements[0]));
 	copy->cgroup = row->cgroup ? intern(rows, row->cgroup) : NULL;
 	copy->spreads = NULL;
+	hold_set(rows, row->set);
 	rows->offsets = xreserve(rows->offsets, &rows->offset_capacity, rows->count + 1,
 				 sizeof(*rows->offsets));
 	rows->offsets[rows->count++] = rows->size;

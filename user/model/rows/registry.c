@@ -126,7 +126,7 @@ struct thread *registry_update(struct registry *registry, const struct thread_sa
 		return thread;
 	/* The name of a cgroup can change too: it may arrive late. */
 	has_moved = !is_same_cgroup(thread->cgroup, sample->cgroup);
-	if (has_moved || thread->account != sample->account ||
+	if (has_moved || thread->account != sample->account || thread->labels != sample->labels ||
 	    memcmp(thread->identity.comm, sample->identity.comm, THREAD_NAME_SIZE) != 0)
 		registry->before_relabel(registry->context, thread);
 	if (has_moved) {
@@ -134,6 +134,8 @@ struct thread *registry_update(struct registry *registry, const struct thread_sa
 		thread->cgroup = registry_hold_cgroup(registry, sample->cgroup);
 	}
 	thread->identity = sample->identity;
+	label_set_assign(&thread->labels, sample->labels);
+	thread->ended_ns = sample->ended_ns;
 	name_process(thread->process, sample, snapshot_number);
 	thread->account = sample->account;
 	thread->exited |= sample->state == ACCOUNT_EXITED || sample->state == ACCOUNT_EXECED;
@@ -161,6 +163,7 @@ void registry_forget(struct registry *registry, struct thread *thread)
 	if (!--thread->process->threads)
 		drop(&registry->processes, &thread->process->key, sizeof(thread->process->key));
 	registry_release_cgroup(registry, thread->cgroup);
+	label_set_release(thread->labels);
 	drop(&registry->threads, &thread->identity.serial, sizeof(thread->identity.serial));
 }
 

@@ -11,10 +11,12 @@
 #include "base/hashmap.h"
 #include "model/rows/dimension.h"
 
-/* What one thread has earned in a period: in one cgroup, or in all if no view tells them apart. */
+/* What one thread has earned in a period, in one cgroup and under one user, title and app, as far
+ * as a view tells those apart. */
 struct share {
 	struct share *next;
-	const char *cgroup; /* held from the registry */
+	const char *cgroup;       /* held from the registry */
+	struct label_set *labels; /* held; as it last had them there */
 	struct usage usage;
 };
 
@@ -22,6 +24,8 @@ struct thread {
 	/* As its newest account last showed them. */
 	struct thread_identity identity;
 	const char *cgroup;
+	struct label_set *labels;
+	uint64_t ended_ns;
 	uint64_t account;
 	struct known_process *process;
 	char process_name[THREAD_NAME_SIZE]; /* that process's, as of registry_refresh() */

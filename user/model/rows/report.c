@@ -14,10 +14,10 @@ struct report *report_new(const struct event_set *events, const struct view *vie
 	report->events = *events;
 	report->view = *view;
 	report->ratios = ratios_find(events, &report->ratio_count);
-	report->unattributed_doubt.readings = xcalloc(events->count, sizeof(struct reading));
-	report->unnamed_doubt.readings = xcalloc(events->count, sizeof(struct reading));
+	for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++)
+		report->doubts[kind].readings = xcalloc(events->count, sizeof(struct reading));
 	report->total = row_new(ROW_TOTAL, events->count);
-	if (view->comm_glob && !view_is_of_cpus(view))
+	if (view_selects(view))
 		report->matched = row_new(ROW_TOTAL, events->count);
 	return report;
 }
@@ -37,14 +37,14 @@ void report_free(struct report *report)
 	clustering_free(&report->clustering);
 	free(report->rows);
 	free(report->ratios);
-	free(report->unattributed_doubt.readings);
-	free(report->unnamed_doubt.readings);
+	for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++)
+		free(report->doubts[kind].readings);
 	free(report);
 }
 
 /*
  * A thread is told if it has run without an account. A row of several cannot know that none of its
- * members has, or that none was in a cgroup whose name was lost.
+ * members has, or that none is among those whose cgroup or label is unknown.
  */
 static void add_doubts(const struct report *report, struct row *row)
 {
@@ -56,9 +56,11 @@ static void add_doubts(const struct report *report, struct row *row)
 	    row == report->unattributed)
 		return;
 	if (!is_of_listed_threads || row->measurements[0].raw.reasons & REASON_TABLE_FULL)
-		row_doubt(row, &report->unattributed_doubt, report->events.count);
+		row_doubt(row, &report->doubts[DOUBT_UNATTRIBUTED], report->events.count);
 	if (row != report->matched)
-		row_doubt(row, &report->unnamed_doubt, report->events.count);
+		row_doubt(row, &report->doubts[DOUBT_UNNAMED], report->events.count);
+	if (row->kind != ROW_THREAD && row->kind != ROW_PROCESS)
+		row_doubt(row, &report->doubts[DOUBT_UNDECIDED], report->events.count);
 }
 
 void report_judge_row(const struct report *report, struct row *row)
@@ -78,8 +80,7 @@ void report_judge_row(const struct report *report, struct row *row)
 	row_judge(row, &report->events, report->clustering.factors);
 	if (report->view.no_scale)
 		row_unscale(row, report->events.count);
-	if (report->unattributed_doubt.on_cpu_margin_ns || report->unnamed_doubt.on_cpu_margin_ns)
-		add_doubts(report, row);
+	add_doubts(report, row);
 }
 
 static int compare_places(const void *left_slot, const void *right_slot)
@@ -155,6 +156,17 @@ void report_apply_limit(struct report *report)
 	free(report->other->spreads);
 	report->other->spreads = NULL;
 	report_judge_row(report, report->other);
+}
+
+uint64_t report_started_ns(const struct report *report, const struct row *row)
+{
+	return report->booted_ns + row->identity.process.start_ns;
+}
+
+uint64_t report_lifetime_ns(const struct report *report, const struct row *row)
+{
+	return subtract_saturating(row->exited && row->ended_ns ? row->ended_ns : report->uptime_ns,
+				   row->identity.process.start_ns);
 }
 
 const struct row *report_row_at(const struct report *report, size_t index)

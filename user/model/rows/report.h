@@ -24,6 +24,14 @@ struct gap_victim {
 	struct reading reading;
 };
 
+/* Counts that belong in some row, but nobody knows which. */
+enum doubt_kind {
+	DOUBT_UNATTRIBUTED, /* of threads without an account */
+	DOUBT_UNNAMED,      /* of those for which a dimension of the view is unknown */
+	DOUBT_UNDECIDED,    /* or a label of its conditions. They are in `other` */
+	DOUBT_COUNT,
+};
+
 struct report {
 	struct event_set events;
 	struct view view;
@@ -32,25 +40,27 @@ struct report {
 
 	uint64_t time_ns;     /* of the period's end, since counting began */
 	uint64_t realtime_ns; /* the same, by CLOCK_REALTIME */
+	uint64_t uptime_ns;   /* these two are as in a snapshot */
+	uint64_t booted_ns;
 	uint64_t period_ns;
 	uint64_t counted_ns; /* the part of the period that was not paused */
 	uint64_t runs;       /* with -r, how many: every figure is their sum. Otherwise 0 */
 	bool is_summary;     /* for the caller to set: the whole run, after its intervals */
+	bool is_cumulative;  /* a sum of periods, so `threads` has a thread once for each */
 
 	/* Read them with report_row_at(): if the view packs rows, they may all be in `packed`. */
 	struct row **rows;
 	struct packed_rows *packed;
 	size_t row_count;
 	size_t rows_over_limit;
-	struct row *other;        /* what the limit or the glob hides; NULL if nothing */
+	struct row *other;        /* what the limit or a condition hides; NULL if nothing */
 	struct row *idle;         /* NULL unless the target has one */
 	struct row *unattributed; /* NULL if empty */
 	struct row *total;
-	struct row *matched; /* the sum of what the glob keeps, a ROW_TOTAL; NULL without a glob */
+	struct row
+		*matched; /* the sum of what is not hidden so, a ROW_TOTAL, if the view selects */
 
-	/* Margins for what belongs in some row, but nobody knows which. See usage_doubt(). */
-	struct usage unattributed_doubt;
-	struct usage unnamed_doubt;
+	struct usage doubts[DOUBT_COUNT]; /* as margins; see usage_doubt() */
 	struct clustering clustering;
 
 	/* Among all threads, shown or not: the lowest coverage first, then the longest gap. */
@@ -75,6 +85,12 @@ void report_judge_row(const struct report *report, struct row *row);
 void report_judge(struct report *report);
 /* Then adds the rows past the view's limit to `other`. */
 void report_apply_limit(struct report *report);
+
+/* For a row of a process: when it was forked, by CLOCK_REALTIME. */
+uint64_t report_started_ns(const struct report *report, const struct row *row);
+/* And for how long it had lived when it exited or went on to another program, or the period ended.
+ */
+uint64_t report_lifetime_ns(const struct report *report, const struct row *row);
 
 /* If rows are packed, this is valid only until the next is asked for. */
 const struct row *report_row_at(const struct report *report, size_t index);

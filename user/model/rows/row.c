@@ -30,6 +30,11 @@ bool row_counts_threads(const struct row *row)
 	       row->kind == ROW_GROUP || row->kind == ROW_TOTAL;
 }
 
+bool row_has_labels(const struct row *row)
+{
+	return row->kind == ROW_THREAD || row->kind == ROW_PROCESS || row->kind == ROW_GROUP;
+}
+
 bool row_has_event(const struct row *row, const struct event_info *event)
 {
 	return event->role != ROLE_DURATION || row->kind == ROW_TOTAL;
@@ -48,6 +53,7 @@ void row_free(struct row *row)
 	if (!row)
 		return;
 	free(row->cgroup);
+	label_set_release(row->set);
 	free(row->label);
 	free(row->idle_part);
 	gaps_free(row->gaps);
@@ -57,13 +63,14 @@ void row_free(struct row *row)
 
 struct labels row_labels(const struct row *row)
 {
-	return (struct labels){ row->identity, row->cgroup, row->place };
+	return (struct labels){ row->identity, row->cgroup, row->set, row->place };
 }
 
 void row_set_labels(struct row *row, const struct labels *labels)
 {
 	row->identity = labels->identity;
 	row->place = labels->place;
+	label_set_assign(&row->set, labels->set);
 	free(row->cgroup);
 	row->cgroup = labels->cgroup ? xstrdup(labels->cgroup) : NULL;
 }
@@ -145,6 +152,9 @@ int row_compare_labels(const struct row *left, const struct row *right)
 					right->identity.process.start_ns);
 	if (!order)
 		order = strcmp(left->identity.comm, right->identity.comm);
+	if (!order)
+		order = label_values_compare(label_set_values(left->set),
+					     label_set_values(right->set));
 	if (!order && left->cgroup && right->cgroup)
 		order = strcmp(left->cgroup, right->cgroup);
 	return order ? order : left->place.cpu - right->place.cpu;

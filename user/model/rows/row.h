@@ -29,13 +29,15 @@ enum row_kind {
 
 struct row {
 	enum row_kind kind;
-	/* These three are its labels, as far as its view's dimensions take them. */
+	/* These four are its labels, as far as its view's dimensions take them. */
 	struct thread_identity identity;
-	char *cgroup; /* of a thread or a process, the last one */
+	char *cgroup;          /* of a thread or a process, the last one */
+	struct label_set *set; /* held. Read it through view_labels() */
 	struct cpu_place place;
 
 	char *label;          /* cgroup with those below it: its name as typed; else NULL */
 	bool exited;          /* thread, process: it ended, or went on to another program */
+	uint64_t ended_ns;    /* process: the uptime at which the last of its threads so far did */
 	unsigned int cpus;    /* cpu, core, socket: how many */
 	uint64_t threads;     /* how many ran; see row_counts_threads() */
 	int64_t alive_change; /* in the number of its threads that live, running or not */
@@ -55,6 +57,8 @@ const char *row_kind_name(enum row_kind kind);
 
 /* Whether `threads` means anything in this row. */
 bool row_counts_threads(const struct row *row);
+/* Whether it has those of view_labels(). */
+bool row_has_labels(const struct row *row);
 /* False for duration_time in any row but the total: leave the event out there. */
 bool row_has_event(const struct row *row, const struct event_info *event);
 

@@ -16,6 +16,7 @@ static void add_row(struct row *sum, const struct row *run, size_t event_count)
 	if (run->label && !sum->label)
 		sum->label = xstrdup(run->label);
 	sum->exited = run->exited;
+	sum->ended_ns = run->ended_ns;
 	if (!sum->spreads)
 		sum->spreads = xcalloc(event_count, sizeof(*sum->spreads));
 	for (size_t i = 0; i < event_count; i++)
@@ -34,8 +35,9 @@ static void add_losses(struct losses *sum, const struct losses *run)
 	sum->recursion_misses += run->recursion_misses;
 	sum->unattributed_slices += run->unattributed_slices;
 	sum->failed_reads += run->failed_reads;
-	/* Names outlive a run, so this one does not start anew. */
+	/* Names outlive a run, so these do not start anew. */
 	sum->unnamed_cgroups = run->unnamed_cgroups;
+	sum->unknown_commands = run->unknown_commands;
 }
 
 /* The hook's figures start anew with each run; its peak, and those of the process, do not. */
@@ -69,10 +71,12 @@ void runs_add(struct row_index *runs, const struct report *run)
 		worst_hit_consider(sum, &run->worst_hit[i]);
 
 	sum->runs++;
-	usage_add(&sum->unattributed_doubt, &run->unattributed_doubt, event_count);
-	usage_add(&sum->unnamed_doubt, &run->unnamed_doubt, event_count);
+	for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++)
+		usage_add(&sum->doubts[kind], &run->doubts[kind], event_count);
 	clustering_add(&sum->clustering, &run->clustering);
 	sum->realtime_ns = run->realtime_ns;
+	sum->uptime_ns = run->uptime_ns;
+	sum->booted_ns = run->booted_ns;
 	sum->time_ns = add_saturating(sum->time_ns, run->period_ns);
 	sum->period_ns = add_saturating(sum->period_ns, run->period_ns);
 	sum->counted_ns = add_saturating(sum->counted_ns, run->counted_ns);

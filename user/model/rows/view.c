@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model/rows/view.h"
 
-#include <fnmatch.h>
-#include <string.h>
+#include <sys/param.h>
 
 static const struct {
 	enum row_kind row_kind;
@@ -31,14 +30,36 @@ const struct dimension_list *view_dimensions(const struct view *view)
 	return view->kind == VIEW_GROUP ? &view->dimensions : &kinds[view->kind].dimensions;
 }
 
+const struct dimension_list *view_labels(const struct view *view)
+{
+	return view->kind == VIEW_GROUP ? &view->dimensions : &view->shown;
+}
+
+/* For telling which row a count goes to. */
+static unsigned int needs_to_place(const struct view *view)
+{
+	unsigned int needs = dimension_list_needs(view_dimensions(view));
+
+	for (size_t i = 0; i < view->condition_count; i++)
+		needs |= dimensions[view->conditions[i].key].needs;
+	return needs;
+}
+
 unsigned int view_needs(const struct view *view)
 {
-	const struct dimension_list *list = view_dimensions(view);
-	unsigned int needs = view->with_sleepers || view->counts_alive ? NEED_SLEEPERS : 0;
+	return needs_to_place(view) | dimension_list_needs(&view->shown) |
+	       (view->with_sleepers || view->counts_alive ? NEED_SLEEPERS : 0);
+}
 
-	for (size_t i = 0; i < list->count; i++)
-		needs |= dimensions[list->ids[i]].needs;
-	return needs;
+bool view_splits_by_cgroup(const struct view *view)
+{
+	return needs_to_place(view) & NEED_CGROUPS;
+}
+
+/* Those of a cgroup change only from an id to its name, which then goes for the whole period. */
+unsigned int view_splitting_labels(const struct view *view)
+{
+	return needs_to_place(view) >> NEED_LABELS_SHIFT & ~LABELS_OF_CGROUP;
 }
 
 bool view_is_of_cpus(const struct view *view)
@@ -48,14 +69,22 @@ bool view_is_of_cpus(const struct view *view)
 	return list->count && dimensions[list->ids[0]].is_of_cpus;
 }
 
-/* A name as typed matches too: it may hold brackets, or be longer than the kernel keeps. */
-static bool name_matches(const char *glob, const char *name)
+bool view_selects(const struct view *view)
 {
-	return strncmp(glob, name, THREAD_NAME_SIZE - 1) == 0 || fnmatch(glob, name, 0) == 0;
+	return (view->comm_glob || view->condition_count) && !view_is_of_cpus(view);
 }
 
-bool view_keeps_thread(const struct view *view, const struct thread_identity *identity)
+enum match view_judge(const struct view *view, const struct labels *labels)
 {
-	return !view->comm_glob || name_matches(view->comm_glob, identity->comm) ||
-	       name_matches(view->comm_glob, identity->process_comm);
+	enum match worst = MATCH_YES;
+
+	if (view->comm_glob && !comm_matches(view->comm_glob, labels->identity.comm) &&
+	    !comm_matches(view->comm_glob, labels->identity.process_comm))
+		return MATCH_NO;
+	for (size_t i = 0; i < view->condition_count; i++) {
+		const enum match match = condition_judge(&view->conditions[i], labels);
+
+		worst = MAX(worst, match);
+	}
+	return worst;
 }

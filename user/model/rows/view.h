@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "model/rows/condition.h"
 #include "model/rows/row.h"
 
 enum view_kind {
@@ -28,15 +29,20 @@ enum view_kind {
 struct view {
 	enum view_kind kind;
 	struct dimension_list dimensions; /* VIEW_GROUP */
-	bool fold;                        /* each run of digits in a thread's name is one '*' */
-	const char *comm_glob;            /* NULL for all; no effect on the views of CPUs */
-	size_t sort_event;                /* an index; the largest value comes first */
-	bool is_sorted;                   /* the user chose that event */
-	size_t limit;                     /* 0 for all rows */
-	bool no_scale;                    /* a scaled value is its bare count */
-	bool with_sleepers; /* VIEW_THREAD: a live thread has a row even if it did not run */
-	bool counts_alive;  /* rows have `alive_change` */
-	bool packs_rows;    /* to save memory; reports may then have no `rows`. Not with runs */
+	struct dimension_list shown;      /* labels that rows of threads and processes have too */
+	enum fold fold;
+	/* A thread must meet all of these. They have no effect on the views of CPUs. */
+	const char *comm_glob; /* for its name or its process's; NULL for any */
+	const struct condition *conditions;
+	size_t condition_count;
+	size_t sort_event;   /* an index; the largest value comes first */
+	bool is_sorted;      /* the user chose that event */
+	size_t limit;        /* 0 for all rows */
+	bool no_scale;       /* a scaled value is its bare count */
+	bool with_sleepers;  /* VIEW_THREAD: a live thread has a row even if it did not run */
+	bool with_lifetimes; /* VIEW_PROCESS: a table has them, and goes by them for CPU% */
+	bool counts_alive;   /* rows have `alive_change` */
+	bool packs_rows;     /* to save memory; reports may then have no `rows`. Not with runs */
 
 	/* VIEW_CORE, VIEW_SOCKET: the topology. A CPU that is not listed is a core alone. */
 	const struct cpu_place *places;
@@ -52,7 +58,14 @@ const struct dimension_list *view_dimensions(const struct view *view);
 /* What its source must gather: a set of enum source_need. */
 unsigned int view_needs(const struct view *view);
 bool view_is_of_cpus(const struct view *view);
-/* Whether the glob, if there is one, matches the name of the thread or of its process. */
-bool view_keeps_thread(const struct view *view, const struct thread_identity *identity);
+/* The labels that its rows are printed with: the keys of a group, or those that are shown. */
+const struct dimension_list *view_labels(const struct view *view);
+/* Whether what a thread earned in two cgroups can end up in two rows. */
+bool view_splits_by_cgroup(const struct view *view);
+/* The labels, a bit for each, whose change within one cgroup can take a thread to another row. */
+unsigned int view_splitting_labels(const struct view *view);
+/* Whether it has a glob or a condition that can hide a thread. */
+bool view_selects(const struct view *view);
+enum match view_judge(const struct view *view, const struct labels *labels);
 
 #endif

@@ -37,22 +37,28 @@ struct round {
 };
 
 /*
- * Half of the room goes to whoever comes first. The other half is reserved for the levels in equal
- * parts, so that a flood of thread names cannot keep a new cgroup off the page.
+ * At least half of the room goes to whoever comes first. Each chosen level has an equal part of
+ * the rest, up to a sixth of all, so that a flood of thread names cannot keep a new cgroup off the
+ * page.
  */
-static size_t reserve_of(size_t limit)
+static size_t reserve_of(const struct series_options *options, size_t limit)
 {
-	return limit / 2 / (LEVEL_COUNT - 1);
+	size_t chosen = 0;
+
+	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++)
+		chosen += options->levels[level];
+	return limit / MAX(2 * chosen, 6);
 }
 
 static bool fits(const struct series_options *options, const struct room *room, enum level wanting,
 		 size_t limit)
 {
+	const size_t reserve = reserve_of(options, limit);
 	size_t taken = room->used[wanting] + options->row_size[wanting];
 
 	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++)
 		if (level != wanting && options->levels[level])
-			taken += MAX(room->used[level], reserve_of(limit));
+			taken += MAX(room->used[level], reserve);
 	return taken <= limit;
 }
 
@@ -127,7 +133,8 @@ static void rank_victims(struct round *round)
 static const struct candidate *next_victim(const struct round *round, const struct plan *plan,
 					   enum level wanting)
 {
-	const size_t reserve = reserve_of(round->request->options->room);
+	const struct series_options *options = round->request->options;
+	const size_t reserve = reserve_of(options, options->room);
 	const struct candidate *best = NULL;
 
 	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++) {

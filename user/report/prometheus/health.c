@@ -8,7 +8,7 @@
 #include "report/prometheus/page.h"
 
 /* All but the events' statuses. A unit test holds this to what is written. */
-#define FIXED_SAMPLES 20
+#define FIXED_SAMPLES 21
 
 static void write_integer(struct page *page, enum metric_type type, const char *name,
 			  uint64_t value, const char *help)
@@ -72,6 +72,7 @@ static void write_losses(struct page *page, const struct losses *losses)
 		{ "kind=\"unattributed_slices\"", losses->unattributed_slices },
 		{ "kind=\"failed_reads\"", losses->failed_reads },
 		{ "kind=\"unnamed_cgroups\"", losses->unnamed_cgroups },
+		{ "kind=\"unknown_commands\"", losses->unknown_commands },
 	};
 
 	page_metric(page, METRIC_COUNTER, "losses", "What bpfstat could not measure or attribute.");

@@ -101,12 +101,17 @@ void series_free(struct series *series)
 	free(series);
 }
 
-/* A process and its thread can give themselves any name. */
-static bool poses_as_other(const struct row_key *key)
+/* Programs can give themselves any name, and a page must not have one series twice. */
+static bool poses_as_other(const struct row_key *key, size_t label_count)
 {
-	static const char other[] = SERIES_OTHER "\0" SERIES_OTHER;
+	const size_t step = sizeof(SERIES_OTHER);
 
-	return key->size == sizeof(other) - 1 && !memcmp(key->bytes, other, key->size);
+	if (key->size + 1 != label_count * step)
+		return false;
+	for (size_t at = 0; at < key->size; at += step)
+		if (memcmp(key->bytes + at, SERIES_OTHER, MIN(step, key->size - at)) != 0)
+			return false;
+	return true;
 }
 
 /* Made if need be. */
@@ -119,8 +124,8 @@ static struct series_row *find_row(struct series *series, enum level index,
 
 	if (index == LEVEL_HOST)
 		return level->other;
-	row_key_make(key, &level->dimensions, labels, false);
-	if (poses_as_other(key))
+	row_key_make(key, &level->dimensions, labels, FOLD_NONE);
+	if (poses_as_other(key, level->dimensions.count))
 		return level->other;
 	row = hashmap_get(&level->rows, key->bytes, key->size);
 	if (!row) {
@@ -136,7 +141,7 @@ static void forget_if_unused(struct series *series, const struct series_row *row
 
 	if (row->alive || row->values || row->is_newcomer)
 		return;
-	row_key_make(&series->key, &level->dimensions, &row->labels, false);
+	row_key_make(&series->key, &level->dimensions, &row->labels, FOLD_NONE);
 	series_row_free(hashmap_remove(&level->rows, series->key.bytes, series->key.size));
 }
 
@@ -154,6 +159,8 @@ static void add_to_level(struct series *series, enum level level, const struct r
 		charge(series, row, earned);
 	if (row->kind != SERIES_ROW_NAMED)
 		return;
+	if (level_info(level)->count)
+		series_row_learn_owners(row, labels.set);
 	row->alive += earned->alive_change;
 	if (!row->values && !row->is_newcomer && (earned->threads || earned->alive_change > 0)) {
 		row->is_newcomer = true;

@@ -7,6 +7,8 @@
 #include "base/memory.h"
 
 #define HALF_LIFE_NS (NS_PER_SECOND * 30)
+/* A shorter name, such as "db", is in a path of hexadecimal digits by chance. */
+#define SHORTEST_ID 12
 
 struct series_row *series_row_new(enum series_row_kind kind, enum level level,
 				  const struct labels *labels)
@@ -18,12 +20,14 @@ struct series_row *series_row_new(enum series_row_kind kind, enum level level,
 	row->kind = kind;
 	row->level = level;
 	row->labels = *labels;
+	label_set_hold(labels->set);
 	row->labels.cgroup = memcpy(row->cgroup, cgroup, size);
 	return row;
 }
 
 void series_row_free(struct series_row *row)
 {
+	label_set_release(row->labels.set);
 	row_free(row->interval);
 	free(row->values);
 	free(row);
@@ -34,6 +38,25 @@ void series_rows_add(struct series_rows *list, struct series_row *row)
 	list->rows =
 		xreserve(list->rows, &list->capacity, list->count + 1, sizeof(struct series_row *));
 	list->rows[list->count++] = row;
+}
+
+/* Until its name is found, a container has a part of its cgroup's path, and a pod no namespace. */
+static int count_names(const char *cgroup, const struct label_set *set)
+{
+	const char *const *texts = label_set_values(set)->texts;
+	const char *container = texts[LABEL_CONTAINER];
+	const bool is_named =
+		container && (strlen(container) < SHORTEST_ID || !strstr(cgroup, container));
+
+	return is_named + !!texts[LABEL_NAMESPACE];
+}
+
+void series_row_learn_owners(struct series_row *row, struct label_set *set)
+{
+	struct label_set **held = &row->labels.set;
+
+	if (!*held || count_names(row->cgroup, set) > count_names(row->cgroup, *held))
+		label_set_assign(held, set);
 }
 
 void series_row_charge(struct series_row *row, const struct row *earned, size_t event_count,

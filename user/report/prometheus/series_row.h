@@ -67,6 +67,8 @@ struct series_row *series_row_new(enum series_row_kind kind, enum level level,
 void series_row_free(struct series_row *row);
 void series_rows_add(struct series_rows *list, struct series_row *row);
 
+/* For the row of a cgroup: keeps the set that has the most names, whichever comes first. */
+void series_row_learn_owners(struct series_row *row, struct label_set *set);
 /* Adds to the interval under way, and to the weight. */
 void series_row_charge(struct series_row *row, const struct row *earned, size_t event_count,
 		       uint64_t now_ns);

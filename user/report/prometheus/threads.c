@@ -73,8 +73,9 @@ static bool has_figure(const struct event_info *event, enum event_figure figure)
 size_t page_row_size(enum level level, const struct event_set *events)
 {
 	/* Time on a CPU, threads, and the busiest of them now and at its peak. */
-	size_t size = level == LEVEL_THREAD ? 4 : 2;
+	size_t size = level_is_of_threads(level) ? 4 : 2;
 
+	size += level_info(level)->count > 0;
 	for (size_t i = 0; i < events->count; i++) {
 		size += has_own_metric(events, i);
 		for (size_t metric = 0; metric < ARRAY_SIZE(event_metrics); metric++)
@@ -90,10 +91,11 @@ static const char *scope_name(enum series_row_kind kind)
 	return kind == SERIES_ROW_UNATTRIBUTED ? "unattributed" : "threads";
 }
 
-static void write_label(FILE *out, const struct series_row *row, const struct dimension *dimension)
+static void write_label(FILE *out, const struct series_row *row, enum dimension_id id)
 {
+	const struct dimension *dimension = &dimensions[id];
 	struct labels own = { 0 };
-	const void *value = dimension->take(&own, &row->labels, false).bytes;
+	const void *value = dimension_take(id, &own, &row->labels, FOLD_NONE).bytes;
 	char digits[sizeof("-2147483648")] = "";
 
 	/* To Prometheus an empty label is no label, which suits an id that cannot be seen. */
@@ -116,7 +118,7 @@ static char *label_text(const struct series_row *row, const struct dimension_lis
 		page_label(out, "scope", scope_name(row->kind));
 	for (size_t i = 0; i < list->count; i++) {
 		fputs(i ? "," : "", out);
-		write_label(out, row, &dimensions[list->ids[i]]);
+		write_label(out, row, list->ids[i]);
 	}
 	fclose(out);
 	return memory_check(text);
@@ -224,6 +226,18 @@ static void write_peak(const struct level_page *level)
 	}
 }
 
+static void write_info(const struct level_page *level, const struct dimension_list *info)
+{
+	page_metric(level->page, METRIC_GAUGE, "info", "Whom it belongs to; always 1.");
+	for (size_t i = 0; i < level->count; i++) {
+		char *owners = label_text(level->rows[i], info);
+
+		page_sample(level->page, level->labels[i], owners);
+		page_integer(level->page, 1);
+		free(owners);
+	}
+}
+
 static void write_metrics(const struct level_page *level)
 {
 	write_cpu_time(level);
@@ -254,10 +268,12 @@ void page_write_level(struct page *page, const struct series *series, enum level
 
 	page->level = level_name(level);
 	write_metrics(&part);
-	if (level == LEVEL_THREAD) {
+	if (level_is_of_threads(level)) {
 		write_busiest(&part);
 		write_peak(&part);
 	}
+	if (level_info(level)->count)
+		write_info(&part, level_info(level));
 	page->level = NULL;
 
 	for (size_t i = 0; i < part.count; i++)

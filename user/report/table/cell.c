@@ -4,9 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/table/cgroup_name.h"
+#include "model/cgroup_name.h"
 #include "report/table/quantity.h"
 
 /* Counts below these are shown to the last digit. */
@@ -33,13 +34,54 @@ const char *cell_name(const struct thread_identity *identity)
 	return name_or_stand_in(identity->comm);
 }
 
-static char *name_text(const struct report *report, const struct row *row)
+bool field_is_command(const struct field *field)
+{
+	return (field->kind == FIELD_NAME || field->kind == FIELD_LABEL) &&
+	       field->index == DIMENSION_COMMAND;
+}
+
+/* NULL if it is absent. */
+static const char *label_of(const struct row *row, enum dimension_id key)
+{
+	const struct labels labels = row_labels(row);
+
+	if (!row_has_labels(row))
+		return NULL;
+	/* The name in `labels` is a copy, which does not outlive this call. */
+	return key == DIMENSION_COMM ? row->identity.comm : dimension_text(key, &labels);
+}
+
+static char *label_text(const struct row *row, enum dimension_id key)
+{
+	const char *text = label_of(row, key);
+
+	if (!text)
+		return row_has_labels(row) ? xstrdup(MARK_NULL) : blank();
+	return key == DIMENSION_CGROUP ? cgroup_short_name(text) : xstrdup(name_or_stand_in(text));
+}
+
+/* The command stands for the name too, unless the process has taken another. */
+static char *process_text(const struct row *row, enum dimension_id key)
+{
+	const char *command = key == DIMENSION_COMMAND ? label_of(row, key) : NULL;
+
+	if (!command)
+		return xstrdup(cell_name(&row->identity));
+	if (strstr(command, row->identity.comm))
+		return xstrdup(name_or_stand_in(command));
+	return xasprintf("%s: %s", row->identity.comm, command);
+}
+
+static char *name_text(const struct report *report, const struct row *row, enum dimension_id key)
 {
 	const struct cpu_place *place = &row->place;
 
 	switch (row->kind) {
-	case ROW_THREAD:
 	case ROW_PROCESS:
+		return process_text(row, key);
+	case ROW_GROUP:
+		return label_text(row, key);
+	case ROW_THREAD:
 	case ROW_COMM:
 		return xstrdup(cell_name(&row->identity));
 	case ROW_CGROUP:
@@ -56,7 +98,6 @@ static char *name_text(const struct report *report, const struct row *row)
 		break;
 	case ROW_TOTAL:
 		return xstrdup(row == report->total ? "total" : "matching");
-	case ROW_GROUP:
 	case ROW_IDLE:
 	case ROW_UNATTRIBUTED:
 		break;
@@ -130,6 +171,45 @@ static char *threads_text(const struct report *report, const struct row *row)
 	if (report->runs > 1)
 		return xstrdup(quantity_rounded(mean_of_runs(report, row->threads)).text);
 	return xstrdup(quantity_exact(row->threads).text);
+}
+
+/* The runs of -r have no common start. */
+static bool has_lifetime(const struct report *report, const struct row *row)
+{
+	return report->view.with_lifetimes && report->runs <= 1 && row->kind == ROW_PROCESS;
+}
+
+static char *start_text(const struct report *report, const struct row *row)
+{
+	const uint64_t origin_ns = subtract_saturating(report->uptime_ns, report->time_ns);
+	const uint64_t start_ns = row->identity.process.start_ns;
+
+	if (!has_lifetime(report, row))
+		return blank();
+	if (start_ns < origin_ns)
+		return xasprintf("-%s", quantity_time((double)(origin_ns - start_ns)).text);
+	return xstrdup(quantity_time((double)(start_ns - origin_ns)).text);
+}
+
+static char *lifetime_text(const struct report *report, const struct row *row)
+{
+	if (!has_lifetime(report, row))
+		return blank();
+	return xstrdup(quantity_time((double)report_lifetime_ns(report, row)).text);
+}
+
+/*
+ * What CPU% is a share of: for a process, the part of the period in which it lived. If counting was
+ * paused, nobody knows how much of that part was counted.
+ */
+static uint64_t time_at_hand(const struct report *report, const struct row *row)
+{
+	const uint64_t began_ns = subtract_saturating(report->uptime_ns, report->period_ns);
+	const uint64_t before_ns = subtract_saturating(began_ns, row->identity.process.start_ns);
+
+	if (!has_lifetime(report, row) || report->counted_ns < report->period_ns)
+		return report->counted_ns;
+	return subtract_saturating(report_lifetime_ns(report, row), before_ns);
 }
 
 static double event_value(const struct report *report, const struct row *row, size_t event)
@@ -210,9 +290,9 @@ static bool ratio_figure(const struct report *report, const struct row *row,
 			 const struct ratio *ratio, struct figure *figure)
 {
 	const bool is_percent = ratio->kind != RATIO_GHZ && ratio->kind != RATIO_IPC;
+	const uint64_t time_ns = time_at_hand(report, row);
 	double value;
-	const enum ratio_state state =
-		ratio_compute(ratio, row, &report->events, report->counted_ns, &value);
+	const enum ratio_state state = ratio_compute(ratio, row, &report->events, time_ns, &value);
 
 	if (!ratio_has_value(state))
 		return false;
@@ -220,7 +300,7 @@ static bool ratio_figure(const struct report *report, const struct row *row,
 		.shown = is_percent ? quantity_percent(value) : quantity_ratio(value),
 		.status =
 			ratio_is_exact(ratio, row) ? STATUS_EXACT : status_of_estimate(ratio, row),
-		.margin = ratio_margin(ratio, row, report->counted_ns) * (is_percent ? 100 : 1),
+		.margin = ratio_margin(ratio, row, time_ns) * (is_percent ? 100 : 1),
 	};
 	return true;
 }
@@ -302,13 +382,19 @@ char *cell_text(const struct field *field, const struct report *report, const st
 	case FIELD_TID:
 		return is_thread ? id_text(row->identity.tid) : blank();
 	case FIELD_NAME:
-		return name_text(report, row);
+		return name_text(report, row, field->index);
+	case FIELD_LABEL:
+		return label_text(row, field->index);
 	case FIELD_EXITED:
 		return row->exited ? xstrdup(compact ? MARK_EXITED : "exited") : blank();
 	case FIELD_PROCESS:
 		return is_thread ? xstrdup(name_or_stand_in(row->identity.process_comm)) : blank();
 	case FIELD_THREADS:
 		return threads_text(report, row);
+	case FIELD_START:
+		return start_text(report, row);
+	case FIELD_LIFETIME:
+		return lifetime_text(report, row);
 	case FIELD_EVENT:
 		return event_text(report, row, field->index, compact);
 	case FIELD_SPREAD:
@@ -330,7 +416,15 @@ bool cell_is_telling(const struct field *field, const struct report *report, con
 		return row->kind == ROW_THREAD &&
 		       strcmp(row->identity.comm, row->identity.process_comm);
 	case FIELD_THREADS:
-		return row_counts_threads(row) && row->kind != ROW_TOTAL;
+		if (report->view.with_lifetimes)
+			return row->kind == ROW_PROCESS && row->threads > 1;
+		return row_counts_threads(row) && row->kind != ROW_TOTAL && !report->is_cumulative;
+	case FIELD_START:
+	case FIELD_LIFETIME:
+		return has_lifetime(report, row);
+	case FIELD_LABEL:
+		return dimension_list_has(view_labels(&report->view), field->index) ||
+		       label_of(row, field->index);
 	case FIELD_SPREAD:
 		return report->runs > 1;
 	case FIELD_COVERAGE:

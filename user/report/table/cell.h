@@ -19,10 +19,13 @@ const char *cell_margin_sign(void);
 enum field_kind {
 	FIELD_PID,
 	FIELD_TID,
-	FIELD_NAME,
+	FIELD_NAME, /* also of the rows that are sums */
+	FIELD_LABEL,
 	FIELD_EXITED,
 	FIELD_PROCESS, /* the name of a thread's process */
 	FIELD_THREADS,
+	FIELD_START, /* of a process, since counting began */
+	FIELD_LIFETIME,
 	FIELD_EVENT,
 	FIELD_SPREAD, /* of an event, over the runs of -r */
 	FIELD_RATIO,
@@ -31,12 +34,15 @@ enum field_kind {
 
 struct field {
 	enum field_kind kind;
-	size_t index; /* of the event or the ratio */
+	size_t index; /* of the event or the ratio; for a name or a label, its dimension */
 };
 
 /* Untrusted text, for the caller to free. `compact` trades digits and words for room. */
 char *cell_text(const struct field *field, const struct report *report, const struct row *row,
 		bool compact);
+
+/* Whether its cells are command lines. */
+bool field_is_command(const struct field *field);
 
 /* Its name, or words for the lack of one. Untrusted. */
 const char *cell_name(const struct thread_identity *identity);

@@ -27,13 +27,17 @@ static const struct {
 	{ "branch-misses", "br-misses" },
 	{ "cache-references", "cache-refs" },
 	{ "THREADS", "THR" },
+	{ "LIFETIME", "LIFE" },
 };
 
-static const char *const name_titles[] = {
-	[VIEW_THREAD] = "THREAD", [VIEW_PROCESS] = "PROCESS", [VIEW_COMM] = "NAME",
-	[VIEW_CGROUP] = "CGROUP", [VIEW_CPU] = "CPU",         [VIEW_WHOLE_CPU] = "CPU",
-	[VIEW_CORE] = "CORE",     [VIEW_SOCKET] = "SOCKET",   [VIEW_SUBTREES] = "CGROUP",
-	[VIEW_TOTAL] = "",        [VIEW_GROUP] = "",
+static const char *const key_titles[DIMENSION_COUNT] = {
+	[DIMENSION_THREAD] = "THREAD",   [DIMENSION_PROCESS] = "PROCESS",
+	[DIMENSION_COMM] = "NAME",       [DIMENSION_CGROUP] = "CGROUP",
+	[DIMENSION_CPU] = "CPU",         [DIMENSION_CORE] = "CORE",
+	[DIMENSION_SOCKET] = "SOCKET",   [DIMENSION_COMMAND] = "COMMAND",
+	[DIMENSION_APP] = "APP",         [DIMENSION_USER] = "USER",
+	[DIMENSION_SERVICE] = "SERVICE", [DIMENSION_CONTAINER] = "CONTAINER",
+	[DIMENSION_POD] = "POD",         [DIMENSION_NAMESPACE] = "NAMESPACE",
 };
 
 char *heading_of_ratio(const struct ratio *ratio)
@@ -61,14 +65,17 @@ static char *event_title(const struct event_info *event)
 static char *field_title(const struct field *field, const struct report *report)
 {
 	static const char *const titles[] = {
-		[FIELD_PID] = "PID",         [FIELD_TID] = "TID",         [FIELD_EXITED] = "",
-		[FIELD_PROCESS] = "PROCESS", [FIELD_THREADS] = "THREADS", [FIELD_SPREAD] = "+-",
-		[FIELD_COVERAGE] = "cover",
+		[FIELD_PID] = "PID",           [FIELD_TID] = "TID",
+		[FIELD_EXITED] = "",           [FIELD_PROCESS] = "PROCESS",
+		[FIELD_THREADS] = "THREADS",   [FIELD_SPREAD] = "+-",
+		[FIELD_COVERAGE] = "cover",    [FIELD_START] = "START",
+		[FIELD_LIFETIME] = "LIFETIME",
 	};
 
 	switch (field->kind) {
 	case FIELD_NAME:
-		return xstrdup(name_titles[report->view.kind]);
+	case FIELD_LABEL:
+		return xstrdup(report->view.kind == VIEW_TOTAL ? "" : key_titles[field->index]);
 	case FIELD_EVENT:
 		return event_title(&report->events.infos[field->index]);
 	case FIELD_RATIO:

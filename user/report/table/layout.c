@@ -10,133 +10,59 @@
 #include "base/macros.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/table/heading.h"
+#include "report/table/columns.h"
 
 #define COVERAGE_LABEL "coverage"
 #define COVERAGE_WIDTH (sizeof("100%") - 1)
-/* A name is cut only if it is wider than this, or the terminal is very narrow. */
-#define FULL_NAME_WIDTH (THREAD_NAME_SIZE - 1)
-#define CGROUP_NAME_WIDTH 28
+#define NARROWEST_TEXT (sizeof(COVERAGE_LABEL) - 1)
 /* Below these widths, blocks are tight, and then bare. */
 #define ROOMY_BLOCK_WIDTH 100
 #define BARE_BLOCK_WIDTH 72
-
-/* What is given up for room, in this order. */
-enum rank {
-	RANK_PROCESS_NAME,
-	RANK_GHZ,
-	RANK_MISS_RATE,
-	RANK_COVERAGE,
-	RANK_THREAD_PID,
-	RANK_ESSENTIAL,
-	RANK_KEY, /* in every block */
-};
+/* Below this width there are no extras. */
+#define WIDE 100
 
 struct style {
 	enum heading_style headings;
-	bool compact;
+	bool compact; /* and names may be cut */
 	size_t gap;
 	enum rank lowest_rank;
+	size_t command_width; /* the least that a long command gets; 0 for what it claims */
 };
 
 /* The first that fits is used. */
 static const struct style styles[] = {
-	{ HEADING_ONE_LINE, false, 2, RANK_PROCESS_NAME },
-	{ HEADING_STACKED, false, 2, RANK_PROCESS_NAME },
-	{ HEADING_STACKED, true, 2, RANK_PROCESS_NAME },
-	{ HEADING_ABBREVIATED, true, 2, RANK_PROCESS_NAME },
-	{ HEADING_ABBREVIATED, true, 2, RANK_GHZ },
-	{ HEADING_ABBREVIATED, true, 1, RANK_GHZ },
-	{ HEADING_ABBREVIATED, true, 1, RANK_MISS_RATE },
-	{ HEADING_ABBREVIATED, true, 1, RANK_COVERAGE },
-	{ HEADING_ABBREVIATED, true, 1, RANK_THREAD_PID },
-	{ HEADING_ABBREVIATED, true, 1, RANK_ESSENTIAL },
+	{ HEADING_ONE_LINE, false, 2, RANK_PROCESS_NAME, 40 },
+	{ HEADING_STACKED, false, 2, RANK_PROCESS_NAME, 36 },
+	{ HEADING_STACKED, true, 2, RANK_PROCESS_NAME, 32 },
+	{ HEADING_ABBREVIATED, true, 2, RANK_PROCESS_NAME, 28 },
+	{ HEADING_ABBREVIATED, true, 2, RANK_GHZ, 28 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_GHZ, 28 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_MISS_RATE, 28 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_COVERAGE, 28 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_THREAD_PID, 24 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_START, 0 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_LIFETIME, 0 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_COMMAND_PID, 0 },
+	{ HEADING_ABBREVIATED, true, 1, RANK_ESSENTIAL, 15 },
 };
 
-static const struct style roomy_blocks = { HEADING_STACKED, true, 2, RANK_GHZ };
-static const struct style tight_blocks = { HEADING_ABBREVIATED, true, 1, RANK_GHZ };
-static const struct style bare_blocks = { HEADING_ABBREVIATED, true, 1, RANK_ESSENTIAL };
-
-struct column {
-	struct field field;
-	enum rank rank;
-	struct heading headings[HEADING_STYLES];
-	bool is_telling;
-	size_t widest_cell;
-	size_t widest_compact_cell;
-
-	/* Set by fitting. */
-	size_t width; /* 0 if it is not shown */
-	size_t block;
-};
+static const struct style roomy_blocks = { HEADING_STACKED, true, 2, RANK_GHZ, 32 };
+static const struct style tight_blocks = { HEADING_ABBREVIATED, true, 1, RANK_GHZ, 24 };
+static const struct style bare_blocks = { HEADING_ABBREVIATED, true, 1, RANK_ESSENTIAL, 24 };
 
 struct layout {
-	struct column *columns;
-	size_t count;
-	size_t capacity;
-	size_t name_width; /* that names may claim when room is short */
+	struct columns columns;
+	size_t extra_count;
+	bool is_fitted; /* so the next row is the first of another report */
 	const struct style *style;
 };
 
-static void add_column(struct layout *layout, const struct report *report, enum field_kind kind,
-		       size_t index, enum rank rank)
-{
-	struct column *column;
-
-	layout->columns =
-		xreserve(layout->columns, &layout->capacity, layout->count + 1, sizeof(*column));
-	column = &layout->columns[layout->count++];
-	*column = (struct column){ .field = { kind, index }, .rank = rank };
-	for (int style = 0; style < HEADING_STYLES; style++)
-		heading_init(&column->headings[style], &column->field, report, style);
-}
-
-static enum rank ratio_rank(const struct ratio *ratio)
-{
-	switch (ratio->kind) {
-	case RATIO_CPUS_USED:
-		return RANK_KEY;
-	case RATIO_IPC:
-		return RANK_ESSENTIAL;
-	case RATIO_GHZ:
-		return RANK_GHZ;
-	default:
-		return RANK_MISS_RATE;
-	}
-}
-
-/* A ratio follows the event that it describes. */
-static void add_event(struct layout *layout, const struct report *report, size_t event)
-{
-	add_column(layout, report, FIELD_EVENT, event, RANK_ESSENTIAL);
-	add_column(layout, report, FIELD_SPREAD, event, RANK_ESSENTIAL);
-	for (size_t i = 1; i < report->ratio_count; i++)
-		if (report->ratios[i].numerator == (int)event)
-			add_column(layout, report, FIELD_RATIO, i, ratio_rank(&report->ratios[i]));
-}
-
-struct layout *layout_new(const struct report *report)
+struct layout *layout_new(const struct report *report, const struct dimension_list *extras)
 {
 	struct layout *layout = xcalloc(1, sizeof(*layout));
-	enum view_kind view = report->view.kind;
-	bool of_cgroups = view_row_kind(&report->view) == ROW_CGROUP;
 
-	layout->name_width = of_cgroups ? CGROUP_NAME_WIDTH : FULL_NAME_WIDTH;
-	if (view == VIEW_THREAD) {
-		add_column(layout, report, FIELD_PID, 0, RANK_THREAD_PID);
-		add_column(layout, report, FIELD_PROCESS, 0, RANK_PROCESS_NAME);
-		add_column(layout, report, FIELD_TID, 0, RANK_KEY);
-	} else if (view == VIEW_PROCESS) {
-		add_column(layout, report, FIELD_PID, 0, RANK_KEY);
-	}
-	add_column(layout, report, FIELD_NAME, 0, RANK_KEY);
-	add_column(layout, report, FIELD_EXITED, 0, RANK_KEY);
-	if (view != VIEW_THREAD)
-		add_column(layout, report, FIELD_THREADS, 0, RANK_THREAD_PID);
-	add_column(layout, report, FIELD_RATIO, 0, ratio_rank(&report->ratios[0]));
-	for (size_t event = 0; event < report->events.count; event++)
-		add_event(layout, report, event);
-	add_column(layout, report, FIELD_COVERAGE, 0, RANK_COVERAGE);
+	columns_init(&layout->columns, report, extras);
+	layout->extra_count = extras ? extras->count : 0;
 	return layout;
 }
 
@@ -144,59 +70,61 @@ void layout_free(struct layout *layout)
 {
 	if (!layout)
 		return;
-	for (size_t i = 0; i < layout->count; i++)
-		for (int style = 0; style < HEADING_STYLES; style++)
-			heading_free(&layout->columns[i].headings[style]);
-	free(layout->columns);
+	columns_free(&layout->columns);
 	free(layout);
-}
-
-/* Frees the text. */
-static void make_room(size_t *widest, char *text)
-{
-	size_t width = text_width(text);
-
-	*widest = MAX(*widest, width);
-	free(text);
 }
 
 void layout_measure(struct layout *layout, const struct report *report, const struct row *row)
 {
-	for (size_t i = 0; i < layout->count; i++) {
-		struct column *column = &layout->columns[i];
-		const struct field *field = &column->field;
-
-		column->is_telling |= cell_is_telling(field, report, row);
-		make_room(&column->widest_cell, cell_text(field, report, row, false));
-		make_room(&column->widest_compact_cell, cell_text(field, report, row, true));
-	}
-}
-
-static bool holds_names(const struct column *column)
-{
-	return column->field.kind == FIELD_NAME || column->field.kind == FIELD_PROCESS;
+	if (layout->is_fitted)
+		gist_peers_clear(&layout->columns.commands);
+	layout->is_fitted = false;
+	columns_measure(&layout->columns, report, row);
 }
 
 static size_t column_width(const struct column *column, const struct style *style,
-			   size_t name_width)
+			   size_t text_limit)
 {
 	size_t width = style->compact ? column->widest_compact_cell : column->widest_cell;
 
 	if (!column->is_telling || column->rank < style->lowest_rank)
 		return 0;
-	if (holds_names(column))
-		width = MAX(MIN(width, name_width), strlen(COVERAGE_LABEL));
+	if (field_is_command(&column->field))
+		width = MIN(width, style->command_width ? style->command_width : column->claim);
+	else if (column->claim && style->compact)
+		width = MIN(width, column->claim);
+	if (column->claim)
+		width = MIN(width, text_limit);
+	if (column->claim && column->field.kind != FIELD_LABEL)
+		width = MAX(width, NARROWEST_TEXT);
 	if (column->field.kind == FIELD_EVENT)
 		width = MAX(width, COVERAGE_WIDTH);
 	return MAX(width, column->headings[style->headings].width);
 }
 
-static void apply_style(struct layout *layout, const struct style *style, size_t name_width)
+static bool shows_commands(const struct columns *columns, size_t extras)
 {
+	for (size_t i = 0; i < columns->count; i++)
+		if (field_is_command(&columns->items[i].field))
+			return columns->items[i].is_telling && columns->items[i].extra <= extras;
+	return false;
+}
+
+/* With so many of the extras, and no text wider than the limit. */
+static void apply_style(struct layout *layout, const struct style *style, size_t extras,
+			size_t text_limit)
+{
+	const bool has_commands = shows_commands(&layout->columns, extras);
+
 	layout->style = style;
-	for (size_t i = 0; i < layout->count; i++) {
-		layout->columns[i].width = column_width(&layout->columns[i], style, name_width);
-		layout->columns[i].block = 0;
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		struct column *column = &layout->columns.items[i];
+		const bool is_redundant = has_commands && column->field.kind == FIELD_PROCESS;
+
+		column->block = 0;
+		column->width = column->extra > extras || is_redundant ?
+					0 :
+					column_width(column, style, text_limit);
 	}
 }
 
@@ -211,14 +139,14 @@ static size_t room_taken(const struct layout *layout, size_t block, size_t end)
 	size_t width = 0;
 
 	for (size_t i = 0; i < end; i++)
-		if (is_in_block(&layout->columns[i], block))
-			width += layout->style->gap + layout->columns[i].width;
+		if (is_in_block(&layout->columns.items[i], block))
+			width += layout->style->gap + layout->columns.items[i].width;
 	return width;
 }
 
 size_t layout_block_width(const struct layout *layout, size_t block)
 {
-	return room_taken(layout, block, layout->count) - layout->style->gap;
+	return room_taken(layout, block, layout->columns.count) - layout->style->gap;
 }
 
 /* An event and its spread stay together, and a block has an event or a ratio at least. */
@@ -226,10 +154,10 @@ static size_t split_into_blocks(struct layout *layout, size_t width)
 {
 	size_t block = 0, first = 0;
 
-	while (layout->columns[first].field.kind != FIELD_EVENT)
+	while (layout->columns.items[first].field.kind != FIELD_EVENT)
 		first++;
-	for (size_t i = first + 1; i < layout->count; i++) {
-		struct column *column = &layout->columns[i];
+	for (size_t i = first + 1; i < layout->columns.count; i++) {
+		struct column *column = &layout->columns.items[i];
 		size_t needed = column->width;
 
 		if (column->field.kind == FIELD_EVENT && column[1].width)
@@ -242,30 +170,74 @@ static size_t split_into_blocks(struct layout *layout, size_t width)
 	return block + 1;
 }
 
-size_t layout_fit(struct layout *layout, size_t width)
+/* What is left over goes to the texts that are cut, in turn. */
+static void share_out(struct layout *layout, size_t spare)
 {
-	const struct style *style = &roomy_blocks;
+	for (size_t before = 0; spare != before;) {
+		before = spare;
+		for (size_t i = 0; spare && i < layout->columns.count; i++) {
+			struct column *column = &layout->columns.items[i];
 
-	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
-		size_t used;
-
-		apply_style(layout, &styles[i], SIZE_MAX);
-		if (layout_block_width(layout, 0) <= width)
-			return 1;
-		if (!styles[i].compact)
-			continue;
-		apply_style(layout, &styles[i], layout->name_width);
-		used = layout_block_width(layout, 0);
-		if (used <= width) {
-			/* What is left over goes to the two columns that names can have. */
-			apply_style(layout, &styles[i], layout->name_width + (width - used) / 2);
-			return 1;
+			if (column->claim && column->width && column->width < column->widest_cell) {
+				column->width++;
+				spare--;
+			}
 		}
 	}
+}
+
+/* No column is given up for an extra. */
+static bool fit_one_block(struct layout *layout, size_t width, size_t extras)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(styles); i++) {
+		if (extras && styles[i].lowest_rank != RANK_PROCESS_NAME)
+			break;
+		apply_style(layout, &styles[i], extras, SIZE_MAX);
+		if (layout_block_width(layout, 0) <= width) {
+			share_out(layout, width - layout_block_width(layout, 0));
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool blocks_fit(const struct layout *layout, size_t blocks, size_t width)
+{
+	for (size_t block = 0; block < blocks; block++)
+		if (layout_block_width(layout, block) > width)
+			return false;
+	return true;
+}
+
+/* Every block repeats the texts, so several of them have to make do with less. */
+static size_t fit_blocks(struct layout *layout, size_t width)
+{
+	const struct style *style = &roomy_blocks;
+	size_t text_limit = width / 3;
+
 	if (width < ROOMY_BLOCK_WIDTH)
 		style = width < BARE_BLOCK_WIDTH ? &bare_blocks : &tight_blocks;
-	apply_style(layout, style, MIN(layout->name_width, width / 3));
-	return split_into_blocks(layout, width);
+	for (;;) {
+		size_t blocks;
+
+		apply_style(layout, style, 0, text_limit);
+		blocks = split_into_blocks(layout, width);
+		if (blocks_fit(layout, blocks, width))
+			return blocks;
+		if (style != &bare_blocks)
+			style = &bare_blocks;
+		else if (text_limit-- <= NARROWEST_TEXT)
+			return blocks;
+	}
+}
+
+size_t layout_fit(struct layout *layout, size_t width)
+{
+	layout->is_fitted = true;
+	for (size_t extras = width < WIDE ? 0 : layout->extra_count; extras; extras--)
+		if (fit_one_block(layout, width, extras))
+			return 1;
+	return fit_one_block(layout, width, 0) ? 1 : fit_blocks(layout, width);
 }
 
 static const struct heading *heading_of(const struct layout *layout, const struct column *column)
@@ -277,9 +249,10 @@ size_t layout_heading_lines(const struct layout *layout, size_t block)
 {
 	size_t lines = 1;
 
-	for (size_t i = 0; i < layout->count; i++)
-		if (is_in_block(&layout->columns[i], block))
-			lines = MAX(lines, heading_of(layout, &layout->columns[i])->line_count);
+	for (size_t i = 0; i < layout->columns.count; i++)
+		if (is_in_block(&layout->columns.items[i], block))
+			lines = MAX(lines,
+				    heading_of(layout, &layout->columns.items[i])->line_count);
 	return lines;
 }
 
@@ -290,8 +263,8 @@ bool layout_is_compact(const struct layout *layout)
 
 bool layout_find(const struct layout *layout, const struct field *field, struct placement *place)
 {
-	for (size_t i = 0; i < layout->count; i++) {
-		const struct column *column = &layout->columns[i];
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		const struct column *column = &layout->columns.items[i];
 
 		if (column->field.kind != field->kind || column->field.index != field->index)
 			continue;
@@ -320,8 +293,8 @@ static char *make_line(const struct layout *layout, size_t block, cell_maker *ma
 	size_t size, blanks = 0;
 	FILE *out = memory_check(open_memstream(&line, &size));
 
-	for (size_t i = 0; i < layout->count; i++) {
-		const struct column *column = &layout->columns[i];
+	for (size_t i = 0; i < layout->columns.count; i++) {
+		const struct column *column = &layout->columns.items[i];
 		char *text, *fitted;
 		size_t padding, before;
 
@@ -330,7 +303,7 @@ static char *make_line(const struct layout *layout, size_t block, cell_maker *ma
 		text = make_cell(layout, column, source);
 		fitted = text_fit(text, column->width);
 		padding = column->width - text_width(fitted);
-		before = holds_names(column) ? 0 : padding;
+		before = column->claim ? 0 : padding;
 		/* Blanks wait for text to follow them, so that no line ends in any. */
 		blanks += before;
 		if (*fitted) {
@@ -366,7 +339,14 @@ char *layout_heading(const struct layout *layout, size_t block, size_t line)
 static char *row_cell(const struct layout *layout, const struct column *column,
 		      const struct line_source *source)
 {
-	return cell_text(&column->field, source->report, source->row, layout->style->compact);
+	char *text = cell_text(&column->field, source->report, source->row, layout->style->compact);
+	char *gist;
+
+	if (!field_is_command(&column->field))
+		return text;
+	gist = gist_fit(&layout->columns.commands, text, column->width);
+	free(text);
+	return gist;
 }
 
 char *layout_row(const struct layout *layout, size_t block, const struct report *report,

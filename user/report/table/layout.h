@@ -22,11 +22,17 @@ struct placement {
 	size_t width;
 };
 
-/* Serves any report with the same events and view. */
-struct layout *layout_new(const struct report *report);
+/*
+ * Serves any report with the same events and view. `extras` may be NULL: labels that get a column
+ * only where there is room to spare, the most wanted first.
+ */
+struct layout *layout_new(const struct report *report, const struct dimension_list *extras);
 void layout_free(struct layout *layout);
 
-/* Makes room for a row. Columns only ever grow, so they stay put from report to report. */
+/*
+ * Makes room for a row. Columns only ever grow, so they stay put from report to report. Commands
+ * are told apart from those that were measured for the same fit.
+ */
 void layout_measure(struct layout *layout, const struct report *report, const struct row *row);
 
 /* After measuring, and before all that follows. Returns the number of blocks, at least one. */

@@ -38,6 +38,9 @@ static const struct explanation {
 	{ REASON_UNNAMED_CGROUP,
 	  "a cgroup came and went before its name could be learnt, so its counts are in " CGROUP_UNKNOWN,
 	  NULL },
+	{ REASON_UNKNOWN_LABEL,
+	  "a thread's command line, user or cgroup could not be learnt, so its counts may belong in any row",
+	  NULL },
 	{ REASON_COVERAGE_UNKNOWN,
 	  "events took turns on the counters, and this kernel does not tell BPF when",
 	  "Count fewer events." },
@@ -332,6 +335,7 @@ void notes_on_losses(struct notes *notes, const struct losses *losses)
 		{ losses->unattributed_slices, "slice", "slices", "without a thread's slot" },
 		{ losses->failed_reads, "failed read", "failed reads", "of a counter" },
 		{ losses->unnamed_cgroups, "cgroup", "cgroups", "without a name" },
+		{ losses->unknown_commands, "process", "processes", "without a command line" },
 	};
 	struct note *note = NULL;
 

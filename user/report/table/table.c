@@ -123,7 +123,7 @@ static void print_rows(struct table *table, const struct report *report)
 	size_t cursor = 0, blocks;
 
 	if (!table->layout)
-		table->layout = layout_new(report);
+		table->layout = layout_new(report, NULL);
 	while ((row = report_next_row(report, &cursor)))
 		layout_measure(table->layout, report, row);
 	if (report->matched)
@@ -163,6 +163,20 @@ static void note_dropped_ratios(struct notes *notes, const struct table *table,
 	}
 }
 
+static void note_no_match(struct notes *notes, const struct view *view)
+{
+	struct note *note = notes_add(notes, "", "Nothing");
+
+	if (view->comm_glob)
+		note_extend(note, " named %s", view->comm_glob);
+	for (size_t i = 0; i < view->condition_count; i++)
+		note_extend(note, " %s %s=%s", i ? "and" : "with",
+			    dimensions[view->conditions[i].key].name, view->conditions[i].glob);
+	note_extend(note, " ran.");
+	if (view->condition_count)
+		note_extend(note, " A glob must match the whole value: for a part, write *PART*.");
+}
+
 static void note_layout(struct notes *notes, const struct table *table, const struct report *report)
 {
 	struct placement place;
@@ -174,7 +188,7 @@ static void note_layout(struct notes *notes, const struct table *table, const st
 	if (report->runs > 1)
 		notes_add(notes, "", "+- is the standard error of the mean.");
 	if (report->matched && !report->row_count)
-		notes_add(notes, "", "Nothing named %s ran.", report->view.comm_glob);
+		note_no_match(notes, &report->view);
 }
 
 /* Frees the notes. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "report/table/cgroup_name.h"
+#include "model/cgroup_name.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

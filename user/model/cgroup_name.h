@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Cgroup paths, cut down to what people recognise. */
-#ifndef BPFSTAT_REPORT_TABLE_CGROUP_NAME_H
-#define BPFSTAT_REPORT_TABLE_CGROUP_NAME_H
+#ifndef BPFSTAT_MODEL_CGROUP_NAME_H
+#define BPFSTAT_MODEL_CGROUP_NAME_H
 
 /*
  * "/system.slice/redis.service" is "redis.service", and a container is its runtime and the twelve

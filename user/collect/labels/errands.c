@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+#include "collect/labels/errands.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/capability.h>
+#include <sys/prctl.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#define MOST_THREADS 8
+/* If no errand ends for so long, another thread takes those that wait behind it. */
+#define STALL_NS (10 * NS_PER_MS)
+#define MOST_STALLS 10
+#define LONGEST_WAIT_NS (500 * NS_PER_MS)
+
+STAILQ_HEAD(errand_queue, errand);
+
+/* The last to leave frees it: the closer, or a thread. */
+struct errands {
+	pthread_mutex_t lock;
+	pthread_cond_t has_work;
+	pthread_cond_t round_is_over;
+	struct errand_queue waiting;
+	struct errand_queue ended;
+	unsigned int threads;
+	unsigned int idle_threads;
+	uint64_t round;
+	size_t awaited; /* of this round */
+	uint64_t ended_count;
+	bool is_jammed;
+	bool is_closed;
+};
+
+struct errands *errands_new(void)
+{
+	struct errands *errands = xcalloc(1, sizeof(*errands));
+
+	pthread_mutex_init(&errands->lock, NULL);
+	pthread_cond_init(&errands->has_work, NULL);
+	pthread_cond_init(&errands->round_is_over, NULL);
+	STAILQ_INIT(&errands->waiting);
+	STAILQ_INIT(&errands->ended);
+	return errands;
+}
+
+static struct errand *take_first(struct errand_queue *queue)
+{
+	struct errand *errand = STAILQ_FIRST(queue);
+
+	if (errand)
+		STAILQ_REMOVE_HEAD(queue, queue);
+	return errand;
+}
+
+static void free_errand(struct errand *errand)
+{
+	free(errand->result);
+	free(errand);
+}
+
+static void unlock_and_leave(struct errands *errands)
+{
+	const bool is_last = !errands->threads;
+	struct errand *errand;
+
+	pthread_mutex_unlock(&errands->lock);
+	if (!is_last)
+		return;
+	STAILQ_CONCAT(&errands->ended, &errands->waiting);
+	while ((errand = take_first(&errands->ended)))
+		free_errand(errand);
+	pthread_cond_destroy(&errands->round_is_over);
+	pthread_cond_destroy(&errands->has_work);
+	pthread_mutex_destroy(&errands->lock);
+	free(errands);
+}
+
+void errands_close(struct errands *errands)
+{
+	pthread_mutex_lock(&errands->lock);
+	errands->is_closed = true;
+	pthread_cond_broadcast(&errands->has_work);
+	unlock_and_leave(errands);
+}
+
+/* Both are the calling thread's own, so it would miss whatever the owner gives up later. */
+static void drop_privileges(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	capset(&header, none);
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+}
+
+static void run_unlocked(struct errands *errands, struct errand *errand)
+{
+	pthread_mutex_unlock(&errands->lock);
+	errand->run(errand);
+	pthread_mutex_lock(&errands->lock);
+	STAILQ_INSERT_TAIL(&errands->ended, errand, queue);
+	errands->ended_count++;
+	errands->is_jammed = false;
+	if (errand->round == errands->round && !--errands->awaited)
+		pthread_cond_signal(&errands->round_is_over);
+}
+
+static void *work(void *context)
+{
+	struct errands *errands = context;
+
+	drop_privileges();
+	pthread_mutex_lock(&errands->lock);
+	while (!errands->is_closed) {
+		struct errand *errand = take_first(&errands->waiting);
+
+		if (errand) {
+			run_unlocked(errands, errand);
+			continue;
+		}
+		errands->idle_threads++;
+		pthread_cond_wait(&errands->has_work, &errands->lock);
+		errands->idle_threads--;
+	}
+	errands->threads--;
+	unlock_and_leave(errands);
+	return NULL;
+}
+
+static bool start_thread(struct errands *errands)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+	sigset_t all;
+	bool has_started;
+
+	sigfillset(&all);
+	pthread_attr_init(&attributes);
+	pthread_attr_setsigmask_np(&attributes, &all);
+	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+	has_started = !pthread_create(&thread, &attributes, work, errands);
+	pthread_attr_destroy(&attributes);
+	errands->threads += has_started;
+	return has_started;
+}
+
+/* False if errands wait, and no further thread can be had for them. */
+static bool put_one_to_work(struct errands *errands)
+{
+	if (STAILQ_EMPTY(&errands->waiting))
+		return true;
+	if (errands->idle_threads)
+		return !pthread_cond_signal(&errands->has_work);
+	return errands->threads < MOST_THREADS && start_thread(errands);
+}
+
+bool errands_add(struct errands *errands, struct errand *errand)
+{
+	bool is_jammed;
+
+	pthread_mutex_lock(&errands->lock);
+	is_jammed = errands->is_jammed;
+	if (is_jammed) {
+		free_errand(errand);
+	} else {
+		errand->round = errands->round;
+		errands->awaited++;
+		STAILQ_INSERT_TAIL(&errands->waiting, errand, queue);
+	}
+	pthread_mutex_unlock(&errands->lock);
+	return !is_jammed;
+}
+
+/* False if none ended meanwhile. */
+static bool wait_a_little(struct errands *errands)
+{
+	const uint64_t ended_before = errands->ended_count;
+	const uint64_t until_ns = clock_ns(CLOCK_MONOTONIC) + STALL_NS;
+	const struct timespec until = { (time_t)(until_ns / NS_PER_SECOND),
+					(long)(until_ns % NS_PER_SECOND) };
+
+	pthread_cond_clockwait(&errands->round_is_over, &errands->lock, CLOCK_MONOTONIC, &until);
+	return errands->ended_count != ended_before;
+}
+
+void errands_await(struct errands *errands)
+{
+	const uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + LONGEST_WAIT_NS;
+	bool has_thread;
+	int stalls = 0;
+
+	pthread_mutex_lock(&errands->lock);
+	has_thread = put_one_to_work(errands);
+	while (errands->awaited && stalls < MOST_STALLS &&
+	       clock_ns(CLOCK_MONOTONIC) < deadline_ns) {
+		stalls = wait_a_little(errands) ? 0 : stalls + 1;
+		if (stalls)
+			has_thread = put_one_to_work(errands);
+	}
+	errands->is_jammed = !has_thread && (errands->is_jammed || stalls == MOST_STALLS);
+	errands->awaited = 0;
+	errands->round++;
+	pthread_mutex_unlock(&errands->lock);
+}
+
+void errands_deliver(struct errands *errands)
+{
+	struct errand_queue ended = STAILQ_HEAD_INITIALIZER(ended);
+	struct errand *errand;
+
+	pthread_mutex_lock(&errands->lock);
+	STAILQ_CONCAT(&ended, &errands->ended);
+	pthread_mutex_unlock(&errands->lock);
+	while ((errand = take_first(&ended))) {
+		errand->deliver(errand->context, errand);
+		free_errand(errand);
+	}
+}
