@@ -16,7 +16,7 @@ HOST_PMU := $(wildcard /sys/bus/event_source/devices/*/events/inst[r_]*)
 # $(call run_tests,DIRECTORY OF BPFSTAT,PROGRAMS)
 run_tests = PATH="$(abspath $(1)):$(abspath $(BUILD))/tests/workloads:$$PATH" tests/run $(2)
 
-.PHONY: run workloads test-programs test test-unit test-sanitized test-vm
+.PHONY: run workloads test-programs test test-long test-unit test-sanitized test-vm
 
 ## run             count a sample workload, and print its per-thread report
 run: $(BUILD)/bpfstat $(BUILD)/tests/workloads/sample
@@ -26,11 +26,19 @@ workloads: $(WORKLOADS)
 
 test-programs: $(UNIT_TESTS) $(SYSTEM_TESTS) $(HOST_TESTS) $(GUEST_TESTS) $(WORKLOADS)
 
+LONG_TESTS := $(filter $(addprefix $(BUILD)/tests/,system/shortest host/faults_at_start host/memory \
+	host/serve_full_page host/serve_peers host/serve_two_servers),$(SYSTEM_TESTS) $(HOST_TESTS))
+
 ## test            run the unit, system and host tests; TESTS='system/NAME ...' picks programs
-CHOSEN_TESTS := $(or $(TESTS:%=$(BUILD)/tests/%),$(UNIT_TESTS) $(SYSTEM_TESTS) $(HOST_TESTS) \
+CHOSEN_TESTS := $(or $(TESTS:%=$(BUILD)/tests/%), \
+	$(filter-out $(LONG_TESTS),$(UNIT_TESTS) $(SYSTEM_TESTS) $(HOST_TESTS)) \
 	$(if $(HOST_PMU),$(filter $(BUILD)/tests/guest/pmu_%,$(GUEST_TESTS))))
 test: $(CHOSEN_TESTS) $(if $(filter-out $(UNIT_TESTS),$(CHOSEN_TESTS)),$(BUILD)/bpfstat $(WORKLOADS))
 	$(Q)$(call run_tests,$(BUILD),$(CHOSEN_TESTS))
+
+## test-long       run the few of those that take long, which `test` leaves out
+test-long: $(LONG_TESTS) $(BUILD)/bpfstat $(WORKLOADS)
+	$(Q)$(call run_tests,$(BUILD),$(LONG_TESTS))
 
 ## test-unit       run the tests that need no privilege
 test-unit: $(UNIT_TESTS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Two programs of one real interpreter, in one cgroup, are two apps. TEST_RUNTIMES=1 adds some. */
+/* Two programs of one real interpreter, in one cgroup, are two apps. */
 #include "support/bpfstat.h"
 #include "support/scratch.h"
 #include "support/table.h"
@@ -94,13 +94,6 @@ static void check_runtime(const struct runtime *runtime)
 				test_format(" %s ", runtime->apps[i]));
 }
 
-static void check_on_request(const struct runtime *runtime)
-{
-	if (!test_setting("TEST_RUNTIMES", 0))
-		test_skip("TEST_RUNTIMES=1 runs %s", runtime->interpreter);
-	check_runtime(runtime);
-}
-
 static void two_python_scripts_are_two_apps(void)
 {
 	check_runtime(&python);
@@ -108,21 +101,27 @@ static void two_python_scripts_are_two_apps(void)
 
 static void two_node_programs_are_two_apps(void)
 {
-	check_on_request(&node);
+	check_runtime(&node);
 }
 
 static void two_jvms_are_two_apps(void)
 {
-	check_on_request(&java);
+	check_runtime(&java);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(two_python_scripts_are_two_apps),
+	};
+	/* Too large for the project to install. */
+	const struct CMUnitTest on_request[] = {
 		TEST(two_node_programs_are_two_apps),
 		TEST(two_jvms_are_two_apps),
 	};
+	const int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	if (!test_setting("TEST_RUNTIMES", 0))
+		return failures;
+	return failures + cmocka_run_group_tests(on_request, NULL, NULL);
 }

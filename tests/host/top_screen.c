@@ -209,6 +209,12 @@ static void help_lists_the_keys_and_its_own_cost(void)
 	await_screen_without(PROMPT " " TOP " " PROMPT, "CPU%");
 }
 
+/* Its first letter tells it from the title, however little of either fits. */
+static bool shows_help(void *is_expected)
+{
+	return (*tmux("capture-pane -p") == 't') == *(const bool *)is_expected;
+}
+
 static void it_follows_the_terminal_down_to_four_characters_and_back(void)
 {
 	static const int sizes[][2] = { { 2, 2 }, { 40, 1 }, { 200, 3 }, { 7, 50 } };
@@ -224,7 +230,11 @@ static void it_follows_the_terminal_down_to_four_characters_and_back(void)
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		tmux("resize-window -x %d -y %d", sizes[i][0], sizes[i][1]);
 		tmux("send-keys h End x End Home");
-		await_screen("p");
+		process_await_condition(shows_help, &(bool){ false }, "the listing");
+		tmux("send-keys h");
+		process_await_condition(shows_help, &(bool){ true }, "the help");
+		tmux("send-keys x");
+		process_await_condition(shows_help, &(bool){ false }, "the listing again");
 	}
 	tmux("resize-window -x 200 -y 30");
 	assert_contains(await_screen("task-clock context-switches"), "q quit");

@@ -31,7 +31,7 @@ static void wrong_usage_names_the_option(void)
 	check_refusal("--listen 0 --levels host,socket", 2, "no level 'socket'");
 	check_refusal("--listen 0 --levels host --tids", 2, "--tids");
 	check_refusal("--listen 0 --fold=last --no-fold", 2, "--no-fold");
-	check_refusal("--listen 0 --levels host,cgroup --name a=b", 2, "the level app");
+	check_refusal("--listen 0 --levels host,cgroup --name a=b", 2, "for serve, to --levels");
 	check_refusal("--listen 0 --tls-key /dev/null", 2, "--tls-cert");
 	check_refusal(test_format("--textfile %s --token-file /dev/null", scratch_path("a.prom")),
 		      2, "--textfile alone");
