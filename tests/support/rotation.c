@@ -10,6 +10,11 @@ static unsigned int group_count(const struct rotation *rotation)
 	return SCENE_EVENTS - 1 - rotation->has_pair;
 }
 
+static uint64_t turn_ns(const struct rotation *rotation)
+{
+	return rotation->turn_ns ? rotation->turn_ns : TURN_NS;
+}
+
 static bool is_on(const struct rotation *rotation, unsigned int event)
 {
 	const unsigned int groups = group_count(rotation);
@@ -35,8 +40,8 @@ static void take_turn(struct rotation *rotation, struct reading *readings,
 	rotation->turn++;
 	for (unsigned int event = 0; event < SCENE_EVENTS; event++) {
 		const bool on = is_on(rotation, event);
-		const struct bpf_perf_event_value advance = { on * counts[event], TURN_NS,
-							      on * TURN_NS };
+		const struct bpf_perf_event_value advance = { on * counts[event], turn_ns(rotation),
+							      on * turn_ns(rotation) };
 		struct piece_part part = piece_part_by_time(&advance, on * counts[1]);
 
 		rotation->truth[event] += counts[event];
@@ -58,7 +63,9 @@ void rotation_run(struct rotation *rotation, struct scene *scene, uint64_t seria
 		  unsigned int turns)
 {
 	struct samples *samples = samples_new(SCENE_EVENTS, 1 + rotation->has_reference);
-	struct slice slice = { .serial = serial, .ns = turns * TURN_NS, .samples = samples };
+	struct slice slice = { .serial = serial,
+			       .ns = turns * turn_ns(rotation),
+			       .samples = samples };
 	struct piece_sums sums[SCENE_EVENTS][2] = { 0 };
 
 	while (turns--)
@@ -70,7 +77,8 @@ void rotation_run(struct rotation *rotation, struct scene *scene, uint64_t seria
 
 			close_piece(&sums[event][basis]);
 			*fit = fit_from_pieces(&sums[event][basis],
-					       (double)rotation->counters / group_count(rotation));
+					       (double)rotation->counters / group_count(rotation),
+					       group_count(rotation) * turn_ns(rotation));
 			fit->has_partner = rotation->has_pair && event == 2;
 			fit->partner = 1;
 		}

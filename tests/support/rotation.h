@@ -24,6 +24,7 @@ struct rotation {
 	bool has_reference;    /* event 0 is that */
 	bool has_pair;         /* events 1 and 2 are a group, and a ratio divides 2 by 1 */
 	bool never_stalls;
+	uint64_t turn_ns; /* 0 for TURN_NS */
 
 	uint64_t turn;
 	uint64_t state; /* the load's own */

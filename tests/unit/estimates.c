@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Estimates and their margins against the truth, by the thousand, on a PMU on paper. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "support/rotation.h"
 #include "support/scene_report.h"
@@ -61,7 +62,8 @@ static void bursty_with_ipc(struct rotation *rotation, uint64_t *counts)
 struct trial {
 	struct rotation rotation;
 	struct view view;
-	unsigned int life; /* of each thread, in turns; 0 for one thread */
+	unsigned int life;   /* of each thread, in turns; 0 for one thread */
+	unsigned int length; /* of the run, in turns; 0 for BLOCKS whole blocks */
 	struct score counts, ipc;
 };
 
@@ -85,11 +87,16 @@ static const struct report *run_once(struct trial *trial, struct rotation *rotat
 	struct scene *scene = new_scene(rotation->has_pair);
 	struct accumulator *accumulator = scene_accumulator(scene, &trial->view);
 	const unsigned int life = trial->life ? trial->life : BLOCK_TURNS;
+	unsigned int left = trial->length ? trial->length : BLOCKS * BLOCK_TURNS;
 	uint64_t serial = 1;
 
-	for (int block = 0; block < BLOCKS; block++) {
-		for (unsigned int turns = 0; turns < BLOCK_TURNS; turns += life)
-			rotation_run(rotation, scene, trial->life ? serial++ : serial, life);
+	while (left) {
+		for (unsigned int turns = 0; left && turns < BLOCK_TURNS; turns += life) {
+			const unsigned int slice = MIN(life, left);
+
+			rotation_run(rotation, scene, trial->life ? serial++ : serial, slice);
+			left -= slice;
+		}
 		scene_flush(scene, accumulator);
 		rotation_begin_block(rotation);
 	}
@@ -170,6 +177,17 @@ static void steady_load_has_small_margins(void)
 	assert_between(trial.counts.widest_margin, 0, 0.5);
 }
 
+/* The run ends 50 ms into a block, where a stall may have kept an event waiting throughout. */
+static void long_wait_for_a_turn_is_no_starvation(void)
+{
+	const struct trial trial =
+		trial_of("slow turns", .rotation = { .load = steady, .turn_ns = 10 * NS_PER_MS },
+			 .length = 2 * BLOCK_TURNS + 5);
+
+	assert_int_equal(trial.counts.with_margin, trial.counts.estimates);
+	assert_between(score_hits(&trial.counts), 99, 100);
+}
+
 static void threads_with_few_turns_have_a_margin_together(void)
 {
 	const struct trial trial =
@@ -245,6 +263,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(margins_hold_the_truth_and_are_tight),
 		TEST(steady_load_has_small_margins),
+		TEST(long_wait_for_a_turn_is_no_starvation),
 		TEST(threads_with_few_turns_have_a_margin_together),
 		TEST(packed_rows_keep_their_margins),
 		TEST(lock_step_that_lasts_leaves_no_margin),

@@ -62,13 +62,14 @@ static struct products products_from(const struct piece_products *products)
 				  (double)products->bases };
 }
 
-struct fit fit_from_pieces(const struct piece_sums *sums, double coverage)
+struct fit fit_from_pieces(const struct piece_sums *sums, double coverage, uint64_t round_ns)
 {
 	const struct stretch all = { (double)sums->all.count, (double)sums->all.base,
 				     (double)sums->gap };
 
 	return (struct fit){
 		.enabled_ns = (double)sums->enabled_ns,
+		.round_ns = (double)round_ns,
 		.all = all,
 		.block = all,
 		.block_chance = coverage * (all.base + all.gap),
@@ -104,7 +105,7 @@ struct samples *piece_table_take(const struct piece_table *table, uint32_t accou
 			samples->block = table->block;
 			close_piece(sums);
 			fit = &samples->fits[samples_index(samples, event, basis)];
-			*fit = fit_from_pieces(sums, table->coverage[counter]);
+			*fit = fit_from_pieces(sums, table->coverage[counter], table->round_ns);
 			fit->has_partner = table->partners[event] >= 0;
 			fit->partner = (uint32_t)table->partners[event];
 			memset(sums, 0, sizeof(*sums));

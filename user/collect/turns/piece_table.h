@@ -17,6 +17,7 @@ struct piece_table {
 	int partners[EVENT_LIMIT];    /* as ratios_find_partners() says */
 	double coverage[EVENT_LIMIT]; /* of each counter on the CPUs, in the epoch to be taken */
 	uint64_t block;               /* the number of the one under way */
+	uint64_t round_ns;
 };
 
 /* Makes a table, or a larger one if slots are running out. False, with errno, if it cannot. */
@@ -29,6 +30,6 @@ void piece_table_close(struct piece_table *table);
 struct samples *piece_table_take(const struct piece_table *table, uint32_t account, uint64_t epoch);
 
 /* As one block, in which the CPUs had that coverage. */
-struct fit fit_from_pieces(const struct piece_sums *sums, double coverage);
+struct fit fit_from_pieces(const struct piece_sums *sums, double coverage, uint64_t round_ns);
 
 #endif

@@ -121,8 +121,8 @@ static void time_rounds(struct turns *turns)
 	/* A lone group takes turns with somebody else's. */
 	round = MAX((unsigned int)__builtin_popcountll(groups), 2);
 	turns->cpus->maps->shared->turn_ns = turn_ns;
-	turns->round_ns = round * turn_ns;
-	turns->block_ns = MAX(ROUNDS_PER_BLOCK * turns->round_ns, SHORTEST_BLOCK_NS);
+	turns->table.round_ns = round * turn_ns;
+	turns->block_ns = MAX(ROUNDS_PER_BLOCK * turns->table.round_ns, SHORTEST_BLOCK_NS);
 	turns->stalls.longest = MIN(round - 1, LONGEST_STALL);
 }
 
@@ -192,7 +192,7 @@ void turns_attend(struct turns *turns)
 
 		stalls_end(&turns->stalls);
 		wait_in_state(turns, TURNS_ROTATING,
-			      MAX(turns->block_ns, affordable_ns) - turns->round_ns);
+			      MAX(turns->block_ns, affordable_ns) - turns->table.round_ns);
 	} else {
 		turns->state = TURNS_BLOCK_IS_OVER;
 		turns->cpu_time_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -219,7 +219,7 @@ static void begin_block(struct turns *turns)
 	prepare_stalls(turns, &turns->with_gap);
 	stalls_begin(&turns->stalls, &turns->with_gap);
 	turns->with_gap = (struct cpu_list){ 0 };
-	wait_in_state(turns, TURNS_STALLING, turns->round_ns);
+	wait_in_state(turns, TURNS_STALLING, turns->table.round_ns);
 }
 
 void turns_note_flush(struct turns *turns)

@@ -31,7 +31,6 @@ struct turns {
 	struct stalls stalls;
 	bool has_warned_of_stalls;
 	int timer; /* in the epoll set; -1 while there are no turns */
-	uint64_t round_ns;
 	uint64_t block_ns;
 	uint64_t cpu_time_ns;     /* the reader's own, when the block began */
 	uint64_t calm_ns;         /* that targets have run for since their last gap */

@@ -9,8 +9,10 @@
 
 /* A block that was counted for less than this part of its gap has no rate of its own. */
 #define LOCAL_SHARE (1.0 / 8)
-/* Longer than an event waits for its turn, unless it starves. */
-#define BLIND_NS (40.0 * NS_PER_MS)
+/* Unless it starves, an event waits at most for a stall and a round. */
+#define BLIND_ROUNDS 2
+/* Other programs may have turns in between, which make a round longer than it is known to be. */
+#define LEAST_BLIND_NS (40.0 * NS_PER_MS)
 #define BLIND_SHARE 0.01
 
 /* By chance, n blocks can scatter more than their pieces by this over the root of n. */
@@ -48,6 +50,7 @@ void stretch_add(struct stretch *sum, const struct stretch *part)
 void fit_add(struct fit *sum, const struct fit *part)
 {
 	sum->enabled_ns += part->enabled_ns;
+	sum->round_ns = fmax(sum->round_ns, part->round_ns);
 	stretch_add(&sum->all, &part->all);
 	products_add(&sum->squares, &part->squares);
 	products_add(&sum->neighbours, &part->neighbours);
@@ -71,7 +74,7 @@ void fit_add(struct fit *sum, const struct fit *part)
 
 static void end_last_gap(struct fit *fit)
 {
-	if (fit->last_gap > BLIND_NS)
+	if (fit->last_gap > fmax(BLIND_ROUNDS * fit->round_ns, LEAST_BLIND_NS))
 		fit->blind_gap += fit->last_gap;
 	fit->last_gap = 0;
 }

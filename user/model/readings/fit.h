@@ -25,6 +25,7 @@ struct stretch {
 /* A piece is what a thread did in one turn. A block is the time between two stalls. */
 struct fit {
 	double enabled_ns; /* that the pieces cover */
+	double round_ns;   /* in which each group has a turn */
 	struct stretch all;
 	struct products squares;    /* of the pieces */
 	struct products neighbours; /* of each piece and the one before, where both were counted */
