@@ -67,24 +67,21 @@ static void reference_fills_the_gaps_of_a_bursty_load(void)
 	assert_between(score.worst_error, 0, machine_scale(10, 1));
 }
 
-static double relative_margin(const json_t *row, const char *event)
-{
-	return (double)rows_sum(row, event, "margin") / (double)rows_sum(row, event, "value");
-}
-
 /* In the guest, the run ends one round into a block: too soon for some events to have a turn. */
 static void ratio_within_a_group_has_a_margin_of_its_own(void)
 {
 	struct phased_run run = { .load = LOAD_STEADY, .options = "-e {cycles:u,instructions:u}" };
 	const json_t *row = report_row(phased_report(&run, 1), .comm = "phase-worker");
 	const json_t *ipc = json_object_get(json_object_get(row, "metrics"), "ipc");
+	const double percent = 100 * json_number_value(json_object_get(ipc, "margin")) /
+			       json_number_value(json_object_get(ipc, "value"));
 
 	check_steady(row, run.copies, 2 * STEADY_PERCENT);
 	assert_true(json_is_false(json_object_get(ipc, "estimate")));
-	assert_between(json_number_value(json_object_get(ipc, "margin")) /
-			       json_number_value(json_object_get(ipc, "value")),
-		       1e-6,
-		       relative_margin(row, "cycles:u") + relative_margin(row, "instructions:u"));
+	assert_between(percent, 1e-4, 2 * STEADY_PERCENT);
+	assert_between(percent, 0,
+		       row_margin_percent(row, "cycles:u") +
+			       row_margin_percent(row, "instructions:u"));
 }
 
 static void thread_with_few_turns_has_no_margin(void)

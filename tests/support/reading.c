@@ -43,3 +43,9 @@ double row_coverage(const json_t *row, const char *event)
 	return (double)rows_sum(row, event, "running_ns") /
 	       (double)rows_sum(row, event, "enabled_ns");
 }
+
+double row_margin_percent(const json_t *row, const char *event)
+{
+	return 100.0 * (double)rows_sum(row, event, "margin") /
+	       (double)rows_sum(row, event, "value");
+}

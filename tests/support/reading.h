@@ -23,5 +23,7 @@ void check_margin(const json_t *row, const char *event, uint64_t truth, const ch
 bool row_value_is_null(const json_t *row, const char *event);
 /* Running over enabled. */
 double row_coverage(const json_t *row, const char *event);
+/* Of the value. */
+double row_margin_percent(const json_t *row, const char *event);
 
 #endif

@@ -41,12 +41,6 @@ static const json_t *thread_of(const struct script *script, const char *options)
 			  .type = "thread");
 }
 
-static double percent_of(const json_t *row, const char *event)
-{
-	return 100.0 * (double)rows_sum(row, event, "margin") /
-	       (double)rows_sum(row, event, "value");
-}
-
 /* With the lines of its notes joined again. */
 static const char *table_of(const struct script *script, const char *options)
 {
@@ -73,11 +67,11 @@ static void every_format_has_the_same_margin(void)
 	struct script *script = script_of(uneven, 100);
 	const json_t *row = thread_of(script, "");
 	const char *csv = script_output(script, command_stat, EVENTS " --format csv");
-	const char *shown = test_format("+-%.0f%%", ceil(percent_of(row, "cycles")));
+	const char *shown = test_format("+-%.0f%%", ceil(row_margin_percent(row, "cycles")));
 	const char *table = table_of(script, ""), *screen;
 
 	assert_reading(row, "cycles", "scaled", "multiplexed");
-	assert_between(percent_of(row, "cycles"), 2, 10);
+	assert_between(row_margin_percent(row, "cycles"), 2, 10);
 	assert_contains(csv,
 			test_format(",%ju,,\r\n", (uintmax_t)rows_sum(row, "cycles", "margin")));
 	assert_contains(table,
@@ -140,10 +134,10 @@ static void max_margin_is_held_against_the_widest(void)
 	struct script_result result;
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		if (percent_of(row, events[i]) > percent_of(row, widest))
+		if (row_margin_percent(row, events[i]) > row_margin_percent(row, widest))
 			widest = events[i];
-	assert_int_equal(limit(script, percent_of(row, widest) + 0.001).status, 0);
-	result = limit(script, percent_of(row, widest) - 0.001);
+	assert_int_equal(limit(script, row_margin_percent(row, widest) + 0.001).status, 0);
+	result = limit(script, row_margin_percent(row, widest) - 0.001);
 	assert_int_equal(result.status, 3);
 	assert_contains(result.err, test_format("'%s' has a margin of", widest));
 	assert_contains(result.out, "total");
