@@ -1,198 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include "collect/collector.h"
-
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include <bpf/libbpf.h>
 #include <sys/epoll.h>
-#include <sys/random.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/memory.h"
-#include "collect/activity.h"
-#include "collect/cpus.h"
-#include "collect/drain.h"
-#include "collect/labels/cgroup_names.h"
-#include "collect/labels/labeller.h"
-#include "collect/loading/probe.h"
-#include "collect/read_cost.h"
-#include "collect/targets/cgroups.h"
-#include "collect/targets/tasks.h"
-#include "collect/turns/turns.h"
-
-#define DEFAULT_SLOT_COUNT 16384
-
-struct collector {
-	struct source source; /* its descriptor is an epoll set: rings, targets and turns */
-	char *target;
-	struct cpu_place *places;
-	bool has_read_value;
-	struct event_list *events;
-	struct counters *counters;
-	struct programs programs;
-	struct maps maps;
-	struct cpus cpus;
-	struct drain drain;
-	struct turns turns;
-
-	struct cgroup_mount cgroup_mount;
-	struct cgroup_names cgroup_names;
-	struct cgroup_targets cgroup_targets;
-	struct task_targets task_targets;
-	struct labeller *labeller; /* NULL unless labels are wanted */
-	bool follows_command;
-	bool announces_sleepers;
-
-	struct ring_buffer *ringbuf;
-	bool wants_snapshot;
-
-	struct snapshot snapshot;
-	struct activity at_start;
-	struct read_cost read_cost;
-	struct hook_meter meter;
-	uint64_t slices; /* of targets, in all snapshots so far */
-	uint64_t start_ns;
-	uint64_t flushed_ns;
-	uint64_t counted_ns; /* since the last snapshot */
-};
-
-/* Half as much again as the host's threads, since those that come and go need room too. */
-static uint32_t default_slot_count(void)
-{
-	char *load = file_read("/proc/loadavg");
-	const char *threads = load ? strchr(load, '/') : NULL;
-	const unsigned long wanted = threads ? strtoul(threads + 1, NULL, 10) * 3 / 2 : 0;
-
-	free(load);
-	if (wanted > COLLECTOR_MAX_THREADS)
-		return COLLECTOR_MAX_THREADS;
-	return wanted > DEFAULT_SLOT_COUNT ? (uint32_t)wanted : DEFAULT_SLOT_COUNT;
-}
-
-static enum scope scope_of(const struct target *target)
-{
-	if (target->kind == TARGET_HOST)
-		return SCOPE_HOST;
-	return target->kind == TARGET_CGROUPS ? SCOPE_CGROUPS : SCOPE_TASKS;
-}
-
-static unsigned int wanted_labels(const struct collector_options *options)
-{
-	return options->needs >> NEED_LABELS_SHIFT;
-}
-
-static struct settings choose_settings(const struct collector *collector,
-				       const struct collector_options *options)
-{
-	const struct event_list *events = collector->events;
-	struct settings settings = {
-		.mount_id = collector->cgroup_mount.id,
-		.has_patterns = collector->cgroup_targets.pattern_count > 0,
-		.slot_count = options->max_threads ? options->max_threads : default_slot_count(),
-		.counter_count = (uint32_t)counters_count(collector->counters),
-		.scope = scope_of(&options->target),
-		.hierarchy = collector->cgroup_mount.hierarchy,
-		.inherit = !options->target.no_inherit,
-		.has_read_value = collector->has_read_value,
-		.reference = NO_COUNTER,
-		.wants_process_ends = !!(options->needs & NEED_PROCESS_ENDS),
-		.wants_uids = !!(options->needs & NEED_LABEL(LABEL_USER)),
-		.wants_commands = labels_need_commands(wanted_labels(options)),
-	};
-	struct timespec tick = { 0 };
-
-	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	settings.tick_ns = (uint32_t)tick.tv_nsec;
-	if (getrandom(&settings.path_seed, sizeof(settings.path_seed), GRND_INSECURE) < 0 ||
-	    !settings.path_seed)
-		settings.path_seed = GOLDEN_RATIO;
-	for (size_t i = 0; i < events->count; i++) {
-		const enum event_input input = events->inputs[i];
-
-		settings.can_rotate |= events->infos[i].can_rotate && collector->has_read_value;
-		if (events->infos[i].is_reference && events->infos[i].support == SUPPORT_COUNTS)
-			settings.reference = (uint8_t)counters_index(collector->counters, i);
-		settings.wants_migrations |= input == INPUT_MIGRATIONS;
-		if (task_events[input].needs_total && !settings.total_number[input])
-			settings.total_number[input] = ++settings.total_count;
-	}
-	return settings;
-}
-
-static int find_cgroups(struct collector *collector, const struct collector_options *options,
-			struct error *error)
-{
-	const bool are_targets = options->target.kind == TARGET_CGROUPS;
-	struct cgroup_targets *targets = &collector->cgroup_targets;
-
-	if (!(options->needs & NEED_CGROUPS) && !are_targets)
-		return 0;
-	if (cgroup_mount_find(&collector->cgroup_mount, error) &&
-	    (are_targets || !options->cgroups_are_optional))
-		return -1;
-	collector->cgroup_names.mount = &collector->cgroup_mount;
-	if (wanted_labels(options) & LABELS_OF_RUNTIME)
-		collector->cgroup_names.runtimes = runtimes_new("");
-	collector->drain.cgroups = &collector->cgroup_names;
-	if (are_targets &&
-	    cgroup_targets_resolve(targets, &options->target, &collector->cgroup_mount, error))
-		return -1;
-	collector->source.run.cgroups = targets->at_start.items;
-	collector->source.run.cgroup_count = targets->at_start.count;
-	return 0;
-}
-
-static int open_counters(struct collector *collector, const struct collector_options *options,
-			 struct error *error)
-{
-	const struct target *target = &options->target;
-
-	if (cpus_choose(&collector->cpus, target->has_cpus ? &target->cpus : NULL,
-			options->spare_isolated_cpus, error))
-		return -1;
-	/* Before perf is asked, so that a plain user hears of all that is missing at once. */
-	collector->has_read_value = !options->without_read_value && !probe_read_value(error);
-	if (!collector->has_read_value && probe_privileges(error))
-		return -1;
-	collector->counters = counters_open(collector->events, &collector->cpus.online, error);
-	collector->cpus.counters = collector->counters;
-	collector->drain.counters = collector->counters;
-	return collector->counters ? 0 : -1;
-}
-
-static int load_programs(struct collector *collector, const struct collector_options *options,
-			 struct error *error)
-{
-	const struct cgroup_targets *targets = &collector->cgroup_targets;
-	const struct settings settings = choose_settings(collector, options);
-	const struct programs_options choice = {
-		.lists_tasks = options->target.kind == TARGET_TASKS ||
-			       (settings.wants_commands && !collector->follows_command),
-		.announces_sleepers = collector->announces_sleepers,
-		.target_cgroups = (uint32_t)targets->named_count,
-	};
-
-	maps_plan(&collector->maps, &settings, cpus_limit(&collector->cpus));
-	if (programs_load(&collector->programs, &collector->maps, &choice, error))
-		return -1;
-	for (uint32_t i = 0; i < targets->named_count; i++)
-		if (programs_add_target_cgroup(
-			    &collector->programs,
-			    cgroup_target_hash(&targets->named[i], settings.path_seed), i + 1,
-			    error))
-			return -1;
-	collector->maps.shared->paused = true;
-	maps_arm_wakeup(&collector->maps);
-	if (cpus_prepare(&collector->cpus, error))
-		return -1;
-	read_cost_measure(&collector->read_cost, &collector->cpus, collector->events);
-	return 0;
-}
+#include "collect/collector_state.h"
 
 static int on_ringbuf_record(void *context, void *record, size_t size)
 {
@@ -213,7 +28,7 @@ static void consume_ringbuf(void *context)
 	cgroup_names_look_up_news(&collector->cgroup_names);
 }
 
-static int listen_to_hooks(struct collector *collector, struct error *error)
+int collector_listen(struct collector *collector, struct error *error)
 {
 	const int fd = programs_ringbuf_fd(&collector->programs);
 	struct epoll_event readable = { .events = EPOLLIN };
@@ -225,42 +40,6 @@ static int listen_to_hooks(struct collector *collector, struct error *error)
 	    epoll_ctl(collector->source.fd, EPOLL_CTL_ADD, fd, &readable))
 		return error_system(error, errno, "cannot open the ring buffer");
 	return 0;
-}
-
-static int attach_hooks(struct collector *collector, const struct target *target,
-			struct error *error)
-{
-	struct event_list *events = collector->events;
-
-	if (programs_attach(&collector->programs, &collector->maps.settings, error))
-		return -1;
-	for (size_t i = 0; i < events->count; i++)
-		if (task_events[events->inputs[i]].needs_total &&
-		    !(collector->programs.kept_totals >> events->inputs[i] & 1))
-			events->infos[i].support = SUPPORT_NONE;
-	if (target->kind != TARGET_TASKS)
-		return 0;
-	collector->task_targets.maps = &collector->maps;
-	collector->task_targets.epoll_fd = collector->source.fd;
-	if (task_targets_resolve(&collector->task_targets, target, &collector->programs, error))
-		return -1;
-	collector->source.run.uncounted_descendants = collector->task_targets.uncounted_descendants;
-	return 0;
-}
-
-static int open_labeller(struct collector *collector, const struct collector_options *options,
-			 struct error *error)
-{
-	if (!wanted_labels(options))
-		return 0;
-	collector->labeller = collector->drain.labeller =
-		labeller_open(wanted_labels(options), options->name_rules, &collector->programs,
-			      &collector->maps, collector->source.fd, error);
-	if (!collector->labeller)
-		return -1;
-	if (!collector->maps.settings.wants_commands || collector->follows_command)
-		return 0;
-	return labeller_meet_running(collector->labeller, error);
 }
 
 static struct collector *collector_of(const struct source *source)
@@ -455,7 +234,7 @@ static bool collector_attend(struct source *source)
 	return !task_targets_gone(&collector->task_targets);
 }
 
-static const struct source_ops ops = {
+const struct source_ops collector_ops = {
 	.start = collector_start,
 	.set_paused = collector_set_paused,
 	.now = collector_now,
@@ -464,55 +243,3 @@ static const struct source_ops ops = {
 	.snapshot = collector_snapshot,
 	.close = collector_close,
 };
-
-static void describe_run(struct collector *collector, const struct collector_options *options)
-{
-	struct run_info *run = &collector->source.run;
-
-	run->events = (struct event_set){ collector->events->infos, collector->events->count };
-	run->event_note = collector->events->note[0] ? collector->events->note : NULL;
-	run->read_ns = collector->read_cost.is_timed ? collector->read_cost.event_ns : NULL;
-	run->target = collector->target = target_describe(&options->target);
-	if (options->needs & NEED_PLACES)
-		run->places = collector->places =
-			cpus_read_places(&collector->cpus, &run->place_count);
-}
-
-struct source *collector_open(const struct collector_options *options, struct event_list *events,
-			      struct error *error)
-{
-	struct collector *collector = xcalloc(1, sizeof(*collector));
-	struct rlimit locked_memory;
-	bool failed;
-
-	collector->events = events;
-	collector->source = (struct source){ .ops = &ops, .fd = -1 };
-	collector->follows_command = options->target.kind == TARGET_COMMAND;
-	collector->announces_sleepers = options->needs & NEED_SLEEPERS;
-	collector->cpus =
-		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
-	collector->drain = (struct drain){ .maps = &collector->maps,
-					   .events = events,
-					   .pieces = &collector->turns.table,
-					   .targets = &collector->cgroup_targets };
-	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
-
-	/* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */
-	getrlimit(RLIMIT_MEMLOCK, &locked_memory);
-	failed = find_cgroups(collector, options, error) ||
-		 open_counters(collector, options, error) ||
-		 load_programs(collector, options, error) || listen_to_hooks(collector, error) ||
-		 attach_hooks(collector, &options->target, error) ||
-		 open_labeller(collector, options, error);
-	setrlimit(RLIMIT_MEMLOCK, &locked_memory);
-	if (failed) {
-		collector_close(&collector->source);
-		return NULL;
-	}
-	collector->turns = (struct turns){ .programs = &collector->programs,
-					   .cpus = &collector->cpus,
-					   .epoll_fd = collector->source.fd };
-	turns_open(&collector->turns, events);
-	describe_run(collector, options);
-	return &collector->source;
-}
