@@ -8,6 +8,7 @@ SYSTEM_TESTS := $(call programs,system)
 HOST_TESTS := $(call programs,host)
 GUEST_TESTS := $(call programs,guest)
 WORKLOADS := $(call programs,workloads)
+ACTOR_STEPS := $(BUILD)/tests/workloads/steps/work.o
 SUPPORT_SOURCES := $(call sources,tests/support/*.c)
 
 # The tests of the PMU change nothing, so a host that has one runs them too.
@@ -65,7 +66,9 @@ $(SYSTEM_TESTS) $(HOST_TESTS) $(GUEST_TESTS): %: %.o $(SUPPORT_SOURCES:%.c=$(BUI
 	$(Q)$(LINK) $^ $(TEST_LDLIBS) $(ALL_LDLIBS) -o $@
 
 # A workload does a known amount of work, and a sanitizer would add its own.
-$(WORKLOADS) $(WORKLOADS:=.o): private ALL_CFLAGS := $(filter-out -fsanitize=%,$(ALL_CFLAGS))
+$(WORKLOADS) $(WORKLOADS:=.o) $(ACTOR_STEPS): private ALL_CFLAGS := \
+	$(filter-out -fsanitize=%,$(ALL_CFLAGS))
+$(BUILD)/tests/workloads/actor: $(ACTOR_STEPS)
 $(WORKLOADS): %: %.o
 	$(call step,LINK)
-	$(Q)$(LINK) $< -o $@
+	$(Q)$(LINK) $^ -o $@

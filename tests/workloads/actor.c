@@ -34,33 +34,18 @@
  * In TEXT, %XX is that byte, and # is the number of this thread, process or round, from 0.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#define STACK_SIZE ((size_t)256 * 1024)
-#define TEXT_SIZE 4096
-#define SPIN_BATCH 200000
-
-struct block {
-	char **first;
-	char **end;
-};
+#include "steps/work.h"
 
 struct child {
 	struct child *next;
@@ -70,18 +55,6 @@ struct child {
 	pid_t pid;
 };
 
-struct actor {
-	struct child *children;
-	long number;
-};
-
-struct step {
-	struct actor *actor;
-	const char *text;   /* after the = */
-	long amount;        /* the same as a number, or -1 */
-	struct block block; /* in brackets, or else all that follows */
-};
-
 /* Shared with forked processes. */
 static struct {
 	atomic_int releases;
@@ -89,220 +62,7 @@ static struct {
 	atomic_int awaited_holders;
 } * stage;
 
-static char *command_line;
-static size_t command_size;
-
 static void act(struct actor *actor, struct block block);
-
-static void must(bool succeeded, const char *what)
-{
-	if (succeeded)
-		return;
-	fprintf(stderr, "actor: %s: %s\n", what, strerror(errno));
-	_exit(99);
-}
-
-static void expand(const struct step *step, char text[TEXT_SIZE])
-{
-	const char *limit = text + TEXT_SIZE - 32;
-
-	for (const char *at = step->text; *at && text < limit; at++) {
-		if (*at == '%' && at[1] && at[2]) {
-			*text++ = (char)strtol((char[]){ at[1], at[2], '\0' }, NULL, 16);
-			at += 2;
-		} else if (*at == '#') {
-			text += sprintf(text, "%ld", step->actor->number);
-		} else {
-			*text++ = *at;
-		}
-	}
-	*text = '\0';
-}
-
-static long long thread_cpu_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
-static void step_calls(const struct step *step)
-{
-	struct itimerval timer;
-
-	for (long i = 0; i < step->amount; i++)
-		getitimer(ITIMER_REAL, &timer);
-}
-
-static char *touch_new_pages(long count)
-{
-	const size_t page = (size_t)getpagesize(), size = (size_t)count * page;
-	char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	must(pages != MAP_FAILED, "mmap");
-	madvise(pages, size, MADV_NOHUGEPAGE);
-	for (size_t at = 0; at < size; at += page)
-		((volatile char *)pages)[at] = 1;
-	return pages;
-}
-
-static void step_faults(const struct step *step)
-{
-	munmap(touch_new_pages(step->amount), (size_t)step->amount * (size_t)getpagesize());
-}
-
-static void step_keep(const struct step *step)
-{
-	touch_new_pages(step->amount);
-}
-
-static void step_spin(const struct step *step)
-{
-	const long long end = thread_cpu_ns() + step->amount * 1000000LL;
-
-	while (thread_cpu_ns() < end)
-		for (volatile int i = 0; i < SPIN_BATCH; i++)
-			;
-}
-
-static void step_kernel(const struct step *step)
-{
-	static char buffer[1 << 20];
-	const long long end = thread_cpu_ns() + step->amount * 1000000LL;
-	const int fd = open("/dev/zero", O_RDONLY | O_CLOEXEC);
-
-	while (thread_cpu_ns() < end)
-		must(read(fd, buffer, sizeof(buffer)) > 0, "/dev/zero");
-	close(fd);
-}
-
-static void step_sleep(const struct step *step)
-{
-	usleep((useconds_t)step->amount * 1000);
-}
-
-static void step_nap(const struct step *step)
-{
-	usleep((useconds_t)step->amount);
-}
-
-static void step_cpu(const struct step *step)
-{
-	cpu_set_t cpus;
-
-	CPU_ZERO(&cpus);
-	CPU_SET(step->amount, &cpus);
-	must(!sched_setaffinity(0, sizeof(cpus), &cpus), "sched_setaffinity");
-}
-
-static void step_name(const struct step *step)
-{
-	char name[TEXT_SIZE];
-
-	expand(step, name);
-	must(!prctl(PR_SET_NAME, name), "PR_SET_NAME");
-}
-
-static void step_title(const struct step *step)
-{
-	char title[TEXT_SIZE];
-
-	expand(step, title);
-	strncpy(command_line, title, command_size - 1);
-}
-
-static void step_uid(const struct step *step)
-{
-	must(!setuid((uid_t)step->amount), "setuid");
-}
-
-static void step_cgroup(const struct step *step)
-{
-	char folder[TEXT_SIZE];
-	int folder_fd, fd;
-
-	expand(step, folder);
-	folder_fd = open(folder, O_PATH | O_CLOEXEC);
-	fd = openat(folder_fd, "cgroup.procs", O_WRONLY | O_CLOEXEC);
-	must(write(fd, "0", 1) == 1, folder);
-	close(fd);
-	close(folder_fd);
-}
-
-static void step_write(const struct step *step)
-{
-	static char megabyte[1 << 20];
-	const int fd = open(step->text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-
-	must(write(fd, megabyte, sizeof(megabyte)) == sizeof(megabyte) && !fsync(fd), step->text);
-	close(fd);
-}
-
-static void step_read(const struct step *step)
-{
-	const int fd = open(step->text, O_RDONLY | O_CLOEXEC);
-	char text[TEXT_SIZE];
-
-	must(!posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED), step->text);
-	while (read(fd, text, sizeof(text)) > 0)
-		continue;
-	close(fd);
-}
-
-static void step_perf_off(const struct step *step)
-{
-	must(!prctl(PR_TASK_PERF_EVENTS_DISABLE), step->text);
-}
-
-static void step_say(const struct step *step)
-{
-	char text[TEXT_SIZE];
-
-	expand(step, text);
-	dprintf(STDOUT_FILENO, "%s\n", text);
-}
-
-static void step_tid(const struct step *step)
-{
-	must(dprintf(STDOUT_FILENO, "%d\n", gettid()) > 0, step->text);
-}
-
-static void step_cat(const struct step *step)
-{
-	const int fd = open(step->text, O_RDONLY | O_CLOEXEC);
-	char text[TEXT_SIZE];
-	const ssize_t length = read(fd, text, sizeof(text));
-
-	must(length >= 0 && write(STDOUT_FILENO, text, (size_t)length) == length, step->text);
-	close(fd);
-}
-
-static long long timeval_ns(struct timeval time)
-{
-	return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
-}
-
-static void step_rusage(const struct step *step)
-{
-	struct rusage usage;
-
-	must(!getrusage(RUSAGE_THREAD, &usage), step->text);
-	dprintf(STDOUT_FILENO, "%lld %lld %ld %ld %ld\n", timeval_ns(usage.ru_utime),
-		timeval_ns(usage.ru_stime), usage.ru_minflt + usage.ru_majflt, usage.ru_nvcsw,
-		usage.ru_nivcsw);
-}
-
-static void step_wait(const struct step *step)
-{
-	char byte;
-
-	(void)step;
-	do {
-		if (TEMP_FAILURE_RETRY(read(STDIN_FILENO, &byte, 1)) != 1)
-			_exit(0);
-	} while (byte != '\n');
-}
 
 static void join_children(struct actor *actor)
 {
@@ -447,33 +207,40 @@ static void step_leave(const struct step *step)
 	syscall(SYS_exit, 0);
 }
 
-static const struct {
-	const char *name;
-	void (*perform)(const struct step *step);
-} steps[] = {
-	{ "calls", step_calls },   { "faults", step_faults },     { "spin", step_spin },
-	{ "kernel", step_kernel }, { "sleep", step_sleep },       { "nap", step_nap },
-	{ "cpu", step_cpu },       { "name", step_name },         { "cgroup", step_cgroup },
-	{ "say", step_say },       { "perf-off", step_perf_off }, { "tid", step_tid },
-	{ "cat", step_cat },       { "rusage", step_rusage },     { "wait", step_wait },
-	{ "thread", step_thread }, { "fork", step_fork },         { "repeat", step_repeat },
-	{ "join", step_join },     { "hold", step_hold },         { "gather", step_gather },
-	{ "exec", step_exec },     { "release", step_release },   { "exit", step_exit },
-	{ "leave", step_leave },   { "keep", step_keep },         { "write", step_write },
-	{ "read", step_read },     { "title", step_title },       { "uid", step_uid },
+static const struct step_kind structure_steps[] = {
+	{ "thread", step_thread },
+	{ "fork", step_fork },
+	{ "repeat", step_repeat },
+	{ "join", step_join },
+	{ "hold", step_hold },
+	{ "gather", step_gather },
+	{ "exec", step_exec },
+	{ "release", step_release },
+	{ "exit", step_exit },
+	{ "leave", step_leave },
+	{ 0 },
 };
+
+static const struct step_kind *find(const struct step_kind *kind, const char *word, size_t length)
+{
+	for (; kind->name; kind++)
+		if (!strncmp(kind->name, word, length) && !kind->name[length])
+			return kind;
+	return NULL;
+}
 
 static void perform(const char *word, struct step *step)
 {
 	const size_t length = strcspn(word, "=");
+	const struct step_kind *kind = find(work_steps, word, length);
 
 	step->text = word[length] ? word + length + 1 : word;
 	step->amount = word[length] ? strtol(step->text, NULL, 10) : -1;
-	for (size_t i = 0; i < sizeof(steps) / sizeof(steps[0]); i++) {
-		if (!strncmp(steps[i].name, word, length) && !steps[i].name[length]) {
-			steps[i].perform(step);
-			return;
-		}
+	if (!kind)
+		kind = find(structure_steps, word, length);
+	if (kind) {
+		kind->perform(step);
+		return;
 	}
 	errno = EINVAL;
 	must(false, word);
@@ -505,20 +272,6 @@ static void act(struct actor *actor, struct block block)
 		}
 		perform(word, &step);
 	}
-}
-
-/* The script moves out of the way of a title. */
-static void move_script(int argc, char **argv)
-{
-	char *copy;
-
-	command_line = argv[0];
-	command_size = (size_t)(strchr(argv[argc - 1], '\0') + 1 - command_line);
-	copy = malloc(command_size);
-	must(copy, "malloc");
-	memcpy(copy, command_line, command_size);
-	for (int i = 0; i < argc; i++)
-		argv[i] = copy + (argv[i] - command_line);
 }
 
 int main(int argc, char **argv)
