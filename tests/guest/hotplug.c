@@ -11,8 +11,12 @@
 #include "support/scratch.h"
 
 #define CALLS 100
-/* A thread that spends all its life on CPU 1, when it is told to. */
-#define WORKER(name) " wait cpu=1 thread [ name=" name " calls=100 ] join cpu=0 say=done"
+/*
+ * A thread that spends all its life on CPU 1, when it is told to. It wakes its parent before the
+ * end of its exit. If the parent could preempt it there, it would still be runnable when the CPU
+ * goes, and end on CPU 0.
+ */
+#define WORKER(name) " wait cpu=1 thread [ fifo name=" name " calls=100 ] join cpu=0 say=done"
 #define WORKERS "cpu=0 say=ready" WORKER("early") WORKER("late") " wait"
 
 /* The guest with a PMU shows that hardware counters come back too. */

@@ -10,6 +10,7 @@
  *	spin=MS		that much CPU time in user mode; `kernel=MS` mostly in the kernel
  *	sleep=MS	one sleep; `nap=US` is a shorter one
  *	cpu=N		moves to that CPU, and stays there
+ *	fifo		becomes a real-time thread, which ordinary ones do not preempt
  *	write=FILE	adds a megabyte, through to the disk; `read=FILE` fetches all from there
  *	name=TEXT	names the thread
  *	title=TEXT	writes over the command line, as far as that reaches

@@ -112,6 +112,13 @@ static void step_cpu(const struct step *step)
 	must(!sched_setaffinity(0, sizeof(cpus), &cpus), "sched_setaffinity");
 }
 
+static void step_fifo(const struct step *step)
+{
+	const struct sched_param lowest = { .sched_priority = 1 };
+
+	must(!sched_setscheduler(0, SCHED_FIFO, &lowest), step->text);
+}
+
 static void step_name(const struct step *step)
 {
 	char name[TEXT_SIZE];
@@ -221,13 +228,17 @@ static void step_wait(const struct step *step)
 }
 
 const struct step_kind work_steps[] = {
-	{ "calls", step_calls },   { "faults", step_faults },     { "spin", step_spin },
-	{ "kernel", step_kernel }, { "sleep", step_sleep },       { "nap", step_nap },
-	{ "cpu", step_cpu },       { "name", step_name },         { "cgroup", step_cgroup },
-	{ "say", step_say },       { "perf-off", step_perf_off }, { "tid", step_tid },
-	{ "cat", step_cat },       { "rusage", step_rusage },     { "wait", step_wait },
-	{ "keep", step_keep },     { "write", step_write },       { "read", step_read },
-	{ "title", step_title },   { "uid", step_uid },           { 0 },
+	{ "calls", step_calls },       { "faults", step_faults },
+	{ "spin", step_spin },         { "kernel", step_kernel },
+	{ "sleep", step_sleep },       { "nap", step_nap },
+	{ "cpu", step_cpu },           { "name", step_name },
+	{ "cgroup", step_cgroup },     { "say", step_say },
+	{ "perf-off", step_perf_off }, { "tid", step_tid },
+	{ "cat", step_cat },           { "rusage", step_rusage },
+	{ "wait", step_wait },         { "keep", step_keep },
+	{ "write", step_write },       { "read", step_read },
+	{ "title", step_title },       { "uid", step_uid },
+	{ "fifo", step_fifo },         { 0 },
 };
 
 void move_script(int argc, char **argv)
