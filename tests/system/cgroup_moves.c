@@ -66,9 +66,23 @@ static void assert_covers_usage(const json_t *row, struct cgroup cgroup, bool wi
 		       0.9 * (double)usage_ns(cgroup) - 2 * PROCFS_TICK_NS, UINT64_MAX);
 }
 
+/* After a missed switch, nobody knows when in the slice the move came. Its margin must say so. */
+static void assert_time_between(const json_t *row, uint64_t low_ns, uint64_t high_ns)
+{
+	const uint64_t ns = rows_count(row, "task-clock");
+
+	if (ns >= low_ns && ns <= high_ns)
+		return;
+	if (!rows_marked(row, "task-clock"))
+		test_fail("%s lacks or exceeds its part of the slice", test_show_json(row));
+	if (!row_value_is_null(row, "task-clock"))
+		assert_between(ns + rows_sum(row, "task-clock", "margin"), low_ns, UINT64_MAX);
+	test_repeat("task-clock is off in %s", test_show_json(row));
+}
+
 static void each_cgroup_gets_its_part_of_the_slice(void)
 {
-	const struct stage stage = set_stage();
+	struct stage stage = set_stage();
 	struct counting *leaving = counting_start("-e task-clock -G %s", stage.first.path);
 	struct counting *entering = counting_start("-e task-clock -G %s", stage.second.path);
 	const uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
@@ -78,11 +92,25 @@ static void each_cgroup_gets_its_part_of_the_slice(void)
 
 	move(actor, stage.second);
 	moved_ns = clock_ns(CLOCK_MONOTONIC);
-	move_and_let_run(actor, stage.second);
+	process_await_condition(has_used_100_ms, &stage.second, "the spinner");
 	process_release(actor);
 	assert_covers_usage(report_total(counting_stop(entering)), stage.second, false);
-	assert_between(rows_count(report_total(counting_stop(leaving)), "task-clock"),
-		       45 * NS_PER_MS, moved_ns - start_ns);
+	assert_time_between(report_total(counting_stop(leaving)), 45 * NS_PER_MS,
+			    moved_ns - start_ns);
+}
+
+static void a_missed_switch_in_that_slice_leaves_the_first_cgroup_in_doubt(void)
+{
+	const struct stage stage = set_stage();
+	struct counting *leaving = counting_start("-e task-clock -G %s", stage.first.path);
+	struct cpu_state *state = sabotage_entry(leaving->process, "cpus", (uint32_t)stage.cpu);
+	struct process *actor = actor_start("cpu=%d cgroup=%s spin=50 say=ready repeat [ spin=1 ]",
+					    stage.cpu, stage.first.folder);
+
+	state->skipped_switch = true;
+	move_and_let_run(actor, stage.second);
+	process_release(actor);
+	assert_covers_usage(report_total(counting_stop(leaving)), stage.first, true);
 }
 
 static void system_time_stays_system_time(void)
@@ -163,6 +191,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(each_cgroup_gets_its_part_of_the_slice),
+		TEST(a_missed_switch_in_that_slice_leaves_the_first_cgroup_in_doubt),
 		TEST(system_time_stays_system_time),
 		TEST(cgroup_that_it_only_passes_through_is_in_doubt),
 		TEST(move_back_is_noticed_before_it_is_told),
