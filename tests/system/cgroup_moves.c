@@ -76,7 +76,7 @@ static void assert_time_between(const json_t *row, uint64_t low_ns, uint64_t hig
 	if (!rows_marked(row, "task-clock"))
 		test_fail("%s lacks or exceeds its part of the slice", test_show_json(row));
 	if (!row_value_is_null(row, "task-clock"))
-		assert_between(ns + rows_sum(row, "task-clock", "margin"), low_ns, UINT64_MAX);
+		assert_margin_holds(row, "task-clock", ns < low_ns ? low_ns : high_ns);
 	test_repeat("task-clock is off in %s", test_show_json(row));
 }
 
