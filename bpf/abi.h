@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Every layout that the BPF programs share with user space. */
+/* The layouts that the BPF programs share with user space. Those of waits are in wait_abi.h. */
 #ifndef BPFSTAT_BPF_ABI_H
 #define BPFSTAT_BPF_ABI_H
 
@@ -48,9 +48,13 @@ struct settings {
 	__u8 wants_process_ends;
 	__u8 wants_uids;
 	__u8 wants_commands;
+	__u8 wants_waits;
+	__u8 wants_throttling;
+	__u8 wants_sleeps; /* then each thread's times must add up */
+	__u8 wants_blame;
 	/* Of the task events that need a total: how many, and where each is in a tally, from 1. */
 	__u8 total_count;
-	__u8 total_number[INPUT_COUNT]; /* 0 if it is not wanted */
+	__u8 total_number[INPUT_FIRST_WAIT]; /* 0 if it is not wanted */
 };
 
 /* What all CPUs share. A switch between threads that have slots touches none of it. */
@@ -60,11 +64,13 @@ struct shared {
 	__u32 pid_level;
 	__s32 awaited_pid; /* becomes a target at its exec */
 	__u32 paused;
-	__u32 v1_controller; /* the number of perf_event */
-	__u64 last_move_ns;  /* of any task to any cgroup */
-	__u64 turn_ns;       /* how often the kernel rotates events */
-	__u64 setup_ns;
-	__u8 rest_of_line[CACHE_LINE - 48];
+	__u32 v1_controller;      /* the number of perf_event */
+	__u64 last_move_ns;       /* of any task to any cgroup */
+	__u64 turn_ns;            /* how often the kernel rotates events */
+	__u64 clock_ns;           /* when the reader last had the hooks look */
+	__u64 queue_clock_lag_ns; /* of the run queues' clock, behind the hooks' */
+	__u32 lacks_slots;        /* some target's waits go unseen for that */
+	__u8 rest_of_line[CACHE_LINE - 60];
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;
@@ -72,6 +78,7 @@ struct shared {
 	__u32 slots_touched; /* the slots from here on have never been used */
 	__s32 closes_until_wakeup;
 	__u32 spans_taken[2]; /* in each bank; it counts on past SPAN_LIMIT */
+	__u64 edge_ns;        /* for a flush, which has no more arguments than its tracepoints */
 };
 
 /* Four bits for each global tid, cleared when a task is born with it. */
@@ -157,8 +164,8 @@ struct delta {
 
 /* What an account keeps from slice to slice, for the task events. */
 struct carry_over {
-	__u64 totals[INPUT_COUNT]; /* the task's, when its last slice ended */
-	__u64 next_slice;          /* the number that its next one has */
+	__u64 totals[INPUT_FIRST_WAIT]; /* the task's, when its last slice ended */
+	__u64 next_slice;               /* the number that its next one has */
 	__u64 ran_ns;
 	__u64 system_ns; /* the part of that which has been charged as such */
 	__u64 sampled_ns;
@@ -167,8 +174,11 @@ struct carry_over {
 
 /* Beside a tally's reasons: the account is to be reported, even if it has no slice. */
 #define TALLY_ANNOUNCED (1U << 31)
+/* Its thread was no target for some of the time. */
+#define TALLY_INTERRUPTED (1U << 30)
+#define TALLY_FLAGS (TALLY_ANNOUNCED | TALLY_INTERRUPTED)
 
-/* One bank of one account. After its deltas comes a __u64 for each wanted total. */
+/* One bank of one account. After its deltas comes a __u64 for each wanted total, then waits. */
 struct tally {
 	__u64 on_cpu_ns;
 	__u64 slices;
@@ -288,12 +298,15 @@ struct cpu_state {
 	__u8 migrated;       /* the slice's thread came from another CPU */
 	__u8 has_totals;
 	__u8 began_at_cut;
+	__u8 preempted; /* the thread that is leaving */
 
 	__u64 slice_start_ns;
-	__u64 moved_ns; /* the last of those moves */
-	__u64 moved_to; /* and its cgroup */
-	__u64 owed_ns;  /* the payer's part of a span, to be charged with this slice */
-	__u64 totals_at_start[INPUT_COUNT];
+	__u64 moved_ns;     /* the last of those moves */
+	__u64 moved_to;     /* and its cgroup */
+	__u64 owed_ns;      /* the payer's part of a span, to be charged with this slice */
+	__u64 edge_ns;      /* where the window began, up to which waits are the reader's */
+	__u64 run_delay_ns; /* at the start of a slice that has no account; ~0 if unknown */
+	__u64 totals_at_start[INPUT_FIRST_WAIT];
 	struct span span; /* being made; there is no room for it on the stack */
 	__u64 failed_reads;
 	__u64 timed_switches;

@@ -6,13 +6,13 @@
 #ifndef BPFSTAT_BPF_BOOKS_H
 #define BPFSTAT_BPF_BOOKS_H
 
-#include "slots.h"
+#include "waits.h"
 
 /* Global, so that the verifier checks each once. */
 __u32 file_span(const struct span *span, __u64 epoch);
 int file_run(const struct party *party, __u64 epoch);
-int read_books(struct party *party, bool is_here);
-int note_unseen_run(__u32 index, __u64 epoch, bool is_here);
+int read_books(struct party *party, bool is_here, __u64 edge_ns);
+int note_unseen_run(__u32 index, __u64 epoch, bool is_here, __u64 edge_ns);
 
 /* Hands a span to the reader, and returns its account; NO_ACCOUNT if the bank has no room. */
 __noinline __u32 file_span(const struct span *span, __u64 epoch)
@@ -69,14 +69,17 @@ static __always_inline void catch_up(struct slot *slot, const struct task_struct
 /*
  * Fills in what the account's task has run unseen, and brings its slot up to date. False if that is
  * nothing, or cannot be told now. Unless it `is_here`, the task may be running elsewhere, or gone.
+ * Its waits have been charged up to `edge_ns`.
  */
-__noinline int read_books(struct party *party, bool is_here)
+__noinline int read_books(struct party *party, bool is_here, __u64 edge_ns)
 {
 	struct slot *slot = party ? array_at(&slots, party->account) : NULL;
 	const struct task_struct *task = slot ? (const void *)slot->task : NULL;
 	__u32 seen, switches;
 	__u64 runtime_ns;
 
+	/* Callers leave out an argument that clang finds unused, and the verifier refuses that. */
+	barrier_var(edge_ns);
 	if (!party || !slot || !task)
 		return false;
 	seen = *(volatile __u32 *)&slot->switches;
@@ -99,16 +102,18 @@ __noinline int read_books(struct party *party, bool is_here)
 	party->switches = switches - seen;
 	slot->runtime_ns = runtime_ns;
 	slot->switches = switches;
+	if (tracks_waits())
+		mend_absence(party->account, edge_ns, party->ran_ns, party->switches);
 	catch_up(slot, task);
 	return true;
 }
 
-__noinline int note_unseen_run(__u32 index, __u64 epoch, bool is_here)
+__noinline int note_unseen_run(__u32 index, __u64 epoch, bool is_here, __u64 edge_ns)
 {
 	const struct cpu_state *cpu = this_cpu();
 	struct party party = { .account = index };
 
-	if (!cpu || !read_books(&party, is_here))
+	if (!cpu || !read_books(&party, is_here, edge_ns))
 		return 0;
 	if (cpu->payer == index && cpu->began_at_cut)
 		party.lag_ns = settings.tick_ns;
@@ -125,19 +130,22 @@ static __always_inline void excuse_unseen_runs(const struct task_struct *task)
 }
 
 /* The same for one that has left its CPU unseen. */
-static __always_inline void excuse_absent_task(__u64 address)
+static __always_inline void excuse_absent_task(const struct cpu_state *cpu)
 {
-	struct party party = { .account = find_slot((const void *)address) };
+	struct party party = { .account = find_slot((const void *)cpu->task) };
 
-	read_books(&party, false);
+	read_books(&party, false, cpu->edge_ns);
 }
 
 /* A run that is not counted is no loss. A bystander has a slot only if it has left a cgroup. */
 static __always_inline void note_uncounted_slice(const struct cpu_state *cpu,
-						 const struct task_struct *task)
+						 const struct task_struct *task, bool switched)
 {
-	if (settings.scope == SCOPE_CGROUPS || (!cpu->counting && is_target(task)))
-		excuse_unseen_runs(task);
+	if (settings.scope != SCOPE_CGROUPS && (cpu->counting || !is_target(task)))
+		return;
+	excuse_unseen_runs(task);
+	if (tracks_waits() && !cpu->skipped_switch)
+		note_stay(0, switched);
 }
 
 #endif

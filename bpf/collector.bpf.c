@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The programs, with everything in them. */
+/* The same programs and maps, for a run that has no event of waits. */
 #define LEAN 0
+#define WAITS 0
 #include "hooks.h"

@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "moves.h"
+#include "scan.h"
 #include "spans.h"
 
 #include <bpf/bpf_tracing.h>
@@ -28,7 +29,7 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 	if (may_have_lost_track(cpu, prev, true))
 		recover(true);
 	if (cpu->payer == NO_ACCOUNT)
-		note_uncounted_slice(cpu, prev);
+		note_uncounted_slice(cpu, prev, true);
 	await_moves(cpu, next);
 	payer = returning_payer(cpu, next);
 	next_counted = payer != NO_ACCOUNT || is_counted(cpu, next);
@@ -51,6 +52,8 @@ int BPF_PROG(bpfstat_switch, bool preempt, const struct task_struct *prev,
 	if (!cpu->switches_until_timed--)
 		cpu->timed_since_ns = bpf_ktime_get_ns();
 
+	if (tracks_waits())
+		cpu->preempted = preempt;
 	switch_slices(cpu, prev, next);
 	if (task_is_dead(prev))
 		on_task_dead(cpu, prev);
@@ -111,7 +114,7 @@ static __always_inline int audit(const struct audit_arguments *arguments)
 {
 #pragma nounroll
 	for (__u32 i = 0; i < AUDIT_BATCH; i++)
-		note_unseen_run(arguments->first_slot + i, arguments->epoch, false);
+		note_unseen_run(arguments->first_slot + i, arguments->epoch, false, 0);
 	return FLUSH_DONE;
 }
 
@@ -147,13 +150,14 @@ int bpfstat_cut(const __u64 *arguments)
 	if (may_have_lost_track(cpu, task, false))
 		recover(false);
 	if (cpu->payer == NO_ACCOUNT)
-		note_uncounted_slice(cpu, task);
+		note_uncounted_slice(cpu, task, false);
 	await_moves(cpu, task);
 	end_slice(cpu, task, false);
 
 	if (!arguments[0]) {
 		cpu->epoch = flush->epoch;
 		cpu->counting = flush->counting;
+		cpu->edge_ns = shared.edge_ns;
 	} else if (is_exec) {
 		follow_exec(cpu, task, arguments[1]);
 	}
@@ -227,14 +231,18 @@ SEC("tp_btf/sched_migrate_task")
 int BPF_PROG(bpfstat_migrate, const struct task_struct *task)
 {
 	struct slot *slot;
+	__u32 index;
 
 	if (shared.paused || !is_target(task))
 		return 0;
-	slot = array_at(&slots, find_slot(task));
+	index = find_slot(task);
+	slot = array_at(&slots, index);
 	if (slot)
 		slot->migrated = true;
 	else
 		tid_flags_set(task->pid, TID_MIGRATED, TID_MIGRATED);
+	if (wants_blame())
+		note_migration(index, task);
 	return 0;
 }
 
@@ -249,7 +257,17 @@ int BPF_PROG(bpfstat_hotplug, __u32 changing_cpu)
 	return 0;
 }
 
-/* Run once by the reader, to learn its namespaces. Returns a bit for each total kept. */
+/* A bit for each event_input. */
+static __always_inline int waits_told(void)
+{
+	const int all = (1 << INPUT_COUNT) - (1 << INPUT_FIRST_WAIT);
+	const int of_queues = 1 << INPUT_RUNQUEUE_WAIT | 1 << INPUT_THROTTLED_TIME;
+
+	return (kernel_tells_syscalls() ? all : of_queues) &
+	       ~(!kernel_tells_throttling() << INPUT_THROTTLED_TIME);
+}
+
+/* Run once by the reader, to learn its namespaces. Returns a bit for each total or wait kept. */
 SEC("raw_tp")
 int bpfstat_setup(void *context)
 {
@@ -260,7 +278,7 @@ int bpfstat_setup(void *context)
 
 	if (LEAN)
 		return 0;
-	shared.setup_ns = bpf_ktime_get_ns();
+	shared.clock_ns = bpf_ktime_get_ns();
 	reader = bpf_get_current_task_btf();
 	pid = BPF_CORE_READ(reader, thread_pid);
 	shared.pid_level = BPF_CORE_READ(pid, level);
@@ -274,7 +292,7 @@ int bpfstat_setup(void *context)
 		announce_cgroup((__u64)task_cgroup(reader));
 	for_each_input(event)
 		kept |= task_total(reader, event, &total) << event;
-	return kept;
+	return tracks_waits() ? kept | waits_told() : kept;
 }
 
 SEC("iter/task")
@@ -299,26 +317,84 @@ int bpfstat_list(const struct bpf_iter__task *context)
 	return 0;
 }
 
+/* For a target that may not run for a long time. Returns its new slot, or NO_ACCOUNT. */
+static __always_inline __u32 announce_task(const struct task_struct *task)
+{
+	const struct cpu_state *cpu = this_cpu();
+	__u32 index;
+
+	if (!cpu || task->exit_state || !is_target(task) || find_slot(task) != NO_ACCOUNT)
+		return NO_ACCOUNT;
+	index = open_account(cpu, task, 0, false);
+	if (index == NO_ACCOUNT) {
+		if (tracks_waits()) {
+			tid_flags_set(task->pid, TID_TABLE_FULL, TID_TABLE_FULL);
+			shared.lacks_slots = true;
+		}
+		return NO_ACCOUNT;
+	}
+	announce_slot_cgroup(index, task);
+	add_reason(cpu->epoch, index, TALLY_ANNOUNCED);
+	if (tracks_waits() && tid_flags_get(task->pid) & TID_TABLE_FULL)
+		add_reason(cpu->epoch, index, REASON_TABLE_FULL);
+	if (task_is_dead(task))
+		close_account(cpu, task, SLOT_EXITED);
+	return index;
+}
+
 /* Opens an account for each target that has none, so that threads which only sleep are known. */
 SEC("iter/task")
 int bpfstat_sleepers(const struct bpf_iter__task *context)
 {
 	const struct task_struct *task = context->task;
-	const struct cpu_state *cpu = this_cpu();
-	__u32 index;
+	__u32 index = task ? announce_task(task) : NO_ACCOUNT;
 
-	if (!task || !cpu || task->exit_state || !is_target(task) || find_slot(task) != NO_ACCOUNT)
-		return 0;
-	index = open_account(cpu, task, 0);
-	if (index == NO_ACCOUNT)
-		return 0;
-	announce_slot_cgroup(index, task);
-	add_reason(cpu->epoch, index, TALLY_ANNOUNCED);
-	if (task_is_dead(task))
-		close_account(cpu, task, SLOT_EXITED);
 	/* Output makes the reader's read() return now and then, to empty the ring of names. */
-	bpf_seq_write(context->meta->seq, &index, sizeof(index));
+	if (index != NO_ACCOUNT)
+		bpf_seq_write(context->meta->seq, &index, sizeof(index));
 	return 0;
+}
+
+/* A new thread may starve before its first slice. Loaded only for waits, as are the next two. */
+SEC("tp_btf/sched_wakeup_new")
+int BPF_PROG(bpfstat_newborn, const struct task_struct *task)
+{
+	if (tracks_waits())
+		announce_task(task);
+	return 0;
+}
+
+/* Attached only where a task can be woken into a queue that is throttled. */
+SEC("tp_btf/sched_wakeup")
+int BPF_PROG(bpfstat_wakeup, const struct task_struct *task)
+{
+	const __u64 queue = tracks_waits() ? task_quota_queue(task, true) : 0;
+	struct absence *absence;
+
+	if (!queue || task->on_cpu || (settings.scope == SCOPE_TASKS && !is_target_task(task)))
+		return 0;
+	absence = array_at(&absences, find_slot(task));
+	if (absence && wait_is_sleep(absence->wait))
+		join_queue(absence, queue);
+	return 0;
+}
+
+/* Run by the reader. Without an edge it only compares the clocks, and tells of the kernel. */
+SEC("raw_tp")
+int bpfstat_scan(const struct scan_arguments *arguments)
+{
+	struct scan_arguments scan = *arguments;
+
+	if (!tracks_waits())
+		return false;
+	if (!scan.edge_ns) {
+		compare_clocks();
+		return wants_throttling() && !kernel_throttles_tasks();
+	}
+#pragma nounroll
+	for (__u32 i = 0; i < SCAN_BATCH; i++)
+		scan_slot(scan.first_slot + i, &scan);
+	return false;
 }
 
 #endif

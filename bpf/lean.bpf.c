@@ -5,4 +5,5 @@
  * switch, but libbpf and the verifier still go through it, for about a third of the start-up time.
  */
 #define LEAN 1
+#define WAITS 0
 #include "hooks.h"

@@ -9,7 +9,7 @@
 
 #include <bpf/bpf_helpers.h>
 
-#include "abi.h"
+#include "wait_abi.h"
 
 const volatile struct settings settings;
 struct shared shared;
@@ -55,6 +55,9 @@ MAPPED_ARRAY(tid_flags);
 MAPPED_ARRAY(spans);
 /* A cache of enum cgroup_fact. An entry that another cgroup takes over is just worked out again. */
 MAPPED_ARRAY(known_cgroups);
+MAPPED_ARRAY(absences);
+MAPPED_ARRAY(tenure_logs);
+MAPPED_ARRAY(blame_tables);
 /* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
 MAPPED_ARRAY(carry_overs);
 

@@ -23,12 +23,15 @@ static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_
 	const __u64 history = tid_flags_get(task->pid);
 	__u32 index;
 
+	/* A wait belongs to the cgroup in which it began. */
+	if (old && tracks_waits())
+		end_absence(old_index, cpu->slice_start_ns);
 	/* It was moved in the last moments of an exec, and a serial is one program's. */
 	if (old && old->execing) {
 		close_account(cpu, task, SLOT_EXECED);
 		old = NULL;
 	}
-	index = open_account(cpu, task, old ? old->serial : 0);
+	index = open_account(cpu, task, old ? old->serial : 0, true);
 	cpu->migrated |= !!(history & TID_MIGRATED);
 	tid_flags_set(task->pid, TID_MIGRATED | TID_TABLE_FULL,
 		      index == NO_ACCOUNT ? TID_TABLE_FULL : 0);
@@ -78,7 +81,7 @@ static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task
 	index = find_slot(task);
 	slot = array_at(&slots, index);
 	if (slot && slot->switches != task_switches(task))
-		note_unseen_run(index, cpu->epoch, true);
+		note_unseen_run(index, cpu->epoch, true, cpu->edge_ns);
 	if (slot && slot->migrated) {
 		slot->migrated = false;
 		cpu->migrated = true;
@@ -105,6 +108,8 @@ static __always_inline void begin_slice(struct cpu_state *cpu, const struct task
 	cpu->payer = payer;
 	if (wants_task_totals() && payer != NO_ACCOUNT)
 		begin_task_totals(cpu, task);
+	if (tracks_waits() && payer == cpu->ledger + LEDGER_UNATTRIBUTED)
+		cpu->run_delay_ns = task->sched_info.run_delay;
 }
 
 static __always_inline void add_slice(struct tally *tally, __u64 slice_ns, bool switched)
@@ -134,8 +139,8 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 	if (settings.scope == SCOPE_TASKS && task->pid == task->tgid && !(slot && slot->is_leader))
 		tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
 	if (!slot) {
-		/* It keeps the slot of a cgroup that it has left, for want of another. */
-		if (tracks_cgroups() && task->pid)
+		/* It keeps the slot of a cgroup that it has left, or has got one in mid-slice. */
+		if ((tracks_cgroups() || tracks_waits()) && task->pid)
 			excuse_unseen_runs(task);
 		return;
 	}
@@ -166,6 +171,8 @@ static __always_inline void charge(struct cpu_state *cpu, const struct task_stru
 	}
 	if (wants_task_totals())
 		charge_task_totals(cpu, task, own, total, slice_ns);
+	if (tracks_waits())
+		charge_waits(cpu, own, slice_ns, switched);
 }
 
 /* How long ago the clock was last read here. The next slice starts now. */

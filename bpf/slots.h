@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_BPF_SLOTS_H
 #define BPFSTAT_BPF_SLOTS_H
 
+#include "absences.h"
 #include "targets.h"
 #include "task_events.h"
 
@@ -111,12 +112,16 @@ static __always_inline void note_uid(__u32 index, const struct task_struct *task
 static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum slot_state state)
 {
 	struct slot_extra *extra = wants_process_ends() ? array_at(&slot_extras, index) : NULL;
+	struct absence *absence = tracks_waits() ? array_at(&absences, index) : NULL;
 	struct slot *slot = array_at(&slots, index);
 
 	if (!slot)
 		return;
+	/* A life ends where its times do, so that they add up to it. */
 	if (extra)
-		extra->closed_ns = bpf_ktime_get_ns();
+		extra->closed_ns = absence ? absence->since_ns : bpf_ktime_get_ns();
+	if (absence)
+		absence->task = 0;
 	slot->task = 0;
 	slot->state = state;
 	/* After this the slot is the reader's, which may look before the CPU is flushed. */
@@ -189,9 +194,12 @@ static __always_inline void describe_task(struct slot *slot, const struct task_s
 	slot->ppid = task_visible_id(task->real_parent->group_leader);
 }
 
-/* Continues `serial` in place of the task's account, or with 0 starts its first. */
+/*
+ * Continues `serial` in place of the task's account, or with 0 starts its first. If the task
+ * `is_here`, its slice has just begun.
+ */
 static __noinline __u32 open_account(const struct cpu_state *cpu, const struct task_struct *task,
-				     __u64 serial)
+				     __u64 serial, bool is_here)
 {
 	const __u32 index = take_free_slot();
 	struct slot *slot = array_at(&slots, index);
@@ -204,6 +212,8 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 	note_uid(index, task);
 	if (wants_task_totals())
 		forget_task_totals(index);
+	if (tracks_waits())
+		open_absence(index, task, is_here ? cpu->slice_start_ns : bpf_ktime_get_ns());
 	if (bpf_map_update_elem(&task_slots, &key, &index, serial ? BPF_EXIST : BPF_NOEXIST)) {
 		/* Without a serial, the reader frees it unreported. */
 		close_slot(cpu, index, SLOT_EXITED);

@@ -104,7 +104,7 @@ describe_expected(struct cpu_state *cpu, const struct task_struct *running, stru
 	if (slot && slot->task != cpu->task)
 		return;
 	expected->account = cpu->payer;
-	if (slot && read_books(expected, false) && cpu->began_at_cut)
+	if (slot && read_books(expected, false, cpu->edge_ns) && cpu->began_at_cut)
 		expected->lag_ns = settings.tick_ns;
 }
 
@@ -191,6 +191,9 @@ __noinline int close_span(__u64 span_ns)
 	span = &cpu->span;
 	if (span->found.account != NO_ACCOUNT)
 		span->found_paid_ns = time_of_found(span, span_ns);
+	if (wants_blame())
+		log_tenure(span->expected.account, cpu->slice_start_ns - span->found_paid_ns,
+			   span_ns - span->found_paid_ns);
 	cpu->payer = file_span(span, cpu->epoch);
 	tally = tally_of(cpu, cpu->payer);
 	/* With no room for it, the span stays a slice of the thread that was found, if it can. */
@@ -225,7 +228,7 @@ __noinline int recover(bool switched)
 		return 0;
 	cpu->skipped_switch = false;
 	if (cpu->payer == NO_ACCOUNT && !task_is_at(task, cpu->task))
-		excuse_absent_task(cpu->task);
+		excuse_absent_task(cpu);
 	/* No switch is delivered on a CPU that is offline, and that time is nobody's. */
 	if (!cpu->task || (cpu->hotplugged && !task->pid) ||
 	    (!cpu->counting && cpu->payer == NO_ACCOUNT)) {
@@ -236,11 +239,14 @@ __noinline int recover(bool switched)
 	span_ns = advance_clock(cpu);
 	cpu->span = (struct span){ .expected.account = NO_ACCOUNT,
 				   .has_start = cpu->payer != NO_ACCOUNT };
+	cpu->run_delay_ns = ~0ULL;
 	if (missed) {
 		describe_missed_switch(switched, span_ns);
 	} else {
 		describe_move(cpu, task, span_ns);
 		excuse_unseen_runs(task);
+		if (tracks_waits())
+			end_absence(cpu->payer, cpu->slice_start_ns - span_ns);
 	}
 	cpu->span.found.account = running_payer();
 	return close_span(span_ns);
@@ -261,7 +267,7 @@ static __always_inline void skip_switch(struct cpu_state *cpu, const struct task
 	/* This opens an account, or else files the run under the one that the task has. */
 	party.account = running_payer();
 	if (party.account == NO_ACCOUNT) {
-		note_uncounted_slice(cpu, prev);
+		note_uncounted_slice(cpu, prev, true);
 	} else if (party.account != index) {
 		read_stay(prev, true, &party);
 		file_run(&party, cpu->epoch);

@@ -108,8 +108,6 @@ static __always_inline bool task_total(const struct task_struct *task, enum even
 	case INPUT_INVOLUNTARY_SWITCHES:
 		*total = task->nivcsw;
 		return true;
-	case INPUT_RUNQUEUE_WAIT:
-		return READ_IF_KEPT(total, task->sched_info.run_delay);
 	case INPUT_USER_TIME:
 		*total = task->utime;
 		return true;

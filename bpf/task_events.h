@@ -20,7 +20,7 @@ static __always_inline void forget_task_totals(__u32 account)
 
 /* Unrolled, so that the verifier sees each event as a constant and drops the unwanted ones. */
 #define for_each_input(event) \
-	_Pragma("unroll") for (enum event_input event = 0; (event) < INPUT_COUNT; (event)++)
+	_Pragma("unroll") for (enum event_input event = 0; (event) < INPUT_FIRST_WAIT; (event)++)
 
 static __always_inline bool is_cpu_time(enum event_input event)
 {
@@ -40,19 +40,10 @@ static __always_inline bool wants_total(enum event_input event)
 
 static __always_inline void begin_task_totals(struct cpu_state *cpu, const struct task_struct *task)
 {
-	const struct carry_over *carry = array_at(&carry_overs, cpu->payer);
-
 	for_each_input(event)
 		if (wants_total(event))
 			task_total(task, event, &cpu->totals_at_start[event]);
 	cpu->has_totals = true;
-	/*
-	 * A wait that a migration interrupted is booked in part while the task is off CPU. So go
-	 * on from its last slice here, unless it has run uncounted since.
-	 */
-	if (carry && cpu->payer < settings.slot_count &&
-	    carry->next_slice == task_slice_number(task))
-		cpu->totals_at_start[INPUT_RUNQUEUE_WAIT] = carry->totals[INPUT_RUNQUEUE_WAIT];
 }
 
 /* For a slice that began unseen. False unless the account was charged up to `switches`. */

@@ -9,7 +9,14 @@
 
 #include <linux/types.h>
 
+#define TASK_RUNNING 0x0
+#define TASK_UNINTERRUPTIBLE 0x2
 #define TASK_DEAD 0x80
+/* Stopped, traced, parked, dead, idle (TASK_NOLOAD), new or frozen. */
+#define TASK_SET_ASIDE (0x4 | 0x8 | 0x40 | TASK_DEAD | 0x400 | 0x800 | 0x8000)
+#define TS_COMPAT 0x2
+#define X32_SYSCALL_BIT 0x40000000UL
+#define ARM64_TIF_32BIT (1 << 22)
 #define PF_IO_WORKER 0x00000010
 #define PF_KTHREAD 0x00200000
 #define MAX_RT_PRIO 100
@@ -58,13 +65,54 @@ struct css_set {
 	struct cgroup *dfl_cgrp;
 };
 
+struct rq {
+	__u64 clock;
+	__u64 clock_pelt;
+	unsigned long lost_idle_time;
+};
+
+struct cfs_rq {
+	struct rq *rq;
+	__u64 throttled_clock_pelt;
+	__u64 throttled_clock_pelt_time;
+	__u64 throttled_clock_self;
+	__u64 throttled_clock_self_time;
+	int throttle_count;
+};
+
 struct sched_entity {
 	__u64 sum_exec_runtime;
 	__u64 prev_sum_exec_runtime;
+	int depth;
+	struct cfs_rq *cfs_rq;
 };
 
 struct sched_info {
+	unsigned long pcount;
 	unsigned long long run_delay;
+	unsigned long long last_arrival;
+	unsigned long long last_queued;
+};
+
+struct thread_info {
+	unsigned long flags;
+	__u32 status;
+	__u32 cpu;
+};
+
+struct restart_block {
+	struct {
+		struct pollfd *ufds;
+		int has_timeout;
+	} poll;
+};
+
+struct pt_regs___x86 {
+	unsigned long orig_ax;
+};
+
+struct pt_regs___arm64 {
+	int syscallno;
 };
 
 struct task_io_accounting {
@@ -95,14 +143,20 @@ struct linux_binprm {
 };
 
 struct task_struct {
+	struct thread_info thread_info;
 	unsigned int __state;
 	unsigned int flags;
 	__u8 on_cpu; /* the low byte, where it is an int */
+	unsigned int cpu;
 	int prio;
 	struct sched_entity se;
+	_Bool throttled;
 	struct mm_struct *mm;
 	int exit_state;
 	unsigned int in_execve : 1;
+	unsigned int in_iowait : 1;
+	unsigned int frozen : 1;
+	struct restart_block restart_block;
 	int pid;
 	int tgid;
 	struct task_struct *real_parent;

@@ -3,8 +3,8 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "support/bpfstat.h"
 #include "support/guest.h"
+#include "support/states.h"
 
 #define TOP "/sys/fs/cgroup"
 
@@ -72,6 +72,14 @@ static void v1_uses_the_perf_event_hierarchy(void)
 	assert_cgroups_come_from(TOP "/perf_event", "/legacy", make_cgroup(TOP "/cpu", "/decoy"));
 }
 
+static void quotas_of_v1_throttle_too(void)
+{
+	guest_mount("tmpfs", TOP, NULL);
+	guest_mount("cgroup", TOP "/cpu", "cpu");
+	check_throttling(false);
+	check_throttling(true);
+}
+
 static void hybrid_layout_uses_v2(void)
 {
 	guest_mount("tmpfs", TOP, NULL);
@@ -101,6 +109,7 @@ int main(void)
 		TEST(without_cgroups_only_what_needs_them_is_refused),
 		TEST(v1_without_perf_event_is_named_as_such),
 		TEST(v1_uses_the_perf_event_hierarchy),
+		TEST(quotas_of_v1_throttle_too),
 		TEST(hybrid_layout_uses_v2),
 		TEST(v2_is_found_wherever_it_is_mounted),
 	};

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* disk-read-bytes and disk-write-bytes against /proc/PID/io. On the host, as guests have no disk.
  */
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
 
 #include "report/table/quantity.h"
 #include "support/bpfstat.h"
@@ -45,14 +43,10 @@ static struct bytes proc_io(const struct job *job)
 
 static struct job job_start(void)
 {
-	const char *folder = scratch_folder(), *path = test_format("%s/data", folder);
-	struct statfs where;
+	const char *folder = scratch_folder_on_disk(), *path = test_format("%s/data", folder);
 	struct job job;
 
 	require_root();
-	assert_ok(statfs(folder, &where));
-	if (where.f_type == TMPFS_MAGIC)
-		test_skip_outside_ci("%s is not on a disk; set TMPDIR", folder);
 	job.actor = actor_start(
 		"write=%s read=%s say=ready wait thread [ name=writer write=%s ] join read=%s read=%s say=done wait",
 		path, path, path, path, path);

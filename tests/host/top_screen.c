@@ -155,6 +155,19 @@ static void rows_can_be_sorted_and_filtered(void)
 	await_screen("caller");
 }
 
+static void a_key_switches_to_states_which_list_sleepers_too(void)
+{
+	struct process *actor = actor_start("thread [ name=stuck hold ] gather=1 " STEADY_WORK);
+
+	run_in_terminal(TOP " -p %d", actor->pid);
+	assert_contains(await_screen_without("2 threads ran", "stuck"), "runq");
+	tmux("send-keys w");
+	assert_string_equal(table_cell(await_screen("4 threads lived"), "stuck", "futex%"), "100");
+	await_screen("sorted by time not asleep");
+	tmux("send-keys w");
+	await_screen_without("2 threads ran", "futex");
+}
+
 static void a_cgroup_opens_into_processes_and_those_into_threads(void)
 {
 	struct cgroup slice = scratch_cgroup_below(scratch_cgroup(), "system.slice");
@@ -343,6 +356,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(a_thread_that_lived_and_died_within_the_interval_is_shown_once),
 		TEST(rows_can_be_sorted_and_filtered),
+		TEST(a_key_switches_to_states_which_list_sleepers_too),
 		TEST(a_cgroup_opens_into_processes_and_those_into_threads),
 		TEST(pause_holds_the_screen_while_counting_goes_on),
 		TEST(help_lists_the_keys_and_its_own_cost),

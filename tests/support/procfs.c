@@ -90,3 +90,17 @@ struct cpu_account procfs_cpu(int cpu)
 		account.interrupted_ns += number_after(stat, label, field) * PROCFS_TICK_NS;
 	return account;
 }
+
+static bool has_prefix(void *context)
+{
+	const char *const *texts = context;
+
+	return !strncmp(scratch_read(texts[0]), texts[1], strlen(texts[1]));
+}
+
+void procfs_await_syscall(pid_t tid, int number)
+{
+	const char *texts[] = { test_format("/proc/%d/syscall", tid), test_format("%d ", number) };
+
+	process_await_condition(has_prefix, texts, "a system call");
+}

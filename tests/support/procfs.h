@@ -16,6 +16,8 @@ struct thread_account {
 
 /* Waits until the thread is asleep and off its CPU, so that the figures stand still. */
 struct thread_account procfs_sleeping_thread(pid_t tid);
+/* The same, and it is in the system call with that number. */
+void procfs_await_syscall(pid_t tid, int number);
 /* Waits until the kernel has let go of an exiting thread. */
 void procfs_await_gone(pid_t tid);
 void procfs_await_zombie(pid_t tid);

@@ -123,7 +123,7 @@ static struct usage *open_account(struct scene *scene, const struct slice *slice
 		.ends_process = slice->ends_process,
 		.cgroup = slice->cgroup,
 		.ended_ns = slice->ended_ns,
-		.usage.readings = xcalloc(SCENE_EVENTS, sizeof(struct reading)),
+		.usage.readings = xcalloc(SCENE_READINGS, sizeof(struct reading)),
 	};
 	sample->identity.process =
 		(struct process_key){ slice->start_ns, (uint32_t)pid, slice->program };

@@ -11,6 +11,8 @@
 #include "support/test.h"
 
 #define SCENE_EVENTS 6
+/* A command may add all waits, which stay 0. */
+#define SCENE_READINGS (SCENE_EVENTS + WAIT_COUNT)
 #define SCENE_CPUS 4
 
 /* A reading without a gap, and one that counted for `running` of `enabled` ns. */
@@ -59,7 +61,7 @@ struct scene {
 	struct thread_sample *threads;
 	size_t thread_capacity;
 	struct cpu_sample cpus[SCENE_CPUS];
-	struct reading cpu_readings[SCENE_CPUS][3][SCENE_EVENTS];
+	struct reading cpu_readings[SCENE_CPUS][3][SCENE_READINGS];
 };
 
 struct scene *scene_new(void);

@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <linux/magic.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -46,6 +48,17 @@ const char *scratch_folder(void)
 	const char *parent = getenv("TMPDIR");
 
 	return make_folder(parent && *parent ? parent : "/tmp", remove_folder);
+}
+
+const char *scratch_folder_on_disk(void)
+{
+	const char *folder = scratch_folder();
+	struct statfs where;
+
+	assert_ok(statfs(folder, &where));
+	if (where.f_type == TMPFS_MAGIC)
+		test_skip_outside_ci("%s is not on a disk; set TMPDIR", folder);
+	return folder;
 }
 
 const char *scratch_path(const char *name)
@@ -130,14 +143,25 @@ static void remove_cgroup(void *folder)
 	print_error("cannot remove %s\n", (char *)folder);
 }
 
-struct cgroup scratch_cgroup(void)
+const char *cgroup_v1_mount_point(const char *controller)
+{
+	return find_mount("cgroup", controller);
+}
+
+struct cgroup scratch_cgroup_in(const char *mount_point)
 {
 	const char *folder;
 
 	require_root();
-	folder = make_folder(cgroup_mount_point(), remove_cgroup);
+	folder = make_folder(mount_point, remove_cgroup);
 	assert_ok(chmod(folder, 0755));
 	return (struct cgroup){ strrchr(folder, '/'), folder };
+}
+
+struct cgroup scratch_cgroup(void)
+{
+	require_root();
+	return scratch_cgroup_in(cgroup_mount_point());
 }
 
 struct cgroup scratch_cgroup_below(struct cgroup parent, const char *name)

@@ -7,6 +7,7 @@
 
 /* A new, empty folder; it is removed with all that is in it. */
 const char *scratch_folder(void);
+const char *scratch_folder_on_disk(void);
 /* A path in a new folder. The file does not exist yet. */
 const char *scratch_path(const char *name);
 
@@ -24,6 +25,9 @@ struct cgroup {
 const char *cgroup_mount_point(void);
 /* A new cgroup below the root. Make it before the programs that enter it. */
 struct cgroup scratch_cgroup(void);
+/* The same in a v1 hierarchy. Its mount point is NULL if there is none. */
+const char *cgroup_v1_mount_point(const char *controller);
+struct cgroup scratch_cgroup_in(const char *mount_point);
 /* It goes with its parent, like any that the test makes there by itself. */
 struct cgroup scratch_cgroup_below(struct cgroup parent, const char *name);
 /* Removes it now, with those below it. Their programs must have exited. */

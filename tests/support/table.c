@@ -70,7 +70,8 @@ const char *table_cell(const char *text, const char *row, const char *heading)
 	size_t end = 0;
 
 	for (const char *line = text; *line; line = next_line(line)) {
-		if (end_of_word(line, "CPU%") && end_of_word(line, heading))
+		if ((end_of_word(line, "CPU%") || end_of_word(line, "run%")) &&
+		    end_of_word(line, heading))
 			end = end_of_word(line, heading);
 		else if (end && end_of_word(line, row))
 			return word_ending_at(line, end);

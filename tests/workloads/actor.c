@@ -12,6 +12,10 @@
  *	cpu=N		moves to that CPU, and stays there
  *	fifo		becomes a real-time thread, which ordinary ones do not preempt
  *	write=FILE	adds a megabyte, through to the disk; `read=FILE` fetches all from there
+ *	direct=DEVICE	reads a quarter of a megabyte, past the page cache
+ *	pause		sleeps until a signal; `poll=S` polls the input for so long
+ *	vfork		sleeps uninterruptibly, until the process ends
+ *	nice=N		adds to its niceness; `idle` takes the policy SCHED_IDLE
  *	name=TEXT	names the thread
  *	title=TEXT	writes over the command line, as far as that reaches
  *	uid=N		becomes that user
@@ -27,7 +31,7 @@
  *	thread[=N] [ ]	starts N threads that act out the block; `fork[=N] [ ]` processes
  *	repeat[=N] [ ]	N times, or for ever
  *	join		waits for what this thread has started; the end of a thread does so too
- *	hold		sleeps until the next `release`, by any thread or forked process
+ *	hold[=S]	sleeps until the next `release`, by any thread or forked process
  *	gather=N	waits until N are holding
  *	exec WORD...	runs the rest of the block as a command line; with `exec=text`, each is TEXT
  *	exit=N		ends the process; `leave` only this thread
@@ -157,12 +161,13 @@ static void futex(atomic_int *word, int operation, int value)
 static void step_hold(const struct step *step)
 {
 	const int releases = stage->releases;
+	const struct timespec timeout = { .tv_sec = step->amount };
 
-	(void)step;
 	if (++stage->holders == stage->awaited_holders)
 		futex(&stage->holders, FUTEX_WAKE, INT_MAX);
 	while (stage->releases == releases)
-		futex(&stage->releases, FUTEX_WAIT, releases);
+		syscall(SYS_futex, &stage->releases, FUTEX_WAIT, releases,
+			step->amount < 0 ? NULL : &timeout);
 }
 
 static void step_gather(const struct step *step)

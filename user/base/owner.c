@@ -2,6 +2,6 @@
 #include "base/owner.h"
 
 struct owner owner = {
-	.names = { "cgroups", "control", "cpus", "delay_ns", "with_descendants", "max_series",
-		   "max_threads", "reference", "rows by", "the log" },
+	.names = { "blame", "cgroups", "control", "cpus", "delay_ns", "with_descendants",
+		   "max_series", "max_threads", "reference", "rows by", "the log" },
 };

@@ -19,7 +19,7 @@ struct owner {
 	void (*out_of_memory)(void);
 	/* The settings that a message may have to name, as the user spells them. */
 	struct {
-		const char *cgroup, *control, *cpus, *delay, *descendants;
+		const char *blame, *cgroup, *control, *cpus, *delay, *descendants;
 		const char *max_series, *max_threads, *reference, *rows_by, *verbose;
 	} names;
 };

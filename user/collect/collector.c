@@ -9,6 +9,9 @@
 #include "base/clock.h"
 #include "collect/collector_state.h"
 
+/* A search of all tasks is worth it when such a part of the table is free. */
+#define ROOM_FOR_SLEEPERS 8
+
 static int on_ringbuf_record(void *context, void *record, size_t size)
 {
 	struct collector *collector = context;
@@ -61,6 +64,7 @@ static void collector_close(struct source *source)
 	programs_close(&collector->programs);
 	if (collector->counters)
 		counters_close(collector->counters);
+	waits_free(&collector->waits);
 	drain_free(&collector->drain);
 	cgroup_targets_free(&collector->cgroup_targets);
 	cgroup_names_free(&collector->cgroup_names);
@@ -70,20 +74,72 @@ static void collector_close(struct source *source)
 	free(collector);
 }
 
+/* By the hooks' clock. */
+static int read_clock(const struct collector *collector, uint64_t *now_ns, struct error *error)
+{
+	if (collector->drain.waits)
+		return programs_read_clock(&collector->programs, now_ns, error);
+	*now_ns = clock_ns(CLOCK_MONOTONIC) + collector->programs.uptime_offset_ns;
+	return 0;
+}
+
+/* After an epoch with a missed switch: who else has run unseen? */
+static bool needs_audit(const struct collector *collector, uint64_t ended_epoch)
+{
+	return ended_epoch != collector->cpus.state.epoch &&
+	       maps_span_count(&collector->maps, ended_epoch);
+}
+
+/*
+ * Counted time takes in the flushes at both ends, so that no slice lies outside it. Where a
+ * thread's times must add up, it leaves them out instead, so that all of it is in some slice or
+ * wait.
+ */
 static int flush(struct collector *collector, uint64_t epoch, bool counting, struct error *error)
 {
-	const bool was_counting = collector->cpus.state.counting;
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	const struct flush_arguments before = collector->cpus.state;
+	struct waits *waits = collector->drain.waits;
+	uint64_t before_ns = 0, after_ns = 0, now_ns;
 
-	if (cpus_flush(&collector->cpus, epoch, counting, error))
+	if (read_clock(collector, &before_ns, error))
 		return -1;
-	/* Counted time takes in the flushes at both ends, so that no slice lies outside it. */
-	if (was_counting) {
-		now_ns = clock_ns(CLOCK_MONOTONIC);
+	collector->maps.shared->edge_ns = before_ns;
+	if (cpus_flush(&collector->cpus, epoch, counting, error) ||
+	    read_clock(collector, &after_ns, error))
+		return -1;
+	now_ns = before.counting == collector->maps.settings.wants_sleeps ? before_ns : after_ns;
+	now_ns -= collector->programs.uptime_offset_ns;
+	if (before.counting)
 		collector->counted_ns += now_ns - collector->flushed_ns;
-	}
 	collector->flushed_ns = now_ns;
-	return 0;
+
+	if (waits && before.counting)
+		return waits_end_window(waits, before.epoch, before_ns, after_ns,
+					needs_audit(collector, before.epoch), error);
+	if (waits && counting)
+		waits_resume(waits, before_ns, after_ns);
+	if (!needs_audit(collector, before.epoch))
+		return 0;
+	return programs_audit(&collector->programs, maps_slots_touched(&collector->maps),
+			      before.epoch, error);
+}
+
+static int announce_sleepers(struct collector *collector, struct error *error)
+{
+	collector->maps.shared->lacks_slots = false;
+	return programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error);
+}
+
+/* A thread that found the table full may sleep for ever, and nothing else would give it a slot. */
+static int make_up_for_slots(struct collector *collector, struct error *error)
+{
+	const struct maps *maps = &collector->maps;
+	const uint32_t free_slots = maps->settings.slot_count - maps_slots_used(maps);
+
+	collector->lacked_slots = maps->shared->lacks_slots;
+	if (!collector->lacked_slots || free_slots <= maps->settings.slot_count / ROOM_FOR_SLEEPERS)
+		return 0;
+	return announce_sleepers(collector, error);
 }
 
 static void start_meter(struct collector *collector)
@@ -142,10 +198,7 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 	if (flush(collector, request.epoch + 1, collector->cpus.state.counting && !last, error) ||
 	    cpus_reopen_counters(&collector->cpus, &request.unverified, error))
 		return NULL;
-	if (maps_span_count(&collector->maps, request.epoch) &&
-	    programs_audit(&collector->programs, maps_slots_touched(&collector->maps),
-			   request.epoch, error))
-		return NULL;
+	request.lacks_slots = collector->lacked_slots || collector->maps.shared->lacks_slots;
 	consume_ringbuf(collector);
 	if (collector->drain.cgroups)
 		cgroup_names_sweep(&collector->cgroup_names, &collector->maps);
@@ -166,13 +219,16 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 	if (collector->labeller)
 		labeller_label(collector->labeller, collector->drain.threads, snapshot);
 	snapshot->losses.unnamed_cgroups = collector->cgroup_names.unnamed;
-	return snapshot;
+	return !last && make_up_for_slots(collector, error) ? NULL : snapshot;
 }
 
 static int collector_set_paused(struct source *source, bool paused, struct error *error)
 {
 	struct collector *collector = collector_of(source);
 
+	/* The hooks would go on writing the bank that the end of a window needs. */
+	if (!paused && collector->cpus.state.counting)
+		return 0;
 	return flush(collector, collector->cpus.state.epoch, !paused, error);
 }
 
@@ -190,8 +246,8 @@ static int collector_start(struct source *source, bool paused, pid_t command, st
 
 	if (source->run.started_ns && discard_leftovers(collector, error))
 		return -1;
-	if (collector->announces_sleepers &&
-	    programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error))
+	collector->lacked_slots = false;
+	if (collector->announces_sleepers && announce_sleepers(collector, error))
 		return -1;
 	if (!source->run.started_ns)
 		start_meter(collector);

@@ -69,10 +69,14 @@ static struct settings choose_settings(const struct collector *collector,
 		settings.can_rotate |= events->infos[i].can_rotate && collector->has_read_value;
 		if (events->infos[i].is_reference && events->infos[i].support == SUPPORT_COUNTS)
 			settings.reference = (uint8_t)counters_index(collector->counters, i);
+		settings.wants_waits |= task_events[input].wait != WAIT_NONE;
+		settings.wants_throttling |= task_events[input].wait == WAIT_THROTTLED;
+		settings.wants_sleeps |= wait_is_sleep(task_events[input].wait);
 		settings.wants_migrations |= input == INPUT_MIGRATIONS;
 		if (task_events[input].needs_total && !settings.total_number[input])
 			settings.total_number[input] = ++settings.total_count;
 	}
+	settings.wants_blame = settings.wants_waits && options->needs & NEED_BLAME;
 	return settings;
 }
 
@@ -125,10 +129,13 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	const struct programs_options choice = {
 		.lists_tasks = options->target.kind == TARGET_TASKS ||
 			       (settings.wants_commands && !collector->follows_command),
-		.announces_sleepers = collector->announces_sleepers,
+		.announces_sleepers = settings.wants_waits || options->needs & NEED_SLEEPERS,
 		.target_cgroups = (uint32_t)targets->named_count,
 	};
 
+	collector->announces_sleepers = choice.announces_sleepers;
+	if (settings.wants_waits)
+		collector->drain.waits = &collector->waits;
 	maps_plan(&collector->maps, &settings, cpus_limit(&collector->cpus));
 	if (programs_load(&collector->programs, &collector->maps, &choice, error))
 		return -1;
@@ -154,7 +161,7 @@ static int attach_hooks(struct collector *collector, const struct target *target
 	if (programs_attach(&collector->programs, &collector->maps.settings, error))
 		return -1;
 	for (size_t i = 0; i < events->count; i++)
-		if (task_events[events->inputs[i]].needs_total &&
+		if ((task_events[events->inputs[i]].needs_total || events->infos[i].wait) &&
 		    !(collector->programs.kept_totals >> events->inputs[i] & 1))
 			events->infos[i].support = SUPPORT_NONE;
 	if (target->kind != TARGET_TASKS)
@@ -205,7 +212,7 @@ struct source *collector_open(const struct collector_options *options, struct ev
 	collector->events = events;
 	collector->source = (struct source){ .ops = &collector_ops, .fd = -1 };
 	collector->follows_command = options->target.kind == TARGET_COMMAND;
-	collector->announces_sleepers = options->needs & NEED_SLEEPERS;
+	collector->waits.cpus = &collector->cpus;
 	collector->cpus =
 		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
 	collector->drain = (struct drain){ .maps = &collector->maps,

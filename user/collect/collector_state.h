@@ -26,6 +26,7 @@ struct collector {
 	struct cpus cpus;
 	struct drain drain;
 	struct turns turns;
+	struct waits waits;
 
 	struct cgroup_mount cgroup_mount;
 	struct cgroup_names cgroup_names;
@@ -34,6 +35,7 @@ struct collector {
 	struct labeller *labeller; /* NULL unless labels are wanted */
 	bool follows_command;
 	bool announces_sleepers;
+	bool lacked_slots; /* when this epoch began */
 
 	struct ring_buffer *ringbuf;
 	bool wants_snapshot;

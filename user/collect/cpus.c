@@ -60,6 +60,7 @@ int cpus_choose(struct cpus *cpus, const struct cpu_list *wanted, bool spare_iso
 	if (!cpu_list_count(&cpus->online))
 		return refuse_cpu(cpu_list_next(&cpus->counted, 0), "is offline", &online, error);
 	cpus->seen = cpus->online;
+	cpus->leaves_some_out = cpu_list_count(&cpus->counted) < cpu_list_count(&cpus->possible);
 	return 0;
 }
 
@@ -137,6 +138,7 @@ static void impose_state(const struct cpus *cpus, int cpu, bool counting)
 	struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
 	__atomic_store_n(&state->epoch, cpus->state.epoch, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&state->edge_ns, cpus->maps->shared->edge_ns, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&state->counting, counting, __ATOMIC_SEQ_CST);
 }
 

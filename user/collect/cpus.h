@@ -25,7 +25,8 @@ struct cpus {
 	struct cpu_list with_counters; /* those whose counters the hooks can read */
 	struct flush_arguments state;
 	uint64_t reopenings;
-	bool began_with_gap; /* some event was waiting for a counter */
+	bool leaves_some_out; /* of the possible */
+	bool began_with_gap;  /* some event was waiting for a counter */
 };
 
 /* `wanted` is NULL for all CPUs. */

@@ -34,7 +34,9 @@ static void take_task_event(const struct drain *drain, struct tally *tally, enum
 	const struct settings *settings = &drain->maps->settings;
 
 	reading->enabled_ns = reading->running_ns = tally->on_cpu_ns;
-	if (task_events[input].needs_total)
+	if (task_events[input].wait)
+		parts_read(drain->waits->cpus, tally, task_events[input].wait, reading);
+	else if (task_events[input].needs_total)
 		reading->count =
 			*tally_total(tally, settings->counter_count, settings->total_number[input]);
 	else if (input == INPUT_MIGRATIONS)
@@ -47,6 +49,8 @@ static uint64_t margin_of(const struct drain *drain, const struct doubt *doubt, 
 {
 	const int counter = counters_index(drain->counters, event);
 
+	if (drain->events->infos[event].wait)
+		return doubt->time_ns;
 	switch (drain->events->inputs[event]) {
 	case INPUT_COUNTER:
 		return counter < 0 ? 0 : doubt->counts[counter];
@@ -72,8 +76,7 @@ static void take_doubt(const struct drain *drain, const struct tally *tally, uin
 		       bool covers_whole_cpu, struct usage *usage)
 {
 	const struct doubt *doubt = spans_doubt(&drain->spans, account);
-	const unsigned int reasons =
-		(tally->reasons & ~TALLY_ANNOUNCED) | (doubt ? doubt->reasons : 0);
+	const unsigned int reasons = (tally->reasons & ~TALLY_FLAGS) | (doubt ? doubt->reasons : 0);
 	const bool is_unknown = tally->reasons & REASONS_OF_LOST_SLICES;
 
 	if (!covers_whole_cpu && (doubt || is_unknown))
@@ -87,8 +90,9 @@ static void take_doubt(const struct drain *drain, const struct tally *tally, uin
 			continue;
 		reading->reasons |= reasons;
 		if (doubt || is_unknown)
-			reading->margin =
-				is_unknown ? MARGIN_UNKNOWN : margin_of(drain, doubt, event);
+			reading->margin = add_saturating(
+				reading->margin,
+				is_unknown ? MARGIN_UNKNOWN : margin_of(drain, doubt, event));
 	}
 }
 
@@ -204,10 +208,20 @@ static uint64_t end_of(const struct drain *drain, uint32_t index, enum account_s
 	return maps_slot_extra(drain->maps, index)->closed_ns;
 }
 
+/* A thread on which a pattern cannot be tried keeps the total in doubt, so it needs its samples. */
+static enum wait rest_of(const struct drain *drain, uint32_t index, const char *path)
+{
+	if (!drain->waits || (drain->targets->pattern_count && *path != '/'))
+		return WAIT_NONE;
+	return waits_let_rest(drain->waits, index,
+			      !drain->targets->pattern_count || is_in_targets(drain, path));
+}
+
 static void add_thread(struct drain *drain, const struct drain_request *request, uint32_t index,
 		       enum account_state state, struct snapshot *snapshot)
 {
 	const struct slot *slot = maps_slot(drain->maps, index);
+	const char *path = path_of(drain, slot);
 
 	if (!is_target(drain, index))
 		maps_set_cgroup_facts(drain->maps, slot->cgroup_id, CGROUP_OUTSIDE);
@@ -218,7 +232,8 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 		.slot = index,
 		.state = state,
 		.ends_process = state == ACCOUNT_EXITED && slot->ends_process,
-		.cgroup = path_of(drain, slot),
+		.rest = state == ACCOUNT_ALIVE ? rest_of(drain, index, path) : WAIT_NONE,
+		.cgroup = path,
 		.ended_ns = end_of(drain, index, state, snapshot),
 		.usage = take_tally(drain, request, index, false),
 	};
@@ -239,7 +254,8 @@ static void drain_slot(struct drain *drain, const struct drain_request *request,
 	const uint64_t closed_epoch = __atomic_load_n(&slot->closed_epoch, __ATOMIC_SEQ_CST);
 	/* A thread that migrated during the flushes can have died with counts in the newer bank. */
 	const bool is_finished = closed_epoch && closed_epoch <= request->epoch &&
-				 tally_is_empty(maps_tally(maps, index, request->epoch + 1));
+				 tally_is_empty(maps_tally(maps, index, request->epoch + 1)) &&
+				 !(drain->waits && waits_has_overhang(drain->waits, index));
 	enum account_state state = ACCOUNT_ALIVE;
 
 	if (is_finished || (request->is_last && closed_epoch))
@@ -247,12 +263,26 @@ static void drain_slot(struct drain *drain, const struct drain_request *request,
 	else if (request->is_last && slot->exiting)
 		state = ACCOUNT_EXITED;
 
-	if (slot->serial && (is_finished || !tally_is_empty(tally)))
+	if (slot->serial && (is_finished || !tally_is_empty(tally))) {
 		add_thread(drain, request, index, state, snapshot);
-	else
+	} else {
 		maps_clear_tally(maps, tally);
+		if (drain->waits && !maps->settings.wants_sleeps)
+			waits_let_rest(drain->waits, index, false);
+	}
 	if (is_finished)
 		maps_free_slot(maps, index);
+}
+
+/* What a thread without a slot does off the CPUs is nowhere, not even in the total. */
+static void doubt_waits(const struct event_list *events, struct usage *usage)
+{
+	for (size_t event = 0; event < events->count; event++) {
+		if (!events->infos[event].wait)
+			continue;
+		usage->readings[event].reasons |= REASON_TABLE_FULL;
+		usage->readings[event].margin = MARGIN_UNKNOWN;
+	}
 }
 
 static void drain_cpu(struct drain *drain, const struct drain_request *request, int cpu,
@@ -275,8 +305,12 @@ static void drain_cpu(struct drain *drain, const struct drain_request *request, 
 	sample->cpu = cpu;
 	sample->total = take_tally(drain, request, ledger + LEDGER_TOTAL,
 				   drain->maps->settings.scope == SCOPE_HOST);
+	if (request->lacks_slots)
+		doubt_waits(drain->events, &sample->total);
 	sample->idle = take_tally(drain, request, ledger + LEDGER_IDLE, false);
 	sample->unattributed = take_tally(drain, request, ledger + LEDGER_UNATTRIBUTED, false);
+	if (request->lacks_slots)
+		doubt_waits(drain->events, &sample->unattributed);
 	snapshot->losses.unattributed_slices += sample->unattributed.slices;
 }
 
@@ -339,6 +373,8 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	drain->spans.context = drain;
 	spans_settle(&drain->spans, request->epoch);
 	snapshot->losses.missed_switches += drain->spans.missed_switches;
+	if (drain->waits)
+		waits_settle(drain->waits, request->epoch);
 
 	free_samples(drain);
 	drain->reading_count = 0;
@@ -351,6 +387,11 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	point_at_readings(drain, snapshot);
 	if (drain->targets->pattern_count)
 		apply_patterns(drain, snapshot);
+	if (drain->maps->settings.wants_blame)
+		holders_tell(&drain->waits->holders,
+			     &(struct bank){ drain->waits->cpus, request->epoch },
+			     &(struct event_set){ drain->events->infos, drain->events->count },
+			     drain->threads, snapshot->thread_count);
 	snapshot->slots_used = maps_slots_used(drain->maps);
 	snapshot->slots_total = drain->maps->settings.slot_count;
 }

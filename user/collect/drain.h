@@ -14,6 +14,7 @@
 #include "collect/spans.h"
 #include "collect/targets/cgroups.h"
 #include "collect/turns/piece_table.h"
+#include "collect/waits/waits.h"
 #include "events/event_list.h"
 #include "events/open/counters.h"
 #include "model/snapshot.h"
@@ -26,6 +27,7 @@ struct drain {
 	struct cgroup_names *cgroups; /* NULL unless they are tracked */
 	struct labeller *labeller;    /* NULL unless labels are wanted */
 	struct cgroup_targets *targets;
+	struct waits *waits; /* NULL unless an event is one */
 	struct spans spans;
 
 	/* What the snapshot points to; kept, so that steady counting allocates nothing. */
@@ -42,6 +44,7 @@ struct drain_request {
 	const struct cpu_list *cpus;
 	uint64_t unverified; /* a bit for each counter whose coverage is not known */
 	bool hooks_skipped;  /* by the kernel: a birth or an exec may be lost */
+	bool lacks_slots;    /* for threads whose waits then went unseen */
 	bool is_last;
 };
 

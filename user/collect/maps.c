@@ -21,6 +21,13 @@ static struct mapped_array plan(const char *name, uint32_t count, uint32_t strid
 	return (struct mapped_array){ .name = name, .count = count, .stride = stride };
 }
 
+static size_t size_of_waits(const struct settings *settings)
+{
+	if (settings->wants_sleeps)
+		return sizeof(struct wait_sums);
+	return settings->wants_waits ? offsetof(struct wait_sums, ns[FIRST_SLEEP - 1]) : 0;
+}
+
 void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count)
 {
 	const size_t counter_size =
@@ -28,13 +35,15 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 	const size_t cpu_size = sizeof(struct cpu_state) + settings->counter_count * counter_size;
 	const size_t tally_size = sizeof(struct tally) +
 				  settings->counter_count * sizeof(struct delta) +
-				  settings->total_count * sizeof(__u64);
+				  settings->total_count * sizeof(__u64) + size_of_waits(settings);
 	const uint32_t first_span = settings->slot_count + cpu_count * LEDGER_COUNT;
 	const uint32_t accounts = first_span + SPAN_LIMIT;
 	const uint32_t carry_overs = settings->total_count ? first_span : 1;
 	const uint32_t cgroups = settings->hierarchy == HIERARCHY_NONE ? 1 : 1 << CGROUP_CACHE_BITS;
 	const uint32_t extras =
 		settings->wants_uids || settings->wants_process_ends ? settings->slot_count : 1;
+	const uint32_t absences = settings->wants_waits ? settings->slot_count : 0;
+	const uint32_t logs = settings->wants_blame ? cpu_count : 0;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
 
 	*maps = (struct maps){
@@ -49,6 +58,9 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 			[ARRAY_SPANS] = plan("spans", 2 * SPAN_LIMIT, sizeof(struct span)),
 			[ARRAY_KNOWN_CGROUPS] = plan("known_cgroups", cgroups, sizeof(__u64)),
 			[ARRAY_CARRY_OVERS] = plan("carry_overs", carry_overs, sizeof(struct carry_over)),
+			[ARRAY_ABSENCES] = plan("absences", absences, sizeof(struct absence)),
+			[ARRAY_TENURE_LOGS] = plan("tenure_logs", logs, sizeof(struct tenure_log)),
+			[ARRAY_BLAME_TABLES] = plan("blame_tables", 2 * logs, sizeof(struct blame_table)),
 		},
 	};
 	maps->settings.first_span = first_span;
@@ -122,6 +134,21 @@ const struct slot_extra *maps_slot_extra(const struct maps *maps, uint32_t slot)
 	return array_at(&maps->arrays[ARRAY_SLOT_EXTRAS], slot);
 }
 
+struct absence *maps_absence(const struct maps *maps, uint32_t slot)
+{
+	return array_at(&maps->arrays[ARRAY_ABSENCES], slot);
+}
+
+const struct tenure_log *maps_tenure_log(const struct maps *maps, int cpu)
+{
+	return array_at(&maps->arrays[ARRAY_TENURE_LOGS], (uint32_t)cpu);
+}
+
+struct blame_table *maps_blame_table(const struct maps *maps, int cpu, uint64_t epoch)
+{
+	return array_at(&maps->arrays[ARRAY_BLAME_TABLES], bank_index((uint32_t)cpu, epoch));
+}
+
 uint32_t maps_slots_touched(const struct maps *maps)
 {
 	const uint32_t touched = __atomic_load_n(&maps->shared->slots_touched, __ATOMIC_RELAXED);
@@ -153,24 +180,42 @@ bool tally_is_empty(const struct tally *tally)
 	       !__atomic_load_n(&tally->reasons, __ATOMIC_RELAXED);
 }
 
-bool maps_take_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot)
+static __u8 *dirty_byte(const struct maps *maps, uint64_t epoch, uint32_t slot)
+{
+	struct dirty_line *line =
+		array_at(&maps->arrays[ARRAY_DIRTY], bank_index(slot / CACHE_LINE, epoch));
+
+	return &line->slots[slot % CACHE_LINE];
+}
+
+void maps_set_dirty(const struct maps *maps, uint64_t epoch, uint32_t slot)
+{
+	*dirty_byte(maps, epoch, slot) = 1;
+}
+
+bool maps_find_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot)
 {
 	const uint32_t end = maps_slots_touched(maps);
 
 	for (uint32_t at = *slot; at < end; at = whole_lines(at + 1)) {
-		struct dirty_line *line =
-			array_at(&maps->arrays[ARRAY_DIRTY], bank_index(at / CACHE_LINE, epoch));
-		const uint32_t offset = at % CACHE_LINE;
-		__u8 *found = memchr(&line->slots[offset], 1, CACHE_LINE - offset);
+		const __u8 *first = dirty_byte(maps, epoch, at);
+		const __u8 *found = memchr(first, 1, CACHE_LINE - at % CACHE_LINE);
 
 		if (found) {
-			/* Before the slot is read: a CPU that is never flushed may close it now. */
-			__atomic_store_n(found, 0, __ATOMIC_SEQ_CST);
-			*slot = at - offset + (uint32_t)(found - line->slots);
+			*slot = at + (uint32_t)(found - first);
 			return true;
 		}
 	}
 	return false;
+}
+
+bool maps_take_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot)
+{
+	if (!maps_find_dirty(maps, epoch, slot))
+		return false;
+	/* Before the slot is read: a CPU that is never flushed may close it now. */
+	__atomic_store_n(dirty_byte(maps, epoch, *slot), 0, __ATOMIC_SEQ_CST);
+	return true;
 }
 
 void maps_read_names(const struct slot *slot, struct comm *comm, struct comm *process_comm)
@@ -192,6 +237,8 @@ void maps_free_slot(struct maps *maps, uint32_t slot)
 	struct slot *freed = maps_slot(maps, slot);
 	__u64 top = __atomic_load_n(&maps->shared->free_top, __ATOMIC_RELAXED), new_top;
 
+	if (maps->settings.wants_waits)
+		maps_absence(maps, slot)->since_ns = 0;
 	freed->serial = 0;
 	freed->closed_epoch = 0;
 	do {

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "bpf/abi.h"
+#include "bpf/wait_abi.h"
 
 enum array_name {
 	ARRAY_CPUS,
@@ -19,6 +19,9 @@ enum array_name {
 	ARRAY_SPANS,
 	ARRAY_KNOWN_CGROUPS,
 	ARRAY_CARRY_OVERS,
+	ARRAY_ABSENCES,
+	ARRAY_TENURE_LOGS,
+	ARRAY_BLAME_TABLES,
 	ARRAY_COUNT,
 };
 
@@ -54,6 +57,10 @@ uint32_t maps_ledger(const struct maps *maps, int cpu);
 struct slot *maps_slot(const struct maps *maps, uint32_t slot);
 /* Only if the settings want uids, or the ends of processes. */
 const struct slot_extra *maps_slot_extra(const struct maps *maps, uint32_t slot);
+/* Only if they want waits; and blame, for the other two. */
+struct absence *maps_absence(const struct maps *maps, uint32_t slot);
+const struct tenure_log *maps_tenure_log(const struct maps *maps, int cpu);
+struct blame_table *maps_blame_table(const struct maps *maps, int cpu, uint64_t epoch);
 uint32_t maps_slots_touched(const struct maps *maps);
 uint32_t maps_slots_used(const struct maps *maps);
 
@@ -62,7 +69,10 @@ struct tally *maps_tally(const struct maps *maps, uint32_t account, uint64_t epo
 void maps_clear_tally(const struct maps *maps, struct tally *tally);
 bool tally_is_empty(const struct tally *tally);
 
-/* Finds the first slot from `*slot` on that changed in `epoch`, and forgets that it did. */
+void maps_set_dirty(const struct maps *maps, uint64_t epoch, uint32_t slot);
+/* Finds the first slot from `*slot` on that changed in `epoch`. */
+bool maps_find_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot);
+/* The same, and forgets that it did. */
 bool maps_take_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot);
 
 /* Copies both names as they were at one instant. */

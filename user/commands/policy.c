@@ -67,6 +67,7 @@ void policy_install(void)
 		.log = print_log,
 		.out_of_memory = exit_without_memory,
 		.names = {
+			.blame = "-a --blame",
 			.cgroup = "-G",
 			.control = "--control",
 			.cpus = "-C",

@@ -10,9 +10,19 @@
 #include "model/event_info.h"
 #include "model/task_events.h"
 
+/* Which waits are counted even if nobody names them. */
+enum implied_waits {
+	IMPLIES_NO_WAITS,
+	IMPLIES_CPU_WAITS,
+	IMPLIES_STATES_IF_ROOM,
+	IMPLIES_STATES,
+};
+
 struct event_request {
 	const char *const *texts; /* each -e; none for the defaults */
 	size_t text_count;
+	const char *more_defaults; /* of this command; or NULL */
+	enum implied_waits implied;
 	int detail; /* how many -d */
 	bool all_user;
 	bool all_kernel;

@@ -30,6 +30,7 @@ enum origin {
 	ORIGIN_TYPED,
 	ORIGIN_DEFAULT,
 	ORIGIN_DETAIL,
+	ORIGIN_IMPLIED,
 	ORIGIN_REFERENCE,
 	ORIGIN_LEADER,
 };
@@ -173,7 +174,7 @@ static bool is_repeat(struct builder *builder, const struct resolved_event *even
 {
 	const size_t length = strlen(event->text);
 
-	if (builder->origin == ORIGIN_DETAIL)
+	if (builder->origin == ORIGIN_DETAIL || builder->origin == ORIGIN_IMPLIED)
 		return find_name(builder->list, event->text, key_of) >= 0;
 	if (event->spec->group || builder->origin == ORIGIN_REFERENCE ||
 	    builder->origin == ORIGIN_LEADER)
@@ -216,7 +217,6 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 
 	encoding = xcalloc(1, sizeof(*encoding));
 	*encoding = event->encoding;
-	encoding->is_default = builder->origin == ORIGIN_DEFAULT;
 	apply_modifiers(encoding, event, builder->request);
 	input = input_of(encoding);
 	narrowing = narrowing_of(encoding, input);
@@ -233,6 +233,9 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 		.group = group_of(builder, event->spec, input == INPUT_COUNTER),
 		.is_time = task_events[input].is_time,
 		.has_counter = input == INPUT_COUNTER,
+		.wait = task_events[input].wait,
+		.is_default = builder->origin == ORIGIN_DEFAULT,
+		.is_implied = builder->origin == ORIGIN_IMPLIED,
 	};
 	name_event(list, &list->infos[list->count], event, narrowing);
 	list->count++;
@@ -258,6 +261,9 @@ static int add_request(struct builder *builder, struct error *error)
 	const struct event_request *request = builder->request;
 
 	if (!request->text_count && add_text(builder, default_events, ORIGIN_DEFAULT, error))
+		return -1;
+	if (!request->text_count && request->more_defaults &&
+	    add_text(builder, request->more_defaults, ORIGIN_DEFAULT, error))
 		return -1;
 	for (size_t i = 0; i < request->text_count; i++)
 		if (add_text(builder, request->texts[i], ORIGIN_TYPED, error))
@@ -344,12 +350,29 @@ static int add_leader(void *builder, const char *text, struct error *error)
 	return add_text(builder, text, ORIGIN_LEADER, error);
 }
 
+static int add_waits(struct builder *builder, struct error *error)
+{
+	const enum implied_waits implied = builder->request->implied;
+	const enum event_input end = implied == IMPLIES_CPU_WAITS ? INPUT_DISK_WAIT : INPUT_COUNT;
+
+	if (!implied ||
+	    (implied == IMPLIES_STATES_IF_ROOM && builder->list->count + WAIT_COUNT > EVENT_LIMIT))
+		return 0;
+	if (implied == IMPLIES_STATES && add_text(builder, "task-clock", ORIGIN_IMPLIED, error))
+		return -1;
+	for (enum event_input input = INPUT_FIRST_WAIT; input < end; input++)
+		if (add_text(builder, task_events[input].name, ORIGIN_IMPLIED, error))
+			return -1;
+	return 0;
+}
+
 static int add_all(struct builder *builder, struct error *error)
 {
 	if (add_request(builder, error) ||
-	    (builder->request->reference && add_reference(builder, error)))
+	    (builder->request->reference && add_reference(builder, error)) ||
+	    topdown_groups_form(builder->list, add_leader, builder, error))
 		return -1;
-	return topdown_groups_form(builder->list, add_leader, builder, error);
+	return add_waits(builder, error);
 }
 
 int event_list_parse(struct event_list *list, const struct event_request *request,

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "model/waits.h"
+
 /* A set of events fits one word. */
 #define EVENT_LIMIT 64
 
@@ -53,11 +55,14 @@ struct event_info {
 	const char *core_types; /* of a hybrid CPU, those that count it, with commas; or NULL */
 	enum event_role role;
 	enum event_support support;
+	enum wait wait;      /* that it counts */
 	unsigned int filter; /* equal filters cover the same code */
 	int group;           /* events with the same number count at the same instants */
 	bool is_time;        /* counts nanoseconds */
 	bool has_counter;    /* read from a perf counter, so it can have gaps */
 	bool can_rotate;     /* it may have to take turns on a hardware counter */
+	bool is_default;     /* nobody named it, so it is left out where it does not count */
+	bool is_implied;     /* nor is it a default: the states need it */
 	bool is_reference;   /* pinned, so that the gaps of others can be filled by it */
 };
 

@@ -10,6 +10,7 @@
 #include "model/label_set.h"
 #include "model/process_key.h"
 #include "model/reason.h"
+#include "model/waits.h"
 
 #define THREAD_NAME_SIZE 16
 /* An id that bpfstat's PID namespace cannot see. */
@@ -30,6 +31,7 @@ struct reading {
 	uint64_t margin;      /* how much `count` may lack, or wrongly hold */
 };
 
+struct blame;
 struct samples;
 
 struct usage {
@@ -38,6 +40,7 @@ struct usage {
 	struct reading *readings;  /* one for each event */
 	uint64_t on_cpu_margin_ns; /* 0 if that time is exact */
 	struct samples *samples;   /* NULL unless events took turns */
+	struct blame *blame;       /* NULL in a snapshot, which has holdings instead */
 };
 
 struct thread_identity {
@@ -64,9 +67,16 @@ enum account_state {
 	ACCOUNT_MOVED,  /* the serial goes on in another account */
 };
 
+/* An estimate of how long one account waited while another had the CPU. */
+struct holding {
+	const struct thread_sample *holder; /* of the same snapshot; NULL for the idle task */
+	uint64_t ns;
+};
+
 /*
  * One account's increments. A snapshot can hold several accounts of one serial, in any order.
- * An account that did not run (no slices) appears only to announce itself, its end or a reason.
+ * An account that did not run (no slices) appears only for a wait, or to announce itself, its end
+ * or a reason.
  */
 struct thread_sample {
 	struct thread_identity identity;
@@ -78,6 +88,10 @@ struct thread_sample {
 	struct label_set *labels; /* NULL unless any are wanted. It may be held */
 	uint64_t ended_ns;        /* with NEED_PROCESS_ENDS, the uptime of its exit or exec; or 0 */
 	struct usage usage;
+	/* Until the thread's next sample, all counted time is this sleep, in the totals too. */
+	enum wait rest;
+	const struct holding *holdings; /* with NEED_BLAME */
+	size_t holding_count;
 };
 
 /*

@@ -18,6 +18,7 @@ enum source_need {
 	NEED_PROCESS_ENDS = 1 << 1, /* else only an exec is known to end a process */
 	NEED_SLEEPERS = 1 << 2,     /* the first snapshot lists threads that have not run, too */
 	NEED_PLACES = 1 << 3,
+	NEED_BLAME = 1 << 4, /* for the host or some CPUs, with runqueue-wait */
 };
 
 /* Above those, a bit for each label. Those of a cgroup also need NEED_CGROUPS. */

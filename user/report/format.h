@@ -26,6 +26,8 @@ struct format_context {
 	struct run_info run;
 	uint64_t interval_ns;         /* of -I, or 0 */
 	struct dimension_list labels; /* as view_labels() of each report */
+	bool shows_states;
+	bool shows_blame;
 
 	const char *separator;    /* of -x */
 	const char *cgroup_label; /* -G as typed, for perf's cgroup column; or NULL */
@@ -57,8 +59,9 @@ enum format_tells {
 /* The writer flushes `out` and checks it for errors. Any function but `report` may be NULL. */
 struct format {
 	const char *name;
-	bool is_perf;         /* chosen by -x or -j, not by name */
-	bool for_people;      /* the others run in the C locale */
+	bool is_perf;    /* chosen by -x or -j, not by name */
+	bool for_people; /* the others run in the C locale */
+	bool has_blame;
 	unsigned int tells;   /* a set of format_tells */
 	size_t default_limit; /* rows without --limit; 0 for all */
 	/* Before counting: refuses a file that it could not add to. */

@@ -210,6 +210,26 @@ static void put_metrics(FILE *out, const struct report *report, const struct row
 	putc_unlocked('}', out);
 }
 
+static void put_holders(FILE *out, const struct report *report, const struct row *row)
+{
+	struct holder holders[HOLDER_LIMIT + 1];
+	const size_t count = report_holders(report, row, holders);
+
+	put_literal(out, "waited_for", "[");
+	for (size_t i = 0; i < count; i++) {
+		fputs_unlocked(i ? ",{\"holder\":" : "{\"holder\":", out);
+		text_write_json(out, holders[i].name);
+		if (holders[i].pid)
+			put_id(out, "pid", holders[i].pid);
+		if (holders[i].tid)
+			put_id(out, "tid", holders[i].tid);
+		put_number(out, "ns", holders[i].ns);
+		putc_unlocked('}', out);
+	}
+	putc_unlocked(']', out);
+	put_flag(out, "waited_for_is_estimate", true);
+}
+
 static void put_row(FILE *out, const struct report *report, const struct row *row,
 		    const struct timestamp *end)
 {
@@ -223,6 +243,8 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 		put_labels(out, view_labels(&report->view), row);
 	if (row_counts_threads(row))
 		put_number(out, "threads", row->threads);
+	if (row_counts_threads(row) && report->view.with_waiters)
+		put_number(out, "threads_lived", row->members);
 	put_number(out, "slices", row->slices);
 	put_number(out, "on_cpu_ns", row->on_cpu_ns);
 	if (row->kind == ROW_TOTAL) {
@@ -231,6 +253,8 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 	}
 	put_events(out, report, row);
 	put_metrics(out, report, row);
+	if (report->view.blames)
+		put_holders(out, report, row);
 	fputs_unlocked("}\n", out);
 }
 
@@ -319,6 +343,7 @@ static void jsonl_end(void *state, const struct format_context *context,
 
 const struct format format_jsonl = {
 	.name = "jsonl",
+	.has_blame = true,
 	.tells = TELLS_LOSSES | TELLS_NOTES,
 	.report = jsonl_report,
 	.end = jsonl_end,

@@ -8,7 +8,8 @@
 #include "report/cost_warning.h"
 
 #define REASONS_WITHOUT_LOSS \
-	(REASON_PAUSED_EXEC | REASON_CGROUP_MOVE | REASON_UNKNOWN_LABEL | REASON_COVERAGE_UNKNOWN)
+	(REASON_PAUSED_EXEC | REASON_CGROUP_MOVE | REASON_UNKNOWN_LABEL | \
+	 REASON_COVERAGE_UNKNOWN | REASON_QUOTA_CLOCK | REASON_OTHER_CPU)
 
 static void gather_ratio(struct event_warning *warnings, const struct report *report,
 			 const struct row *row, const struct ratio *ratio)

@@ -2,7 +2,9 @@
 #include "work.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -173,6 +175,54 @@ static void step_read(const struct step *step)
 	close(fd);
 }
 
+static void step_direct(const struct step *step)
+{
+	static char buffer[256 * 1024] __attribute__((aligned(4096)));
+	const int fd = open(step->text, O_RDONLY | O_DIRECT | O_CLOEXEC);
+
+	must(read(fd, buffer, sizeof(buffer)) > 0, step->text);
+	close(fd);
+}
+
+static void step_pause(const struct step *step)
+{
+	(void)step;
+	pause();
+}
+
+/* The kernel restarts poll, but not ppoll, which is all that arm64 has. */
+static void step_poll(const struct step *step)
+{
+	poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, (int)step->amount * 1000);
+}
+
+static int await_parent(void *unused)
+{
+	(void)unused;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, "vforked");
+	return pause();
+}
+
+static void step_vfork(const struct step *step)
+{
+	static char stack[STACK_SIZE] __attribute__((aligned(16)));
+
+	must(clone(await_parent, stack + sizeof(stack), CLONE_VM | CLONE_VFORK, NULL) > 0,
+	     step->text);
+}
+
+static void step_nice(const struct step *step)
+{
+	must(!setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + (int)step->amount),
+	     "setpriority");
+}
+
+static void step_idle(const struct step *step)
+{
+	must(!sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }), step->text);
+}
+
 static void step_perf_off(const struct step *step)
 {
 	must(!prctl(PR_TASK_PERF_EVENTS_DISABLE), step->text);
@@ -238,7 +288,10 @@ const struct step_kind work_steps[] = {
 	{ "wait", step_wait },         { "keep", step_keep },
 	{ "write", step_write },       { "read", step_read },
 	{ "title", step_title },       { "uid", step_uid },
-	{ "fifo", step_fifo },         { 0 },
+	{ "fifo", step_fifo },         { "direct", step_direct },
+	{ "pause", step_pause },       { "poll", step_poll },
+	{ "vfork", step_vfork },       { "nice", step_nice },
+	{ "idle", step_idle },         { 0 },
 };
 
 void move_script(int argc, char **argv)

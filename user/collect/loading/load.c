@@ -13,8 +13,10 @@
 #include "base/descriptors.h"
 #include "base/memory.h"
 #include "collect/loading/probe.h"
+#include "collect/waits/syscalls.h"
 #include "collector.skel.h"
 #include "lean.skel.h"
+#include "waits.skel.h"
 
 /* Room for the names of 5,000 containers, or 13,000 services, between two visits of the reader. */
 #define CGROUP_RING_SIZE (512 * 1024)
@@ -67,7 +69,12 @@ static void size_maps(struct programs *programs, const struct maps *maps,
 static void choose_programs(const struct collector_bpf *skeleton, const struct settings *settings,
 			    const struct programs_options *options)
 {
-	bpf_program__set_autoload(skeleton->progs.bpfstat_migrate, settings->wants_migrations);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_migrate,
+				  settings->wants_migrations || settings->wants_blame);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_scan, settings->wants_waits);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_newborn, settings->wants_waits);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_wakeup, settings->wants_throttling);
+	bpf_program__set_autoattach(skeleton->progs.bpfstat_wakeup, false);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_list, options->lists_tasks);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_sleepers, options->announces_sleepers);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_turn, settings->can_rotate);
@@ -94,13 +101,19 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 		[ARRAY_SPANS] = skeleton->maps.spans,
 		[ARRAY_KNOWN_CGROUPS] = skeleton->maps.known_cgroups,
 		[ARRAY_CARRY_OVERS] = skeleton->maps.carry_overs,
+		[ARRAY_ABSENCES] = skeleton->maps.absences,
+		[ARRAY_TENURE_LOGS] = skeleton->maps.tenure_logs,
+		[ARRAY_BLAME_TABLES] = skeleton->maps.blame_tables,
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT; i++) {
 		struct mapped_array *array = &maps->arrays[i];
-		const int fd = array_create(array);
-		int status;
+		int fd, status;
 
+		bpf_map__set_autocreate(declared[i], array->count);
+		if (!array->count)
+			continue;
+		fd = array_create(array);
 		if (fd < 0)
 			return probe_explain(-fd, "load", error);
 		status = bpf_map__reuse_fd(declared[i], fd);
@@ -132,18 +145,21 @@ static bool can_be_lean(const struct settings *settings)
 	       namespace.st_ino == INITIAL_PID_NAMESPACE;
 }
 
-/* Both objects have the same maps and programs, so one skeleton fits either. */
-static int open_skeleton(struct programs *programs, bool lean)
+/* All objects have the same maps and programs, so one skeleton fits each. */
+static int open_skeleton(struct programs *programs, const struct settings *settings)
 {
 	struct collector_bpf *skeleton = xcalloc(1, sizeof(*skeleton));
 	const int status = collector_bpf__create_skeleton(skeleton);
+	size_t *size;
 
 	programs->skeleton = skeleton;
 	if (status)
 		return status;
-	if (lean)
-		skeleton->skeleton->data =
-			(void *)lean_bpf__elf_bytes(&skeleton->skeleton->data_sz);
+	size = &skeleton->skeleton->data_sz;
+	if (settings->wants_waits)
+		skeleton->skeleton->data = (void *)waits_bpf__elf_bytes(size);
+	else if (can_be_lean(settings))
+		skeleton->skeleton->data = (void *)lean_bpf__elf_bytes(size);
 	return bpf_object__open_skeleton(skeleton->skeleton, NULL);
 }
 
@@ -159,13 +175,14 @@ static void close_maps_on_exec(const struct bpf_object *object)
 int programs_load(struct programs *programs, struct maps *maps,
 		  const struct programs_options *options, struct error *error)
 {
-	int status = open_skeleton(programs, can_be_lean(&maps->settings));
+	int status = open_skeleton(programs, &maps->settings);
 
 	if (status)
 		return probe_explain(-status, "open", error);
 	if (check_descriptors(programs->skeleton->skeleton, error))
 		return -1;
 	programs->skeleton->rodata->settings = maps->settings;
+	syscall_waits_fill(&programs->skeleton->rodata->syscall_waits);
 	if (share_maps(programs, maps, error))
 		return -1;
 	size_maps(programs, maps, options);

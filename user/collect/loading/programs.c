@@ -32,6 +32,29 @@ static uint64_t find_uptime_offset(uint64_t before_ns, uint64_t setup_ns)
 	return !setup_ns || is_between ? 0 : setup_ns - before_ns;
 }
 
+/* Returns the program's result, or -1 with errno set. */
+static int run_scan(const struct programs *programs, const struct scan_arguments *arguments)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof(*arguments));
+
+	if (bpf_prog_test_run_opts(bpf_program__fd(programs->skeleton->progs.bpfstat_scan), &run))
+		return -1;
+	return (int)run.retval;
+}
+
+static int attach_wakeup(const struct programs *programs, struct error *error)
+{
+	struct collector_bpf *skeleton = programs->skeleton;
+	const int is_needed = run_scan(programs, &(struct scan_arguments){ 0 });
+
+	if (is_needed > 0)
+		skeleton->links.bpfstat_wakeup =
+			bpf_program__attach(skeleton->progs.bpfstat_wakeup);
+	if (is_needed && !skeleton->links.bpfstat_wakeup)
+		return probe_explain(errno, "attach", error);
+	return 0;
+}
+
 int programs_attach(struct programs *programs, const struct settings *settings, struct error *error)
 {
 	struct collector_bpf *skeleton = programs->skeleton;
@@ -42,7 +65,7 @@ int programs_attach(struct programs *programs, const struct settings *settings, 
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.bpfstat_setup), &setup))
 		return probe_explain(errno, "run", error);
 	programs->kept_totals = setup.retval;
-	programs->uptime_offset_ns = find_uptime_offset(before_ns, skeleton->bss->shared.setup_ns);
+	programs->uptime_offset_ns = find_uptime_offset(before_ns, skeleton->bss->shared.clock_ns);
 
 	/* First, so that no account can be opened whose thread's death is missed. */
 	skeleton->links.bpfstat_switch = bpf_program__attach(skeleton->progs.bpfstat_switch);
@@ -50,6 +73,26 @@ int programs_attach(struct programs *programs, const struct settings *settings, 
 	    !attach_cut(programs, "sched_process_exec", &programs->exec_link) ||
 	    (tracks_cgroups && !attach_cut(programs, "cgroup_attach_task", &programs->cgroup_link)))
 		return probe_explain(errno, "attach", error);
+	return settings->wants_waits ? attach_wakeup(programs, error) : 0;
+}
+
+/* Asking for this thread's time brings the clock of its run queue up to date. */
+int programs_read_clock(const struct programs *programs, uint64_t *now_ns, struct error *error)
+{
+	clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	if (run_scan(programs, &(struct scan_arguments){ 0 }) < 0)
+		return error_system(error, errno, "cannot read the clock of the BPF programs");
+	*now_ns = programs->skeleton->bss->shared.clock_ns;
+	return 0;
+}
+
+int programs_scan(const struct programs *programs, const struct scan_arguments *scan,
+		  uint32_t slots, struct error *error)
+{
+	for (struct scan_arguments batch = *scan; batch.first_slot < slots;
+	     batch.first_slot += SCAN_BATCH)
+		if (run_scan(programs, &batch) < 0)
+			return error_system(error, errno, "cannot look at the threads that wait");
 	return 0;
 }
 

@@ -20,7 +20,7 @@ struct programs {
 	struct bpf_link *cgroup_link;
 	uint64_t map_bytes;
 	uint64_t uptime_offset_ns; /* from CLOCK_MONOTONIC to the hooks' clock; it may wrap */
-	uint32_t kept_totals;      /* a bit for each event_input of which this kernel has a total */
+	uint32_t kept_totals;      /* a bit for each event_input that this kernel can tell */
 };
 
 struct programs_options {
@@ -47,6 +47,12 @@ int programs_flush(const struct programs *programs, int cpu,
  */
 int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epoch,
 		   struct error *error);
+
+/* These two are only for waits. The hooks' clock differs from ours in a time namespace. */
+int programs_read_clock(const struct programs *programs, uint64_t *now_ns, struct error *error);
+/* Has the waits of the first `slots` handed over. */
+int programs_scan(const struct programs *programs, const struct scan_arguments *scan,
+		  uint32_t slots, struct error *error);
 
 /* The index is as in the map of counters. A descriptor of -1 empties it, which cannot fail. */
 int programs_set_counter(const struct programs *programs, uint32_t index, int fd,

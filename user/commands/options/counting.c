@@ -220,6 +220,22 @@ const struct option_spec event_options[] = {
 	{ 0 },
 };
 
+const struct option_spec wait_options[] = {
+	{
+		.name = "states",
+		.help = "add task-clock and every kind of wait: all of each thread's time",
+		.take = take_flag,
+		.offset = FIELD(states),
+	},
+	{
+		.name = "blame",
+		.help = "with -a or -C, who had the CPU while each waited for it",
+		.take = take_flag,
+		.offset = FIELD(blame),
+	},
+	{ 0 },
+};
+
 const struct option_spec session_options[] = {
 	{
 		.name = "interval-print",
@@ -286,6 +302,10 @@ static int refuse_conflicts(const struct counting_options *options, struct error
 		error_usage(error, "--tree needs -p");
 		return error_hint(error, "a COMMAND's descendants are counted without it");
 	}
+	if (options->blame && target_kind_of(options) != TARGET_HOST) {
+		error_usage(error, "--blame needs every thread of a CPU to be counted");
+		return error_hint(error, "count with -a or -C; --comm and --where choose rows");
+	}
 	if (options->request.all_user && options->request.all_kernel) {
 		error_usage(error, "--all-user and --all-kernel exclude each other");
 		return error_hint(error, "leave both out to count in both modes");
@@ -332,6 +352,10 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 	collector->max_threads = (uint32_t)options->max_threads;
 	collector->without_read_value = no_read_value && !strcmp(no_read_value, "1");
 
+	if (options->states)
+		options->request.implied = IMPLIES_STATES;
+	else if (options->blame)
+		options->request.implied = IMPLIES_CPU_WAITS;
 	options->request.texts = (const char *const *)options->event_texts.texts;
 	options->request.text_count = options->event_texts.count;
 	if (event_list_parse(&options->events, &options->request, error))

@@ -48,11 +48,14 @@ struct counting_options {
 	struct label_options labels;
 	uint64_t max_threads;
 	bool verbose;
+	bool states;
+	bool blame;
 };
 
 /* Tables for option groups whose settings are a struct counting_options. */
 extern const struct option_spec target_options[];  /* -p -t -G -a -C --tree -i */
 extern const struct option_spec event_options[];   /* -e -d --all-user --all-kernel */
+extern const struct option_spec wait_options[];    /* --states --blame */
 extern const struct option_spec session_options[]; /* -I --max-threads -v */
 
 /* struct text_list: adds up to `max` distinct names, separated by commas. */

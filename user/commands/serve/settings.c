@@ -164,9 +164,15 @@ static const char notes[] =
 	"                --token-file token\n"
 	"  bpfstat serve -I 15s --textfile /var/lib/prometheus/node-exporter/bpfstat.prom\n";
 
-static int resolve_levels(struct series_options *series, struct error *error)
+static int resolve_levels(struct series_options *series, bool blames, struct error *error)
 {
 	levels_default(series);
+	series->blames = blames;
+	if (blames && !series->levels[LEVEL_CGROUP]) {
+		error_usage(error,
+			    "--blame is a metric of the cgroup level, which --levels leaves out");
+		return error_hint(error, "add cgroup to --levels");
+	}
 	if (!series->with_tids || series->levels[LEVEL_THREAD])
 		return 0;
 	error_usage(error, "--tids labels the thread level, which --levels leaves out");
@@ -213,6 +219,7 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 		{ "Apps", naming_options, &settings->counting.labels },
 		{ "Targets", target_options, &settings->counting },
 		{ "Events", event_options, &settings->counting },
+		{ NULL, wait_options, &settings->counting },
 		{ "Counting", session_options, &settings->counting },
 	};
 	const struct command_syntax syntax = {
@@ -225,12 +232,13 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 
 	*settings = (struct serve_settings){
 		.counting.session.interval_ns = NS_PER_SECOND,
+		.counting.request.more_defaults = "runqueue-wait,throttled-time",
 		.series.expiry_ns = DEFAULT_EXPIRY_NS,
 		.max_series = DEFAULT_MAX_SERIES,
 		.address = { LISTEN_DEFAULT_HOST, LISTEN_DEFAULT_PORT },
 	};
 	if (!options_parse(&syntax, argc, argv, error) ||
-	    resolve_levels(&settings->series, error) ||
+	    resolve_levels(&settings->series, settings->counting.blame, error) ||
 	    resolve_fold(&settings->series, settings->counting.labels.fold, error) ||
 	    resolve_server(settings, error) || counting_options_resolve(&settings->counting, error))
 		return -1;

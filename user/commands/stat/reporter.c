@@ -59,10 +59,12 @@ struct reporter *reporter_new(const struct stat_settings *settings, struct repor
 		.run = *run,
 		.interval_ns = counting->session.interval_ns,
 		.labels = *view_labels(&view),
+		.shows_states = counting->states,
+		.shows_blame = counting->blame,
 		.separator = settings->format.separator,
 		.cgroup_label = has_one_cgroup ? run->cgroups[0].label : NULL,
 	};
-	if (view.kind == VIEW_PROCESS && settings->limit == NOT_GIVEN)
+	if (view.kind == VIEW_PROCESS && settings->limit == NOT_GIVEN && !counting->states)
 		view.limit = fit_limit_to_screen(output, view.limit);
 	view.places = run->places;
 	view.place_count = run->place_count;

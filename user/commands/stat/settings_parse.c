@@ -360,6 +360,7 @@ static const char notes[] =
 	"  bpfstat --by process -- make -j8\n"
 	"  bpfstat -a --by app,container --duration 10s\n"
 	"  bpfstat -a --by cgroup -I 1000\n"
+	"  bpfstat -a --states --duration 5s\n"
 	"\n"
 	"The other commands have their own --help. The manual is bpfstat(1).\n";
 
@@ -368,6 +369,7 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 	const struct option_group groups[] = {
 		{ "Targets", target_options, &settings->counting },
 		{ "Events", event_options, &settings->counting },
+		{ NULL, wait_options, &settings->counting },
 		{ "Rows", row_options, settings },
 		{ "Labels", view_label_options, &settings->counting.labels },
 		{ NULL, naming_options, &settings->counting.labels },

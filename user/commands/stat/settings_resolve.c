@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What stat's options mean together. */
 #include "commands/stat/settings.h"
+#include "model/readings/states.h"
 #include "session/control.h"
 
 struct conflict {
@@ -133,6 +134,11 @@ static int refuse_view_conflicts(const struct stat_settings *settings, struct er
 		{ view->kind == VIEW_TOTAL && (settings->sort || settings->limit != NOT_GIVEN),
 		  "--sort and --limit need rows, and -x and -j give only totals",
 		  "add --per-thread" },
+		{ settings->counting.blame && view_is_of_cpus(view),
+		  "--blame excludes --by cpu, -A, --per-core and --per-socket, since it names threads",
+		  "for the threads of some CPUs, use -C" },
+		{ settings->counting.blame && !settings->format.format->has_blame,
+		  "this format has no place for --blame", "use the table, or --format jsonl" },
 	};
 
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
@@ -169,7 +175,24 @@ int stat_settings_find_sort_event(struct stat_settings *settings, struct error *
 	if (event < 0)
 		return -1;
 	settings->view.sort_event = (size_t)event;
+	/* A thread that is starved, or stuck on the disk, uses no CPU. */
+	if (!settings->sort && settings->counting.states && settings->format.format->for_people)
+		settings->view.sort_event = SORT_BY_DEMAND;
 	return 0;
+}
+
+/* Once the events are known. The table of states names a neighbour wherever it can. */
+static void resolve_waits(struct stat_settings *settings)
+{
+	struct counting_options *counting = &settings->counting;
+	struct view *view = &settings->view;
+
+	view->with_waiters =
+		states_any(&(struct event_set){ counting->events.infos, counting->events.count });
+	view->blames = counting->blame ||
+		       (counting->states && settings->format.format->for_people &&
+			counting->collector.target.kind == TARGET_HOST && !view_is_of_cpus(view));
+	counting->collector.needs = view_needs(view);
 }
 
 int stat_settings_resolve(struct stat_settings *settings, struct error *error)
@@ -183,6 +206,7 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 		return -1;
 	if (counting_options_resolve(&settings->counting, error))
 		return -1;
+	resolve_waits(settings);
 	/* A COMMAND that is the target speaks for itself. */
 	settings->counting.session.announce =
 		settings->counting.collector.target.kind != TARGET_COMMAND;

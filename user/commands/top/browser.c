@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "commands/top/selection.h"
+#include "model/readings/states.h"
 
 void browser_init(struct browser *browser, const struct event_set *events,
 		  const struct top_views *views, size_t sort_event)
@@ -16,7 +17,7 @@ void browser_init(struct browser *browser, const struct event_set *events,
 		.views = *views,
 		.accumulator = accumulator_new(events, &views->items[0]),
 		.listings[0].view = views->first,
-		.event_count = events->count,
+		.events = *events,
 		.sort_event = sort_event,
 	};
 	for (size_t i = 1; i < views->count; i++)
@@ -56,9 +57,9 @@ const struct report *browser_report(const struct browser *browser)
 
 static void sum_rows(struct browser *browser, const struct report *report)
 {
-	browser->matching = row_new(ROW_TOTAL, browser->event_count);
+	browser->matching = row_new(ROW_TOTAL, browser->events.count);
 	for (size_t i = 0; i < browser->row_count; i++)
-		row_add_row(browser->matching, browser->rows[i], browser->event_count);
+		row_add_row(browser->matching, browser->rows[i], browser->events.count);
 	report_judge_row(report, browser->matching);
 }
 
@@ -84,7 +85,8 @@ static void select_rows(struct browser *browser)
 	for (size_t i = 0; i < report->row_count; i++) {
 		const struct row *row = report->rows[i];
 
-		if ((!listing->parent ||
+		if ((browser->shows_states || row_was_runnable(report, row)) &&
+		    (!listing->parent ||
 		     row_belongs_to(row, listing->parent, listing->parent_view)) &&
 		    row_passes(row, &report->view, listing->filter))
 			browser->rows[browser->row_count++] = row;
@@ -145,6 +147,16 @@ void browser_toggle_sums(struct browser *browser)
 	select_rows(browser);
 }
 
+void browser_toggle_states(struct browser *browser, bool keeps_order)
+{
+	if (!states_are_complete(&browser->events))
+		return;
+	browser->shows_states = !browser->shows_states;
+	if (!keeps_order)
+		browser->sort_event = browser->shows_states ? SORT_BY_DEMAND : 0;
+	select_rows(browser);
+}
+
 void browser_set_filter(struct browser *browser, const char *filter)
 {
 	struct listing *listing = &browser->listings[browser->depth];
@@ -154,11 +166,22 @@ void browser_set_filter(struct browser *browser, const char *filter)
 	select_rows(browser);
 }
 
+static bool can_sort_by(const struct browser *browser, const struct event_info *event)
+{
+	return browser->shows_states ? event->wait : !event->is_implied;
+}
+
 void browser_step_sort(struct browser *browser, int step)
 {
-	long count = (long)browser->event_count;
+	const long count = (long)browser->events.count;
+	long event = (long)browser->sort_event;
 
-	browser->sort_event = (size_t)(((long)browser->sort_event + count + step % count) % count);
+	if (event == SORT_BY_DEMAND)
+		event = step > 0 ? count - 1 : 0;
+	do
+		event = (event + count + step) % count;
+	while (!can_sort_by(browser, &browser->events.infos[event]));
+	browser->sort_event = (size_t)event;
 	select_rows(browser);
 }
 

@@ -31,10 +31,11 @@ struct browser {
 	struct report *sums[TOP_VIEW_LIMIT]; /* of those, as of `reports`; NULL until needed */
 	struct listing listings[BROWSER_DEPTH];
 	size_t depth;
-	size_t event_count;
-	size_t sort_event;
-	bool paused; /* intervals go only into the cumulations */
+	struct event_set events;
+	size_t sort_event; /* or SORT_BY_DEMAND */
+	bool paused;       /* intervals go only into the cumulations */
 	bool shows_sums;
+	bool shows_states; /* and rows that only slept */
 
 	/* What the present listing comes to. */
 	const struct row **rows;
@@ -57,9 +58,11 @@ const struct report *browser_report(const struct browser *browser);
 void browser_set_view(struct browser *browser, enum top_view view);
 /* Between the last interval and the sums since the start. */
 void browser_toggle_sums(struct browser *browser);
+/* Between the events and the states, if those are counted. Each has its own first order. */
+void browser_toggle_states(struct browser *browser, bool keeps_order);
 /* Keeps the rows whose name, process, id, cgroup or a label holds the text, in any letter case. */
 void browser_set_filter(struct browser *browser, const char *filter);
-/* Sorts by the event so many columns to the right, going round. */
+/* Sorts by the next event to the right (1) or left (-1), going round. */
 void browser_step_sort(struct browser *browser, int step);
 /* Stops at either end. */
 void browser_move(struct browser *browser, long distance);

@@ -90,6 +90,8 @@ static bool change_listing(struct browser *browser, int key)
 		browser_set_view(browser, (browser->listings[0].view + 1) % browser->views.count);
 	else if (key == 'S')
 		browser_toggle_sums(browser);
+	else if (key == 'w')
+		browser_toggle_states(browser, false);
 	else if (is_enter(key))
 		browser_open(browser);
 	else if (key == ESCAPE || is_backspace(key))

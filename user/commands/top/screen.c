@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "commands/top/summary.h"
-#include "report/table/notes.h"
+#include "report/table/waits.h"
 
 /* Sums give way when they would leave fewer rows than this. */
 #define MIN_PAGE_ROWS 3
@@ -21,6 +21,7 @@
 static const char keys_help[] = "t p n c      threads, processes, names, cgroups (or Tab)\n"
 				"a v o b      apps, services, pods, the keys of --by\n"
 				"S            sums since the start, or the last interval\n"
+				"w            where the time went, or the events\n"
 				"Up Down      move (or PgUp PgDn Home End)\n"
 				"Enter        open a row into its processes or threads\n"
 				"Esc          clear the filter, or go back\n"
@@ -85,6 +86,12 @@ static char *make_legend(const struct top_screen *screen, const struct report *r
 	notes_explain(&notes, report);
 	if (blocks > 1)
 		note_extend(&legend, "columns %zu/%zu  ", block + 1, blocks);
+	if (layout_find(screen->layout, &(struct field){ .kind = FIELD_BAR }, &place)) {
+		char *shades = waits_bar_legend();
+
+		note_extend(&legend, "%s  ", shades);
+		free(shades);
+	}
 	if (has_mark(&notes, cell_margin_sign()))
 		note_extend(&legend, "%s margin  ", cell_margin_sign());
 	if (has_mark(&notes, MARK_SCALED))
@@ -118,7 +125,7 @@ static void draw_footer(const struct top_screen *screen)
 	else
 		draw_line(
 			y, A_NORMAL,
-			"q quit  h help  t p n c a v o view  Enter open  < > sort  / filter  Space pause  S sums");
+			"q quit  h help  t p n c a v o view  Enter open  < > sort  / filter  Space pause  S sums  w waits");
 }
 
 /* The most important first. */
@@ -142,12 +149,16 @@ static void measure(struct top_screen *screen, const struct report *report)
 	const struct browser *browser = &screen->browser;
 	size_t cursor = browser_listing(browser)->cursor;
 	const bool has_extras = browser_listing(browser)->view <= TOP_PROCESSES;
+	const struct column_options options = {
+		.extras = has_extras ? &browser->views.extras : NULL,
+		.states = browser->shows_states ? STATES_WITH_BARS : STATES_HIDDEN,
+	};
 	size_t reach = (size_t)LINES;
 	const struct row *sums[MAX_SUMS];
 	size_t sum_count = list_sums(browser, report, sums);
 
 	if (!screen->layout)
-		screen->layout = layout_new(report, has_extras ? &browser->views.extras : NULL);
+		screen->layout = layout_new(report, &options);
 	for (size_t i = cursor - MIN(cursor, reach); i < MIN(cursor + reach, browser->row_count);
 	     i++)
 		layout_measure(screen->layout, report, browser->rows[i]);
@@ -199,8 +210,8 @@ static void draw_rows(struct top_screen *screen, const struct report *report, si
 /* Where the events do not all fit, the block with the one that is sorted by is shown. */
 static void draw_listing(struct top_screen *screen, const struct report *report)
 {
-	struct field sort_field = { FIELD_EVENT, screen->browser.sort_event };
-	struct placement sorted;
+	struct field sort_field = { .kind = FIELD_EVENT, .index = screen->browser.sort_event };
+	struct placement sorted = { 0 };
 	size_t blocks;
 	int top = 0;
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/readings/states.h"
+
 static struct row_key key_of(const struct row *row, const struct view *view)
 {
 	const struct labels labels = row_labels(row);
@@ -75,4 +77,9 @@ bool row_passes(const struct row *row, const struct view *view, const char *filt
 		return true;
 	return strcasestr(identity->comm, filter) || is_id(identity->pid, filter) ||
 	       any_holds(row, view_labels(view), filter) || any_label_holds(row, filter);
+}
+
+bool row_was_runnable(const struct report *report, const struct row *row)
+{
+	return row->threads || states_value(&report->events, row->measurements, WAIT_RUNQUEUE);
 }

@@ -46,12 +46,14 @@ static char *describe_scope(const struct listing *listing, const char *target)
 	return xasprintf("process %d (%s)", parent->identity.pid, parent->identity.comm);
 }
 
-static const char *verb_of(const struct listing *listing, const struct report *report)
+static const char *verb_of(const struct browser *browser, const struct report *report)
 {
-	if (listing->filter[0] || report->matched)
+	if (browser_listing(browser)->filter[0] || report->matched)
 		return "matched";
 	/* More ran, whose rows were not kept. */
-	return report->other ? "listed" : "ran";
+	if (report->other)
+		return "listed";
+	return browser->shows_states ? "lived" : "ran";
 }
 
 char *summary_of_listing(const struct browser *browser, const char *target)
@@ -64,8 +66,10 @@ char *summary_of_listing(const struct browser *browser, const char *target)
 	char *title =
 		xasprintf("%s%s%s: %s %s in %s, sorted by %s", browser->paused ? "PAUSED  " : "",
 			  browser->shows_sums ? "SUMS  " : "", scope, amount,
-			  verb_of(listing, report), quantity_time((double)report->counted_ns).text,
-			  report->events.infos[browser->sort_event].key);
+			  verb_of(browser, report), quantity_time((double)report->counted_ns).text,
+			  browser->sort_event == SORT_BY_DEMAND ?
+				  "time not asleep" :
+				  report->events.infos[browser->sort_event].key);
 
 	free(amount);
 	free(scope);
@@ -112,9 +116,12 @@ char *summary_of_host(const struct browser *browser)
 	/* What a condition hides has no rows to count. */
 	for (size_t i = 0; !threads->matched && i < ARRAY_SIZE(told); i++) {
 		const struct report *report = browser->reports[told[i]];
-		const size_t count = top_count_rows(report, (const struct row *const *)report->rows,
-						    report->row_count);
+		size_t count = 0;
 
+		for (size_t row = 0; row < report->row_count; row++)
+			if (report->rows[row]->threads)
+				count += top_count_rows(
+					report, (const struct row *const *)&report->rows[row], 1);
 		if (count)
 			tell_amount(&line, ",", told[i], count);
 	}

@@ -15,6 +15,7 @@ struct top_settings {
 	struct counting_options counting;
 	struct row_keys keys;
 	const char *sort;
+	bool states;
 	struct top_views views;
 };
 
@@ -32,6 +33,10 @@ static const struct option_spec top_options[] = {
 	  .help = "start sorted by this event; the default is the first",
 	  .take = take_text,
 	  .offset = offsetof(struct top_settings, sort) },
+	{ .name = "states",
+	  .help = "start with where each row's time went; the key w switches",
+	  .take = take_flag,
+	  .offset = offsetof(struct top_settings, states) },
 	{ 0 },
 };
 
@@ -127,6 +132,8 @@ static int show(const struct top_settings *settings, size_t sort_event, struct e
 	int failed;
 
 	browser_init(&screen.browser, &run->events, &settings->views, sort_event);
+	if (settings->states || run->events.infos[sort_event].is_implied)
+		browser_toggle_states(&screen.browser, settings->sort);
 	policy_divert_warnings(screen.warning);
 	failed = counting_run(&settings->counting, &client, &result, error);
 	policy_divert_warnings(NULL);
@@ -153,7 +160,11 @@ static int run(struct top_settings *settings, source_opener *open_source, struct
 
 int command_top(int argc, char **argv, source_opener *open_source)
 {
-	struct top_settings settings = { .counting.session.interval_ns = NS_PER_SECOND };
+	struct top_settings settings = {
+		.counting.session.interval_ns = NS_PER_SECOND,
+		.counting.request.more_defaults = "runqueue-wait",
+		.counting.request.implied = IMPLIES_STATES_IF_ROOM,
+	};
 	struct error error;
 	bool failed = read_settings(&settings, argc, argv, &error) || terminal_check(&error) ||
 		      run(&settings, open_source, &error);

@@ -12,7 +12,7 @@ static bool is_hardware(const struct event_list *events, size_t event)
 
 static bool is_default_hardware(const struct event_list *events, size_t event)
 {
-	return events->encodings[event]->is_default && is_hardware(events, event);
+	return events->infos[event].is_default && is_hardware(events, event);
 }
 
 static uint64_t defaults_with_support(const struct event_list *events, enum event_support support)
@@ -101,7 +101,7 @@ void defaults_trim(struct event_list *events, const struct cpu_list *cpus)
 		  "the PMU does not count them (see bpfstat doctor)");
 	/* Who adds hardware events to the defaults wants more, not fewer. */
 	for (size_t i = 0; i < events->count; i++)
-		if (is_hardware(events, i) && !events->encodings[i]->is_default)
+		if (is_hardware(events, i) && !events->infos[i].is_default)
 			return;
 	leave_out(events, find_surplus(events, cpus), "the PMU has too few counters");
 }

@@ -37,7 +37,6 @@ struct event_encoding {
 	bool is_pinned;
 	bool is_in_braces;
 	bool may_leave_group; /* if the group does not fit */
-	bool is_default;      /* nobody asked for it, so it is left out where it does not count */
 };
 
 /* A generic or raw event for which `pmu` is NULL goes to each core PMU. */

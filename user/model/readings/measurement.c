@@ -43,6 +43,8 @@ const char *reason_name(enum reason reason)
 		"cgroup-move",
 		"unnamed-cgroup",
 		"unknown-label",
+		"quota-clock",
+		"other-cpu",
 	};
 
 	return names[__builtin_ffs((int)reason)];
@@ -163,6 +165,7 @@ static enum reason reason_for_doubt(unsigned int reasons)
 	static const enum reason ranking[] = {
 		REASON_TABLE_FULL,  REASON_UNNAMED_CGROUP, REASON_UNKNOWN_LABEL,
 		REASON_PAUSED_EXEC, REASON_MISSED_SWITCH,  REASON_CGROUP_MOVE,
+		REASON_OTHER_CPU,   REASON_QUOTA_CLOCK,
 	};
 
 	for (size_t i = 0; reasons && i < ARRAY_SIZE(ranking); i++)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/readings/blame.h"
 #include "model/readings/measurement.h"
 #include "model/readings/samples.h"
 
@@ -12,8 +13,15 @@ void usage_clear(struct usage *usage, size_t event_count)
 {
 	usage->on_cpu_ns = usage->slices = usage->on_cpu_margin_ns = 0;
 	memset(usage->readings, 0, event_count * sizeof(*usage->readings));
+	usage_release(usage);
+}
+
+void usage_release(struct usage *usage)
+{
 	free(usage->samples);
+	blame_free(usage->blame);
 	usage->samples = NULL;
+	usage->blame = NULL;
 }
 
 void usage_add(struct usage *sum, const struct usage *usage, size_t event_count)
@@ -24,6 +32,7 @@ void usage_add(struct usage *sum, const struct usage *usage, size_t event_count)
 	for (size_t i = 0; i < event_count; i++)
 		reading_add(&sum->readings[i], &usage->readings[i]);
 	samples_extend(&sum->samples, usage->samples);
+	blame_add(&sum->blame, usage->blame);
 }
 
 void usage_subtract(struct usage *rest, const struct usage *part, size_t event_count)
@@ -58,8 +67,8 @@ void usage_take(struct usage *from, struct usage *owed, size_t event_count)
 void usage_doubt(struct usage *usage, const struct usage *stray, enum reason reason,
 		 size_t event_count)
 {
-	if (!usage_shows_a_run(stray, event_count))
-		return;
+	const bool has_run = usage_shows_a_run(stray, event_count);
+
 	usage->on_cpu_margin_ns = add_saturating(
 		usage->on_cpu_margin_ns, add_saturating(stray->on_cpu_ns, stray->on_cpu_margin_ns));
 	for (size_t i = 0; i < event_count; i++) {
@@ -68,7 +77,10 @@ void usage_doubt(struct usage *usage, const struct usage *stray, enum reason rea
 		const bool is_whole =
 			!reading_has_gap(part) && !(part->reasons & REASON_COVERAGE_UNKNOWN);
 
-		reading->reasons |= stray->slices ? reason : part->reasons & REASONS_OF_LOST_SLICES;
+		if (!has_run && !part->count && !part->margin)
+			continue;
+		reading->reasons |=
+			stray->slices || !has_run ? reason : part->reasons & REASONS_OF_LOST_SLICES;
 		reading->margin = add_saturating(
 			reading->margin,
 			is_whole ? add_saturating(part->count, part->margin) : MARGIN_UNKNOWN);
@@ -90,11 +102,16 @@ bool usage_is_empty(const struct usage *usage, size_t event_count)
 
 bool usage_shows_a_run(const struct usage *usage, size_t event_count)
 {
-	if (!usage_is_empty(usage, event_count))
+	if (usage->slices || usage->on_cpu_ns)
 		return true;
-	for (size_t i = 0; i < event_count; i++) {
+	for (size_t i = 0; usage->on_cpu_margin_ns && i < event_count; i++) {
 		if (usage->readings[i].reasons & REASONS_OF_LOST_SLICES)
 			return true;
 	}
 	return false;
+}
+
+bool usage_shows_anything(const struct usage *usage, size_t event_count)
+{
+	return usage_shows_a_run(usage, event_count) || !usage_is_empty(usage, event_count);
 }

@@ -4,8 +4,11 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "model/readings/states.h"
 #include "model/readings/usage.h"
+#include "model/rows/dormitory.h"
 #include "model/rows/grouping.h"
+#include "model/rows/holder_names.h"
 #include "model/rows/runs.h"
 
 #define USAGES_PER_CPU 3
@@ -24,6 +27,9 @@ struct accumulator {
 	bool splits_by_cgroup;
 	unsigned int splitting_labels;
 	bool lists_sleepers;
+	struct dormitory dormitory; /* for rests, unless it does */
+	uint64_t counted_ns;        /* in all snapshots, but one that is being added */
+	uint64_t period_start_ns;   /* by that clock */
 
 	/* The period so far. Threads that have exited are already in the groupings' rows. */
 	struct grouping *groupings; /* one for each view */
@@ -46,9 +52,61 @@ static void count_alive(struct accumulator *accumulator, struct thread *thread, 
 	thread->is_counted_alive = is_alive;
 }
 
+static const struct view *first_view(const struct accumulator *accumulator)
+{
+	return &accumulator->groupings[0].index.report->view;
+}
+
+/* Takes it out of the thread's list, or makes one. */
+static struct share *take_share(struct accumulator *accumulator, struct thread *thread,
+				const char *path, const struct label_set *labels)
+{
+	struct share *share;
+
+	for (struct share **link = &thread->shares; (share = *link); link = &share->next) {
+		if (is_same_cgroup(share->cgroup, path) &&
+		    label_set_continues(share->labels, labels, accumulator->splitting_labels)) {
+			*link = share->next;
+			return share;
+		}
+	}
+	share = xcalloc(1, sizeof(*share) + accumulator->events.count * sizeof(struct reading));
+	share->cgroup = registry_hold_cgroup(&accumulator->registry, path);
+	share->usage.readings = (struct reading *)(share + 1);
+	return share;
+}
+
+/* The latest goes first, since a row shows the labels of its first member. */
+static struct share *share_of(struct accumulator *accumulator, struct thread *thread,
+			      const char *cgroup, struct label_set *labels)
+{
+	struct share *share = take_share(accumulator, thread,
+					 accumulator->splits_by_cgroup ? cgroup : NULL, labels);
+
+	share->next = thread->shares;
+	thread->shares = share;
+	label_set_assign(&share->labels, labels);
+	return share;
+}
+
+/* For the snapshots in which it had no sample. A bunk has been charged for the earlier periods. */
+static void charge_rest(struct accumulator *accumulator, struct thread *thread)
+{
+	if (thread->bunk)
+		thread->rested_ns = accumulator->period_start_ns;
+	dormitory_release(&accumulator->dormitory, thread);
+	if (!thread->rest || thread->rested_ns >= accumulator->counted_ns)
+		return;
+	states_add_rest(&accumulator->events,
+			&share_of(accumulator, thread, thread->cgroup, thread->labels)->usage,
+			thread->rest, accumulator->counted_ns - thread->rested_ns);
+	thread->rested_ns = accumulator->counted_ns;
+}
+
 /* It is counted again at the period's end, so a name that it has only for a moment gets no row. */
 static void before_relabel(void *accumulator, struct thread *thread)
 {
+	charge_rest(accumulator, thread);
 	count_alive(accumulator, thread, false);
 }
 
@@ -59,6 +117,7 @@ struct accumulator *accumulator_new(const struct event_set *events, const struct
 	accumulator->events = *events;
 	accumulator->registry.before_relabel = before_relabel;
 	accumulator->registry.context = accumulator;
+	accumulator->dormitory.registry = &accumulator->registry;
 	accumulator_add_view(accumulator, view);
 	return accumulator;
 }
@@ -72,7 +131,9 @@ void accumulator_add_view(struct accumulator *accumulator, const struct view *vi
 	grouping_open(&accumulator->groupings[index], &accumulator->events, view);
 	accumulator->splits_by_cgroup |= accumulator->groupings[index].is_by_cgroup;
 	accumulator->splitting_labels |= accumulator->groupings[index].splitting_labels;
-	accumulator->lists_sleepers |= view->with_sleepers;
+	accumulator->lists_sleepers |=
+		view->with_sleepers || view->with_waiters ||
+		(!view->counts_alive && states_any_sleep(&accumulator->events));
 }
 
 static void drop_shares(struct accumulator *accumulator, struct thread *thread)
@@ -83,7 +144,7 @@ static void drop_shares(struct accumulator *accumulator, struct thread *thread)
 		thread->shares = share->next;
 		registry_release_cgroup(&accumulator->registry, share->cgroup);
 		label_set_release(share->labels);
-		free(share->usage.samples);
+		usage_release(&share->usage);
 		free(share);
 	}
 }
@@ -94,6 +155,7 @@ static void forget_all_threads(struct accumulator *accumulator)
 
 	hashmap_for_each(entry, &accumulator->registry.threads) {
 		count_alive(accumulator, entry->value, false);
+		dormitory_release(&accumulator->dormitory, entry->value);
 		drop_shares(accumulator, entry->value);
 		registry_forget(&accumulator->registry, entry->value);
 	}
@@ -114,6 +176,7 @@ void accumulator_free(struct accumulator *accumulator)
 	if (!accumulator)
 		return;
 	forget_all_threads(accumulator);
+	dormitory_free(&accumulator->dormitory);
 	registry_free(&accumulator->registry);
 	for (size_t i = 0; i < accumulator->view_count; i++)
 		report_free(grouping_close(&accumulator->groupings[i]));
@@ -133,53 +196,35 @@ static void enqueue(struct thread_queue *queue, struct thread *thread)
 	thread->is_queued = true;
 }
 
-/* Takes the sample's share out of the thread's list, or makes one. */
-static struct share *take_share(struct accumulator *accumulator, struct thread *thread,
-				const struct thread_sample *sample)
-{
-	const char *path = accumulator->splits_by_cgroup ? sample->cgroup : NULL;
-	struct share *share;
-
-	for (struct share **link = &thread->shares; (share = *link); link = &share->next) {
-		if (is_same_cgroup(share->cgroup, path) &&
-		    label_set_continues(share->labels, sample->labels,
-					accumulator->splitting_labels)) {
-			*link = share->next;
-			return share;
-		}
-	}
-	share = xcalloc(1, sizeof(*share) + accumulator->events.count * sizeof(struct reading));
-	share->cgroup = registry_hold_cgroup(&accumulator->registry, path);
-	share->usage.readings = (struct reading *)(share + 1);
-	return share;
-}
-
-/* The latest goes first, since a row shows the labels of its first member. */
 static void add_to_share(struct accumulator *accumulator, struct thread *thread,
 			 const struct thread_sample *sample)
 {
-	struct share *share = take_share(accumulator, thread, sample);
+	struct share *share = share_of(accumulator, thread, sample->cgroup, sample->labels);
 
-	share->next = thread->shares;
-	thread->shares = share;
-	label_set_assign(&share->labels, sample->labels);
 	usage_add(&share->usage, &sample->usage, accumulator->events.count);
+	holders_name(&share->usage.blame, first_view(accumulator), sample);
 }
 
 /* Most threads have one sample in a period. If that is about to end, there is nothing to add up. */
 static void add_thread(struct accumulator *accumulator, const struct thread_sample *sample,
-		       bool ends_period)
+		       uint64_t counted_ns, bool ends_period)
 {
 	struct thread *thread =
 		registry_update(&accumulator->registry, sample, accumulator->snapshot_number);
 
+	charge_rest(accumulator, thread);
+	if (sample->account == thread->account) {
+		thread->rest = sample->rest;
+		thread->rested_ns = accumulator->counted_ns + counted_ns;
+	}
 	if (thread->only_sample) {
 		add_to_share(accumulator, thread, thread->only_sample);
 		thread->only_sample = NULL;
 	}
-	if (ends_period && !thread->shares)
+	if (ends_period && !thread->shares && !sample->holding_count &&
+	    sample->account == thread->account)
 		thread->only_sample = sample;
-	else if (thread->shares || usage_shows_a_run(&sample->usage, accumulator->events.count))
+	else if (thread->shares || usage_shows_anything(&sample->usage, accumulator->events.count))
 		add_to_share(accumulator, thread, sample);
 	if (thread->exited || !thread->is_queued)
 		enqueue(thread->exited ? &accumulator->exited : &accumulator->seen, thread);
@@ -211,9 +256,12 @@ static void group_threads(struct accumulator *accumulator, struct thread_queue *
 
 		next = LIST_NEXT(thread, queue);
 		thread->is_queued = false;
+		charge_rest(accumulator, thread);
 		registry_refresh(&accumulator->registry, thread);
 		count_alive(accumulator, thread, thread->is_alive);
 		group_thread(accumulator, thread);
+		if (thread->is_alive && thread->rest && !accumulator->lists_sleepers)
+			dormitory_admit(&accumulator->dormitory, first_view(accumulator), thread);
 		if (thread->is_alive)
 			continue;
 		for (size_t i = 0; !ends_period && i < accumulator->view_count; i++)
@@ -229,6 +277,9 @@ static void group_all_threads(struct accumulator *accumulator)
 	if (accumulator->lists_sleepers)
 		hashmap_for_each(entry, &accumulator->registry.threads)
 			enqueue(&accumulator->seen, entry->value);
+	dormitory_charge(&accumulator->dormitory, &accumulator->groupings[0],
+			 accumulator->counted_ns - accumulator->period_start_ns);
+	accumulator->period_start_ns = accumulator->counted_ns;
 	group_threads(accumulator, &accumulator->exited, true);
 	group_threads(accumulator, &accumulator->seen, true);
 }
@@ -292,7 +343,8 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 		grouping_note_snapshot(&accumulator->groupings[i], snapshot);
 	}
 	for (size_t i = 0; i < snapshot->thread_count; i++)
-		add_thread(accumulator, &snapshot->threads[i], ends_period);
+		add_thread(accumulator, &snapshot->threads[i], snapshot->counted_ns, ends_period);
+	accumulator->counted_ns += snapshot->counted_ns;
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
 		add_cpu(accumulator, &snapshot->cpus[i]);
 	group_threads(accumulator, &exited_before, ends_period);

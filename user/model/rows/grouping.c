@@ -87,9 +87,12 @@ struct member {
 static void join(struct grouping *grouping, struct indexed_row *indexed, const struct usage *usage)
 {
 	row_add_usage(indexed->row, usage, event_count_of(grouping));
-	if (indexed->last_member != grouping->members)
-		indexed->row->threads++;
+	indexed->row->members += indexed->last_member != grouping->members;
 	indexed->last_member = grouping->members;
+	if (!usage_shows_a_run(usage, event_count_of(grouping)))
+		return;
+	indexed->row->threads += indexed->last_runner != grouping->members;
+	indexed->last_runner = grouping->members;
 }
 
 static void join_other(struct grouping *grouping, const struct usage *usage)
@@ -172,7 +175,7 @@ static void add_usage(struct grouping *grouping, struct member *member, const st
 	const struct view *view = &report->view;
 	enum match match;
 
-	if (!usage_shows_a_run(usage, report->events.count))
+	if (!view->with_waiters && !usage_shows_anything(usage, report->events.count))
 		return;
 	match = judge(report, labels);
 	worst_hit_consider_thread(report, &member->thread->identity, usage);
@@ -238,7 +241,7 @@ void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
 	};
 
 	grouping->members++;
-	if (grouping->is_by_cgroup || grouping->splitting_labels)
+	if (shares && (grouping->is_by_cgroup || grouping->splitting_labels))
 		for (const struct share *share = shares; share; share = share->next)
 			add_share(grouping, &member, share);
 	else
@@ -359,7 +362,7 @@ static void drop_processes_that_slept(struct report *report)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < report->row_count; i++) {
-		if (report->rows[i]->threads)
+		if (report->rows[i]->members)
 			report->rows[kept++] = report->rows[i];
 		else
 			row_free(report->rows[i]);
@@ -375,7 +378,7 @@ struct report *grouping_close(struct grouping *grouping)
 	if (report->view.kind == VIEW_PROCESS && !report->packed)
 		drop_processes_that_slept(report);
 	row_free(grouping->cpu_totals);
-	free(grouping->sum.samples);
+	usage_release(&grouping->sum);
 	free(grouping->sum.readings);
 	*grouping = (struct grouping){ 0 };
 	return report;

@@ -15,7 +15,7 @@ struct packed_rows {
 	size_t size, capacity;
 	size_t *offsets;
 	size_t count, offset_capacity;
-	struct hashmap cgroups;  /* one copy of each path */
+	struct hashmap texts;    /* one copy of each path and holder */
 	struct label_set **sets; /* which the rows point to */
 	size_t set_count, set_capacity;
 	size_t event_count;
@@ -47,7 +47,7 @@ void packed_rows_free(struct packed_rows *rows)
 	while (rows->set_count)
 		label_set_release(rows->sets[--rows->set_count]);
 	free(rows->sets);
-	hashmap_clear(&rows->cgroups, free);
+	hashmap_clear(&rows->texts, free);
 	free(rows->offsets);
 	free(rows->bytes);
 	free(rows);
@@ -154,6 +154,43 @@ static void pass_gaps(struct cursor *cursor, struct row *row)
 	pass_words(cursor, gaps->pool->fits, samples_fit_count(gaps->pool) * sizeof(struct fit));
 }
 
+static char *intern(struct packed_rows *rows, const char *text)
+{
+	char *copy = hashmap_get(&rows->texts, text, strlen(text));
+
+	if (!copy) {
+		copy = xstrdup(text);
+		hashmap_put(&rows->texts, text, strlen(text), copy);
+	}
+	return copy;
+}
+
+static void pass_holder(struct cursor *cursor, struct holder *holder)
+{
+	PASS(cursor, holder->name); /* NOLINT(performance-no-int-to-ptr) */
+	PASS(cursor, holder->id);
+	PASS(cursor, holder->pid);
+	PASS(cursor, holder->tid);
+	PASS(cursor, holder->ns);
+}
+
+static void pass_blame(struct cursor *cursor, struct row *row)
+{
+	const size_t count = pass(cursor, row->blame ? row->blame->count : 0);
+
+	for (size_t i = 0; i < count; i++) {
+		struct holder holder = { 0 };
+
+		if (!cursor->next) {
+			holder = row->blame->holders[i];
+			holder.name = intern(cursor->rows, holder.name);
+		}
+		pass_holder(cursor, &holder);
+		if (cursor->next)
+			blame_add_holder(&row->blame, &holder);
+	}
+}
+
 static void pass_row(struct cursor *cursor, struct row *row)
 {
 	struct thread_identity *identity = &row->identity;
@@ -174,6 +211,7 @@ static void pass_row(struct cursor *cursor, struct row *row)
 	PASS(cursor, row->exited);
 	PASS(cursor, row->ended_ns);
 	PASS(cursor, row->threads);
+	PASS(cursor, row->members);
 	PASS(cursor, row->on_cpu_ns);
 	PASS(cursor, row->on_cpu_margin_ns);
 	PASS(cursor, row->busiest_ns);
@@ -183,17 +221,7 @@ static void pass_row(struct cursor *cursor, struct row *row)
 		enabled_ns = &row->measurements[i].raw.enabled_ns;
 	}
 	pass_gaps(cursor, row);
-}
-
-static char *intern(struct packed_rows *rows, const char *path)
-{
-	char *copy = hashmap_get(&rows->cgroups, path, strlen(path));
-
-	if (!copy) {
-		copy = xstrdup(path);
-		hashmap_put(&rows->cgroups, path, strlen(path), copy);
-	}
-	return copy;
+	pass_blame(cursor, row);
 }
 
 /* The threads of a process tend to come one after another. */
@@ -211,6 +239,7 @@ void packed_rows_add(struct packed_rows *rows, const struct row *row)
 	struct row *copy = rows->unpacked;
 
 	gaps_free(copy->gaps);
+	blame_free(copy->blame);
 	memcpy(copy, row, sizeof(*row) + rows->event_count * sizeof(row->measurements[0]));
 	copy->cgroup = row->cgroup ? intern(rows, row->cgroup) : NULL;
 	copy->spreads = NULL;
@@ -220,6 +249,7 @@ void packed_rows_add(struct packed_rows *rows, const struct row *row)
 	rows->offsets[rows->count++] = rows->size;
 	pass_row(&(struct cursor){ .rows = rows }, copy);
 	copy->gaps = NULL;
+	copy->blame = NULL;
 }
 
 size_t packed_rows_count(const struct packed_rows *rows)
@@ -230,7 +260,9 @@ size_t packed_rows_count(const struct packed_rows *rows)
 struct row *packed_rows_get(struct packed_rows *rows, size_t index)
 {
 	gaps_free(rows->unpacked->gaps);
+	blame_free(rows->unpacked->blame);
 	rows->unpacked->gaps = NULL;
+	rows->unpacked->blame = NULL;
 	pass_row(&(struct cursor){ rows, rows->bytes + rows->offsets[index] }, rows->unpacked);
 	return rows->unpacked;
 }

@@ -37,6 +37,9 @@ struct thread {
 	/* The accumulator's. */
 	bool is_queued;
 	bool is_counted_alive;
+	enum wait rest;
+	uint64_t rested_ns; /* the counted time up to which it has been charged */
+	struct bunk *bunk;
 	LIST_ENTRY(thread) queue;
 	struct share *shares;
 	const struct thread_sample *only_sample; /* in their place, while its snapshot is added */

@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "base/memory.h"
+#include "model/readings/states.h"
 
 struct report *report_new(const struct event_set *events, const struct view *view)
 {
@@ -169,6 +170,16 @@ uint64_t report_lifetime_ns(const struct report *report, const struct row *row)
 				   row->identity.process.start_ns);
 }
 
+size_t report_holders(const struct report *report, const struct row *row,
+		      struct holder list[HOLDER_LIMIT + 1])
+{
+	return blame_list(row->blame,
+			  subtract_saturating(
+				  states_value(&report->events, row->measurements, WAIT_RUNQUEUE),
+				  states_value(&report->events, row->measurements, WAIT_THROTTLED)),
+			  list);
+}
+
 const struct row *report_row_at(const struct report *report, size_t index)
 {
 	struct row *row;
@@ -220,6 +231,13 @@ static int compare_ranks(const void *left_slot, const void *right_slot, void *re
 	return row_compare_labels(&left_row, report_row_at(report, right->index));
 }
 
+static uint64_t demand_of(const struct report *report, const struct row *row)
+{
+	return row->on_cpu_ns + states_value(&report->events, row->measurements, WAIT_RUNQUEUE) +
+	       states_value(&report->events, row->measurements, WAIT_DISK) +
+	       states_value(&report->events, row->measurements, WAIT_KERNEL);
+}
+
 uint32_t *report_order(const struct report *report, size_t event)
 {
 	struct rank *ranks = xcalloc(report->row_count, sizeof(*ranks));
@@ -228,8 +246,11 @@ uint32_t *report_order(const struct report *report, size_t event)
 	for (uint32_t i = 0; i < report->row_count; i++) {
 		const struct row *row = report_row_at(report, i);
 
-		ranks[i] = (struct rank){ row->measurements[event].value, row->on_cpu_ns, i,
-					  row->measurements[event].has_value };
+		if (event == SORT_BY_DEMAND)
+			ranks[i] = (struct rank){ demand_of(report, row), row->on_cpu_ns, i, true };
+		else
+			ranks[i] = (struct rank){ row->measurements[event].value, row->on_cpu_ns, i,
+						  row->measurements[event].has_value };
 	}
 	qsort_r(ranks, report->row_count, sizeof(*ranks), compare_ranks, (void *)report);
 	order = xcalloc(report->row_count, sizeof(*order));
@@ -244,7 +265,7 @@ void report_sort(struct report *report, size_t event)
 	struct row **sorted;
 	uint32_t *order;
 
-	if (event >= report->events.count)
+	if (event >= report->events.count && event != SORT_BY_DEMAND)
 		return;
 	order = report_order(report, event);
 	if (report->packed) {

@@ -92,6 +92,10 @@ uint64_t report_started_ns(const struct report *report, const struct row *row);
  */
 uint64_t report_lifetime_ns(const struct report *report, const struct row *row);
 
+/* Whom the row waited for, as blame_list(). They add up to its wait for a CPU, less throttling. */
+size_t report_holders(const struct report *report, const struct row *row,
+		      struct holder list[HOLDER_LIMIT + 1]);
+
 /* If rows are packed, this is valid only until the next is asked for. */
 const struct row *report_row_at(const struct report *report, size_t index);
 

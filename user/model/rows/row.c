@@ -57,6 +57,7 @@ void row_free(struct row *row)
 	free(row->label);
 	free(row->idle_part);
 	gaps_free(row->gaps);
+	blame_free(row->blame);
 	free(row->spreads);
 	free(row);
 }
@@ -83,6 +84,7 @@ void row_add_usage(struct row *row, const struct usage *usage, size_t event_coun
 	for (size_t i = 0; i < event_count; i++)
 		measurement_add_reading(&row->measurements[i], &usage->readings[i]);
 	gaps_add_member(&row->gaps, usage);
+	blame_add(&row->blame, usage->blame);
 }
 
 static struct measurement *idle_part_of(struct row *row, size_t event_count)
@@ -102,6 +104,7 @@ void row_add_row(struct row *row, const struct row *other, size_t event_count)
 {
 	row->cpus += other->cpus;
 	row->threads += other->threads;
+	row->members += other->members;
 	row->busiest_ns = MAX(row->busiest_ns, other->busiest_ns);
 	row->on_cpu_ns = add_saturating(row->on_cpu_ns, other->on_cpu_ns);
 	row->on_cpu_margin_ns = add_saturating(row->on_cpu_margin_ns, other->on_cpu_margin_ns);
@@ -112,6 +115,7 @@ void row_add_row(struct row *row, const struct row *other, size_t event_count)
 			measurement_add(&idle_part_of(row, event_count)[i], &other->idle_part[i]);
 	}
 	gaps_add(&row->gaps, other->gaps, event_count);
+	blame_add(&row->blame, other->blame);
 }
 
 void row_judge(struct row *row, const struct event_set *events, const double *clustering)
@@ -136,11 +140,10 @@ void row_unscale(struct row *row, size_t event_count)
 
 void row_doubt(struct row *row, const struct usage *doubt, size_t event_count)
 {
-	if (!doubt->on_cpu_margin_ns)
-		return;
 	row->judged_margin_ns = add_saturating(row->judged_margin_ns, doubt->on_cpu_margin_ns);
 	for (size_t i = 0; i < event_count; i++)
-		measurement_doubt(&row->measurements[i], &doubt->readings[i]);
+		if (doubt->on_cpu_margin_ns || doubt->readings[i].margin)
+			measurement_doubt(&row->measurements[i], &doubt->readings[i]);
 }
 
 int row_compare_labels(const struct row *left, const struct row *right)

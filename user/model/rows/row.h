@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/readings/blame.h"
 #include "model/readings/gaps.h"
 #include "model/readings/measurement.h"
 #include "model/readings/spread.h"
@@ -40,6 +41,7 @@ struct row {
 	uint64_t ended_ns;    /* process: the uptime at which the last of its threads so far did */
 	unsigned int cpus;    /* cpu, core, socket: how many */
 	uint64_t threads;     /* how many ran; see row_counts_threads() */
+	uint64_t members;     /* the same, with those that only waited */
 	int64_t alive_change; /* in the number of its threads that live, running or not */
 	uint64_t on_cpu_ns;
 	uint64_t on_cpu_margin_ns; /* of its members */
@@ -48,6 +50,7 @@ struct row {
 	uint64_t slices;
 	struct measurement *idle_part; /* of a row that includes the idle task; else NULL */
 	struct gaps *gaps;             /* NULL unless events took turns */
+	struct blame *blame;
 	struct spread *spreads; /* one for each event if the report has runs; may be NULL even so */
 	struct measurement measurements[]; /* one for each event */
 };

@@ -19,7 +19,7 @@ static void pack(struct report *finished, struct row *row)
 {
 	const size_t limit = finished->view.limit;
 
-	if (row->threads || row->kind != ROW_PROCESS) {
+	if (row->members || row->kind != ROW_PROCESS) {
 		packed_rows_add(finished->packed, row);
 		finished->row_count++;
 	}

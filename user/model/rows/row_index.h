@@ -14,8 +14,9 @@
 struct indexed_row {
 	struct row *row;
 	uint64_t last_member; /* so that a thread with several shares counts once */
-	size_t position;      /* among the report's rows */
-	bool has_leader;      /* a process's first thread was seen */
+	uint64_t last_runner;
+	size_t position; /* among the report's rows */
+	bool has_leader; /* a process's first thread was seen */
 };
 
 struct row_index {

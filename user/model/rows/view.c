@@ -48,7 +48,8 @@ static unsigned int needs_to_place(const struct view *view)
 unsigned int view_needs(const struct view *view)
 {
 	return needs_to_place(view) | dimension_list_needs(&view->shown) |
-	       (view->with_sleepers || view->counts_alive ? NEED_SLEEPERS : 0);
+	       (view->with_sleepers || view->counts_alive ? NEED_SLEEPERS : 0) |
+	       (view->blames ? NEED_BLAME : 0);
 }
 
 bool view_splits_by_cgroup(const struct view *view)

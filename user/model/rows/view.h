@@ -25,6 +25,9 @@ enum view_kind {
 	VIEW_GROUP,     /* by `dimensions`, of threads */
 };
 
+/* Time on a CPU, waiting for one, and in sleeps that nobody chose. */
+#define SORT_BY_DEMAND EVENT_LIMIT
+
 /* What it points to must outlive the accumulator and its reports. */
 struct view {
 	enum view_kind kind;
@@ -35,14 +38,17 @@ struct view {
 	const char *comm_glob; /* for its name or its process's; NULL for any */
 	const struct condition *conditions;
 	size_t condition_count;
-	size_t sort_event;   /* an index; the largest value comes first */
+	size_t sort_event;   /* an index, or SORT_BY_DEMAND; the largest value comes first */
 	bool is_sorted;      /* the user chose that event */
 	size_t limit;        /* 0 for all rows */
 	bool no_scale;       /* a scaled value is its bare count */
 	bool with_sleepers;  /* VIEW_THREAD: a live thread has a row even if it did not run */
 	bool with_lifetimes; /* VIEW_PROCESS: a table has them, and goes by them for CPU% */
-	bool counts_alive;   /* rows have `alive_change` */
-	bool packs_rows;     /* to save memory; reports may then have no `rows`. Not with runs */
+	bool with_waiters;   /* the same in any view of threads */
+	bool blames;
+	struct dimension_list blamed; /* what names a holder, if not what names a row */
+	bool counts_alive;            /* rows have `alive_change` */
+	bool packs_rows; /* to save memory; reports may then have no `rows`. Not with runs */
 
 	/* VIEW_CORE, VIEW_SOCKET: the topology. A CPU that is not listed is a core alone. */
 	const struct cpu_place *places;

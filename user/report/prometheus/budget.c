@@ -192,7 +192,8 @@ static bool consider(struct round *round, const struct candidate *newcomer)
 	struct series_row *row = newcomer->row;
 	const bool is_heavy = newcomer->weight_ns >= BUDGET_HEAVY_NS;
 	/* Sleepers, and the dead that come early, leave half of the room to threads that run. */
-	const bool is_modest = !is_heavy && (!row->interval || round->request->is_early);
+	const bool is_modest = !is_heavy && (!row->interval || !row->interval->threads ||
+					     round->request->is_early);
 	const size_t limit = is_modest ? options->room / 2 : options->room;
 	const bool is_full = !fits(options, &round->plan.room, row->level, limit);
 

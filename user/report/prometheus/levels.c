@@ -46,6 +46,11 @@ bool level_is_of_threads(enum level level)
 	return dimension_list_has(&levels[level].dimensions, DIMENSION_COMM);
 }
 
+bool level_blames(const struct series_options *options, enum level level)
+{
+	return options->blames && level == LEVEL_CGROUP;
+}
+
 const struct dimension_list *level_info(enum level level)
 {
 	return &levels[level].info;
@@ -70,7 +75,10 @@ static void add_dimensions(struct dimension_list *list, const struct dimension_l
 
 struct view levels_view(const struct series_options *options)
 {
-	struct view view = { .kind = VIEW_GROUP, .counts_alive = true };
+	struct view view = { .kind = VIEW_GROUP,
+			     .counts_alive = true,
+			     .blames = options->blames,
+			     .blamed = levels[LEVEL_CGROUP].dimensions };
 
 	if (!options->no_fold)
 		view.fold = options->folds_last_only ? FOLD_LAST : FOLD_ALL;

@@ -19,6 +19,7 @@ enum level {
 struct series_options {
 	bool levels[LEVEL_COUNT];
 	bool with_tids;
+	bool blames; /* at the level of cgroups */
 	bool no_fold;
 	bool folds_last_only;
 	uint64_t expiry_ns; /* a row expires when it has been idle for so long, and served */
@@ -33,6 +34,7 @@ const char *level_name(enum level level);
 void levels_default(struct series_options *options);
 /* Whether it tells threads apart by their names. */
 bool level_is_of_threads(enum level level);
+bool level_blames(const struct series_options *options, enum level level);
 /* What each of its rows says of itself in the gauge `info`. Most levels have no such gauge. */
 const struct dimension_list *level_info(enum level level);
 /* In the order of its labels. */

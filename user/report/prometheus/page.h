@@ -51,7 +51,8 @@ void page_label(FILE *out, const char *name, const char *value);
 char *page_label_text(const char *name, const char *value);
 
 /* threads.c: what the threads did. */
-size_t page_row_size(enum level level, const struct event_set *events);
+size_t page_row_size(const struct series_options *options, enum level level,
+		     const struct event_set *events);
 void page_write_level(struct page *page, const struct series *series, enum level level);
 
 /* health.c: how the exporter is. It comes last, since it counts the samples. */

@@ -17,7 +17,7 @@ size_t prometheus_plan(struct series_options *options, const struct event_set *e
 	size_t fixed = page_health_size(events);
 
 	for (enum level level = 0; level < LEVEL_COUNT; level++) {
-		options->row_size[level] = page_row_size(level, events);
+		options->row_size[level] = page_row_size(options, level, events);
 		if (options->levels[level])
 			fixed += options->row_size[level] * (level == LEVEL_HOST ? HOST_ROWS : 1);
 	}

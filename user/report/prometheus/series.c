@@ -155,14 +155,14 @@ static void add_to_level(struct series *series, enum level level, const struct r
 	const struct labels labels = row_labels(earned);
 	struct series_row *row = find_row(series, level, &labels);
 
-	if (earned->threads)
+	if (earned->members)
 		charge(series, row, earned);
 	if (row->kind != SERIES_ROW_NAMED)
 		return;
 	if (level_info(level)->count)
 		series_row_learn_owners(row, labels.set);
 	row->alive += earned->alive_change;
-	if (!row->values && !row->is_newcomer && (earned->threads || earned->alive_change > 0)) {
+	if (!row->values && !row->is_newcomer && (earned->members || earned->alive_change > 0)) {
 		row->is_newcomer = true;
 		series_rows_add(&series->newcomers, row);
 	}
@@ -203,6 +203,8 @@ static void hide(struct series *series, struct series_row *row)
 {
 	free(row->values);
 	row->values = NULL;
+	neighbours_free(row->neighbours);
+	row->neighbours = NULL;
 	forget_if_unused(series, row);
 }
 
@@ -309,6 +311,8 @@ static void settle_row(const struct series *series, struct series_row *row,
 		return;
 	row_judge(row->interval, &series->events, report->clustering.factors);
 	series_values_add(values, row->interval, series->events.count, period_ns);
+	if (level_blames(&series->options, row->level))
+		neighbours_add(&row->neighbours, report, row->interval, series->edition);
 	values->changed = series->edition;
 	values->last_run_ns = series->now_ns;
 	row_free(row->interval);
@@ -390,6 +394,7 @@ uint64_t series_edition(const struct series *series)
 
 uint64_t series_last_birth(const struct series *series, uint64_t born_by)
 {
+	const struct series_rows *cgroups = &series->shown[LEVEL_CGROUP];
 	uint64_t last = 0;
 
 	for (const struct series_rows *shown = series->shown; shown < series->shown + LEVEL_COUNT;
@@ -401,6 +406,8 @@ uint64_t series_last_birth(const struct series *series, uint64_t born_by)
 		if (old)
 			last = MAX(last, shown->rows[old - 1]->values->born);
 	}
+	for (size_t i = 0; series->options.blames && i < cgroups->count; i++)
+		last = MAX(last, neighbours_last_birth(cgroups->rows[i]->neighbours, born_by));
 	return last;
 }
 

@@ -30,6 +30,7 @@ void series_row_free(struct series_row *row)
 	label_set_release(row->labels.set);
 	row_free(row->interval);
 	free(row->values);
+	neighbours_free(row->neighbours);
 	free(row);
 }
 

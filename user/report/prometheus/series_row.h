@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "report/prometheus/levels.h"
+#include "report/prometheus/neighbours.h"
 #include "report/prometheus/scrapers.h"
 #include "report/prometheus/values.h"
 
@@ -49,8 +50,9 @@ struct series_row {
 	int64_t alive;
 	uint64_t weight_ns; /* as of `weighed_ns` */
 	uint64_t weighed_ns;
-	struct row *interval;         /* under way; NULL until something has run in it */
-	struct series_values *values; /* NULL while it is not on the page */
+	struct row *interval;          /* under way; NULL until something has run in it */
+	struct series_values *values;  /* NULL while it is not on the page */
+	struct neighbours *neighbours; /* likewise */
 	struct labels labels;
 	char cgroup[]; /* which the labels point to */
 };

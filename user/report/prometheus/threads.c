@@ -5,6 +5,7 @@
 
 #include "base/macros.h"
 #include "base/memory.h"
+#include "model/task_events.h"
 #include "report/prometheus/page.h"
 
 enum event_figure {
@@ -46,15 +47,20 @@ static const struct series_values *counters_of(const struct level_page *level, s
 	return values->born > level->page->born_by ? level->zeros : values;
 }
 
+static bool has_same_metric(const struct event_info *left, const struct event_info *right)
+{
+	return left->metric && right->metric && !strcmp(left->metric, right->metric);
+}
+
 /* Copies of an event under other names count the same, so the first speaks for all. */
 static bool has_own_metric(const struct event_set *events, size_t event)
 {
-	const char *metric = events->infos[event].metric;
+	const struct event_info *info = &events->infos[event];
 
-	for (size_t earlier = 0; metric && earlier < event; earlier++)
-		if (events->infos[earlier].metric && !strcmp(events->infos[earlier].metric, metric))
+	for (const struct event_info *earlier = events->infos; earlier < info; earlier++)
+		if (has_same_metric(earlier, info) && earlier->wait == info->wait)
 			return false;
-	return metric;
+	return info->metric;
 }
 
 /* task-clock and cpu-clock are the time on a CPU, which every row has. */
@@ -70,12 +76,14 @@ static bool has_figure(const struct event_info *event, enum event_figure figure)
 	return figure == FIGURE_COUNT || event->has_counter;
 }
 
-size_t page_row_size(enum level level, const struct event_set *events)
+size_t page_row_size(const struct series_options *options, enum level level,
+		     const struct event_set *events)
 {
 	/* Time on a CPU, threads, and the busiest of them now and at its peak. */
 	size_t size = level_is_of_threads(level) ? 4 : 2;
 
 	size += level_info(level)->count > 0;
+	size += level_blames(options, level) ? NEIGHBOUR_LIMIT + 1 : 0;
 	for (size_t i = 0; i < events->count; i++) {
 		size += has_own_metric(events, i);
 		for (size_t metric = 0; metric < ARRAY_SIZE(event_metrics); metric++)
@@ -133,17 +141,63 @@ static void write_cpu_time(const struct level_page *level)
 	}
 }
 
-static void write_own_metric(const struct level_page *level, size_t event)
+/* A sleep's state is the name of its event, without "-wait". */
+static void write_own_samples(const struct level_page *level, size_t event)
 {
 	const struct event_info *info = &level->events->infos[event];
+	const char *name = task_events[INPUT_FIRST_WAIT + info->wait - WAIT_RUNQUEUE].name;
+	char *label = wait_is_sleep(info->wait) ?
+			      xasprintf("state=\"%.*s\"", (int)strcspn(name, "-"), name) :
+			      xstrdup("");
 
-	if (!has_own_metric(level->events, event) || info->support != SUPPORT_COUNTS)
-		return;
-	page_metric(level->page, METRIC_COUNTER, info->metric, info->metric_help);
 	for (size_t i = 0; i < level->count; i++) {
-		page_sample(level->page, level->labels[i], "");
+		page_sample(level->page, level->labels[i], label);
 		(info->is_time ? page_seconds : page_integer)(
 			level->page, counters_of(level, i)->events[event].count);
+	}
+	free(label);
+}
+
+/* The first event of a metric writes all of them. */
+static void write_own_metric(const struct level_page *level, size_t first)
+{
+	const struct event_info *infos = level->events->infos;
+
+	for (size_t earlier = 0; earlier < first; earlier++)
+		if (has_same_metric(&infos[earlier], &infos[first]))
+			return;
+	if (!infos[first].metric || infos[first].support != SUPPORT_COUNTS)
+		return;
+	page_metric(level->page, METRIC_COUNTER, infos[first].metric, infos[first].metric_help);
+	for (size_t event = first; event < level->events->count; event++)
+		if (has_same_metric(&infos[first], &infos[event]) &&
+		    has_own_metric(level->events, event))
+			write_own_samples(level, event);
+}
+
+static void write_holder(const struct level_page *level, size_t row, const char *name,
+			 uint64_t born, series_total ns)
+{
+	char *label = page_label_text("holder", name);
+
+	page_sample(level->page, level->labels[row], label);
+	page_seconds(level->page, born > level->page->born_by ? 0 : ns);
+	free(label);
+}
+
+static void write_neighbours(const struct level_page *level)
+{
+	page_metric(level->page, METRIC_COUNTER, "waited_for_seconds",
+		    "An estimate of the time spent waiting for a CPU that the holder had.");
+	for (size_t row = 0; row < level->count; row++) {
+		const struct neighbours *neighbours = level->rows[row]->neighbours;
+
+		write_holder(level, row, HOLDER_UNKNOWN, level->rows[row]->values->born,
+			     neighbours ? neighbours->unknown_ns : 0);
+		for (size_t i = 0; neighbours && i < NEIGHBOUR_LIMIT; i++)
+			if (neighbours->known[i].name)
+				write_holder(level, row, neighbours->known[i].name,
+					     neighbours->known[i].born, neighbours->known[i].ns);
 	}
 }
 
@@ -268,6 +322,8 @@ void page_write_level(struct page *page, const struct series *series, enum level
 
 	page->level = level_name(level);
 	write_metrics(&part);
+	if (level_blames(series_options(series), level))
+		write_neighbours(&part);
 	if (level_is_of_threads(level)) {
 		write_busiest(&part);
 		write_peak(&part);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "model/cgroup_name.h"
 #include "report/table/quantity.h"
+#include "report/table/waits.h"
 
 /* Counts below these are shown to the last digit. */
 #define EXACT_LIMIT 10000000
@@ -164,13 +165,20 @@ static double mean_of_runs(const struct report *report, uint64_t sum)
 	return (double)sum / (double)(report->runs ? report->runs : 1);
 }
 
+static uint64_t thread_count(const struct report *report, const struct row *row)
+{
+	return report->view.with_waiters ? row->members : row->threads;
+}
+
 static char *threads_text(const struct report *report, const struct row *row)
 {
+	const uint64_t count = thread_count(report, row);
+
 	if (!row_counts_threads(row))
 		return blank();
 	if (report->runs > 1)
-		return xstrdup(quantity_rounded(mean_of_runs(report, row->threads)).text);
-	return xstrdup(quantity_exact(row->threads).text);
+		return xstrdup(quantity_rounded(mean_of_runs(report, count)).text);
+	return xstrdup(quantity_exact(count).text);
 }
 
 /* The runs of -r have no common start. */
@@ -259,6 +267,39 @@ static char *event_text(const struct report *report, const struct row *row, size
 		return blank();
 	return event_figure(report, row, event, compact, &figure) ? figure_text(&figure, compact) :
 								    xstrdup(MARK_NULL);
+}
+
+static char *share_text(uint64_t ns, uint64_t margin_ns, uint64_t time_ns)
+{
+	struct figure figure = {
+		.shown = quantity_whole_percent((double)ns / (double)time_ns),
+		.status = margin_ns ? STATUS_APPROXIMATE : STATUS_EXACT,
+		.margin = margin_ns == MARGIN_UNKNOWN ? NAN :
+							100 * (double)margin_ns / (double)time_ns,
+	};
+
+	figure.margin = ceil(2 * figure.margin) > 1 ? ceil(figure.margin) : figure.margin;
+	return figure_text(&figure, true);
+}
+
+static char *wait_share_text(const struct report *report, const struct row *row, size_t event)
+{
+	const struct measurement *measurement = &row->measurements[event];
+	const uint64_t time_ns = waits_time_of(report, row);
+
+	if (!time_ns)
+		return blank();
+	return measurement->has_value ?
+		       share_text(measurement->value, measurement->margin, time_ns) :
+		       xstrdup(MARK_NULL);
+}
+
+static char *running_share_text(const struct report *report, const struct row *row)
+{
+	const uint64_t time_ns = waits_time_of(report, row);
+
+	return time_ns ? share_text(waits_running_ns(report, row), row->judged_margin_ns, time_ns) :
+			 blank();
 }
 
 static char *spread_text(const struct report *report, const struct row *row, size_t event)
@@ -396,13 +437,20 @@ char *cell_text(const struct field *field, const struct report *report, const st
 	case FIELD_LIFETIME:
 		return lifetime_text(report, row);
 	case FIELD_EVENT:
-		return event_text(report, row, field->index, compact);
+		return field->is_share ? wait_share_text(report, row, field->index) :
+					 event_text(report, row, field->index, compact);
 	case FIELD_SPREAD:
 		return spread_text(report, row, field->index);
 	case FIELD_RATIO:
 		return ratio_text(report, row, &report->ratios[field->index], compact);
 	case FIELD_COVERAGE:
 		return lowest_coverage_text(report, row);
+	case FIELD_BAR:
+		return waits_bar(report, row);
+	case FIELD_RUNNING:
+		return running_share_text(report, row);
+	case FIELD_HOLDER:
+		return waits_main_holder(report, row);
 	}
 	return blank();
 }
@@ -417,7 +465,7 @@ bool cell_is_telling(const struct field *field, const struct report *report, con
 		       strcmp(row->identity.comm, row->identity.process_comm);
 	case FIELD_THREADS:
 		if (report->view.with_lifetimes)
-			return row->kind == ROW_PROCESS && row->threads > 1;
+			return row->kind == ROW_PROCESS && thread_count(report, row) > 1;
 		return row_counts_threads(row) && row->kind != ROW_TOTAL && !report->is_cumulative;
 	case FIELD_START:
 	case FIELD_LIFETIME:
@@ -425,6 +473,9 @@ bool cell_is_telling(const struct field *field, const struct report *report, con
 	case FIELD_LABEL:
 		return dimension_list_has(view_labels(&report->view), field->index) ||
 		       label_of(row, field->index);
+	case FIELD_EVENT:
+		return !field->is_share || row->measurements[field->index].value ||
+		       report->events.infos[field->index].wait == WAIT_RUNQUEUE;
 	case FIELD_SPREAD:
 		return report->runs > 1;
 	case FIELD_COVERAGE:

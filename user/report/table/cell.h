@@ -30,11 +30,15 @@ enum field_kind {
 	FIELD_SPREAD, /* of an event, over the runs of -r */
 	FIELD_RATIO,
 	FIELD_COVERAGE, /* the lowest among the row's events */
+	FIELD_BAR,
+	FIELD_RUNNING, /* as a share of the row's time */
+	FIELD_HOLDER,
 };
 
 struct field {
 	enum field_kind kind;
-	size_t index; /* of the event or the ratio; for a name or a label, its dimension */
+	size_t index;  /* of the event or the ratio; for a name or a label, its dimension */
+	bool is_share; /* a wait, as a share of the row's time */
 };
 
 /* Untrusted text, for the caller to free. `compact` trades digits and words for room. */

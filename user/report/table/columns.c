@@ -17,6 +17,8 @@ static size_t claim_of(const struct field *field)
 {
 	if (field->kind == FIELD_PROCESS || field_is_command(field))
 		return NAME_WIDTH;
+	if (field->kind == FIELD_HOLDER)
+		return CGROUP_WIDTH;
 	if (field->kind != FIELD_NAME && field->kind != FIELD_LABEL)
 		return 0;
 	if (field->index == DIMENSION_CGROUP)
@@ -24,19 +26,25 @@ static size_t claim_of(const struct field *field)
 	return field->index >= DIMENSION_COMMAND ? LABEL_WIDTH : NAME_WIDTH;
 }
 
-static struct column *add(struct columns *columns, const struct report *report,
-			  enum field_kind kind, size_t index, enum rank rank)
+static struct column *add_field(struct columns *columns, const struct report *report,
+				struct field field, enum rank rank)
 {
 	struct column *column;
 
 	columns->items =
 		xreserve(columns->items, &columns->capacity, columns->count + 1, sizeof(*column));
 	column = &columns->items[columns->count++];
-	*column = (struct column){ .field = { kind, index }, .rank = rank };
+	*column = (struct column){ .field = field, .rank = rank };
 	column->claim = claim_of(&column->field);
 	for (int style = 0; style < HEADING_STYLES; style++)
 		heading_init(&column->headings[style], &column->field, report, style);
 	return column;
+}
+
+static struct column *add(struct columns *columns, const struct report *report,
+			  enum field_kind kind, size_t index, enum rank rank)
+{
+	return add_field(columns, report, (struct field){ .kind = kind, .index = index }, rank);
 }
 
 static enum rank ratio_rank(const struct ratio *ratio)
@@ -54,13 +62,47 @@ static enum rank ratio_rank(const struct ratio *ratio)
 }
 
 /* A ratio follows the event that it describes. */
-static void add_event(struct columns *columns, const struct report *report, size_t event)
+static void add_event(struct columns *columns, const struct report *report, size_t event,
+		      enum rank rank)
 {
-	add(columns, report, FIELD_EVENT, event, RANK_ESSENTIAL);
-	add(columns, report, FIELD_SPREAD, event, RANK_ESSENTIAL);
+	add(columns, report, FIELD_EVENT, event, rank);
+	add(columns, report, FIELD_SPREAD, event, rank);
 	for (size_t i = 1; i < report->ratio_count; i++)
 		if (report->ratios[i].numerator == (int)event)
-			add(columns, report, FIELD_RATIO, i, ratio_rank(&report->ratios[i]));
+			add(columns, report, FIELD_RATIO, i,
+			    MIN(rank, ratio_rank(&report->ratios[i])));
+}
+
+static void add_shares(struct columns *columns, const struct report *report, bool with_bars)
+{
+	if (with_bars)
+		add(columns, report, FIELD_BAR, 0, RANK_LIFETIME);
+	add(columns, report, FIELD_RUNNING, 0, RANK_ESSENTIAL);
+	for (enum wait wait = WAIT_RUNQUEUE; wait < WAIT_COUNT; wait++)
+		for (size_t event = 0; event < report->events.count; event++)
+			if (report->events.infos[event].wait == wait)
+				add_field(columns, report,
+					  (struct field){ FIELD_EVENT, event, true },
+					  RANK_ESSENTIAL);
+}
+
+static void add_events(struct columns *columns, const struct report *report,
+		       enum states_style states)
+{
+	const bool has_shares = states >= STATES_AS_SHARES;
+
+	if (has_shares)
+		add_shares(columns, report, states == STATES_WITH_BARS);
+	for (size_t event = 0; event < report->events.count; event++) {
+		const struct event_info *info = &report->events.infos[event];
+
+		if (has_shares ? info->wait : states == STATES_HIDDEN && info->is_implied)
+			continue;
+		add_event(columns, report, event,
+			  has_shares && (info->is_default || info->is_implied) ?
+				  RANK_BESIDE_STATES :
+				  RANK_ESSENTIAL);
+	}
 }
 
 /* Either the command, which is last since its width has no end; or all the others. */
@@ -82,8 +124,9 @@ static enum dimension_id name_key(const struct view *view)
 }
 
 void columns_init(struct columns *columns, const struct report *report,
-		  const struct dimension_list *extras)
+		  const struct column_options *options)
 {
+	const struct dimension_list *extras = options->extras;
 	const struct view *view = &report->view;
 	const struct dimension_list *labels = view_labels(view);
 	const enum dimension_id name = name_key(view);
@@ -107,10 +150,13 @@ void columns_init(struct columns *columns, const struct report *report,
 		add(columns, report, FIELD_THREADS, 0, RANK_THREAD_PID);
 	add(columns, report, FIELD_START, 0, RANK_START);
 	add(columns, report, FIELD_LIFETIME, 0, RANK_LIFETIME);
-	add(columns, report, FIELD_RATIO, 0, ratio_rank(&report->ratios[0]));
-	for (size_t event = 0; event < report->events.count; event++)
-		add_event(columns, report, event);
+	/* Among shares, that of running says the same of a thread. */
+	if (options->states < STATES_AS_SHARES || view->kind != VIEW_THREAD)
+		add(columns, report, FIELD_RATIO, 0, ratio_rank(&report->ratios[0]));
+	add_events(columns, report, options->states);
 	add(columns, report, FIELD_COVERAGE, 0, RANK_COVERAGE);
+	if (options->with_holders)
+		add(columns, report, FIELD_HOLDER, 0, RANK_ESSENTIAL);
 	add_extras(columns, report, extras, true);
 }
 

@@ -12,12 +12,28 @@ enum rank {
 	RANK_GHZ,
 	RANK_MISS_RATE,
 	RANK_COVERAGE,
+	RANK_BESIDE_STATES, /* events that nobody named */
 	RANK_THREAD_PID,
 	RANK_START,
 	RANK_LIFETIME,
 	RANK_COMMAND_PID,
 	RANK_ESSENTIAL,
 	RANK_KEY, /* in every block */
+};
+
+/* What becomes of the events that the states imply. */
+enum states_style {
+	STATES_AS_EVENTS,
+	STATES_HIDDEN,
+	STATES_AS_SHARES,
+	STATES_WITH_BARS,
+};
+
+struct column_options {
+	/* Labels that get a column only where there is room to spare, the most wanted first. */
+	const struct dimension_list *extras; /* may be NULL */
+	enum states_style states;
+	bool with_holders;
 };
 
 struct column {
@@ -44,9 +60,8 @@ struct columns {
 	struct gist_peers commands; /* of the rows that were measured */
 };
 
-/* `extras` is as for layout_new(). */
 void columns_init(struct columns *columns, const struct report *report,
-		  const struct dimension_list *extras);
+		  const struct column_options *options);
 void columns_free(struct columns *columns);
 /* Makes room for a row. */
 void columns_measure(struct columns *columns, const struct report *report, const struct row *row);

@@ -69,7 +69,13 @@ static char *field_title(const struct field *field, const struct report *report)
 		[FIELD_EXITED] = "",           [FIELD_PROCESS] = "PROCESS",
 		[FIELD_THREADS] = "THREADS",   [FIELD_SPREAD] = "+-",
 		[FIELD_COVERAGE] = "cover",    [FIELD_START] = "START",
-		[FIELD_LIFETIME] = "LIFETIME",
+		[FIELD_LIFETIME] = "LIFETIME", [FIELD_BAR] = "",
+		[FIELD_RUNNING] = "run%",      [FIELD_HOLDER] = "WAITED FOR",
+	};
+	static const char *const shares[WAIT_COUNT] = {
+		[WAIT_RUNQUEUE] = "runq%", [WAIT_THROTTLED] = "quota%", [WAIT_DISK] = "disk%",
+		[WAIT_FUTEX] = "futex%",   [WAIT_FD] = "fd%",           [WAIT_TIMER] = "timer%",
+		[WAIT_KERNEL] = "kernel%", [WAIT_OTHER] = "other%",
 	};
 
 	switch (field->kind) {
@@ -77,6 +83,8 @@ static char *field_title(const struct field *field, const struct report *report)
 	case FIELD_LABEL:
 		return xstrdup(report->view.kind == VIEW_TOTAL ? "" : key_titles[field->index]);
 	case FIELD_EVENT:
+		if (field->is_share)
+			return xstrdup(shares[report->events.infos[field->index].wait]);
 		return event_title(&report->events.infos[field->index]);
 	case FIELD_RATIO:
 		return heading_of_ratio(&report->ratios[field->index]);

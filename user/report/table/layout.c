@@ -57,12 +57,12 @@ struct layout {
 	const struct style *style;
 };
 
-struct layout *layout_new(const struct report *report, const struct dimension_list *extras)
+struct layout *layout_new(const struct report *report, const struct column_options *options)
 {
 	struct layout *layout = xcalloc(1, sizeof(*layout));
 
-	columns_init(&layout->columns, report, extras);
-	layout->extra_count = extras ? extras->count : 0;
+	columns_init(&layout->columns, report, options);
+	layout->extra_count = options->extras ? options->extras->count : 0;
 	return layout;
 }
 
@@ -97,7 +97,7 @@ static size_t column_width(const struct column *column, const struct style *styl
 		width = MIN(width, text_limit);
 	if (column->claim && column->field.kind != FIELD_LABEL)
 		width = MAX(width, NARROWEST_TEXT);
-	if (column->field.kind == FIELD_EVENT)
+	if (column->field.kind == FIELD_EVENT && !column->field.is_share)
 		width = MAX(width, COVERAGE_WIDTH);
 	return MAX(width, column->headings[style->headings].width);
 }

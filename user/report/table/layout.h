@@ -2,7 +2,7 @@
 /*
  * Fits a report's columns into a width. It tightens headings, numbers and gaps first, then gives
  * up columns that only repeat or derive from others, and at last splits the events into blocks.
- * An event's column is never dropped.
+ * An event's column is never dropped, but that of a default beside the states.
  */
 #ifndef BPFSTAT_REPORT_TABLE_LAYOUT_H
 #define BPFSTAT_REPORT_TABLE_LAYOUT_H
@@ -11,7 +11,7 @@
 #include <stddef.h>
 
 #include "model/rows/report.h"
-#include "report/table/cell.h"
+#include "report/table/columns.h"
 
 struct layout;
 
@@ -22,11 +22,8 @@ struct placement {
 	size_t width;
 };
 
-/*
- * Serves any report with the same events and view. `extras` may be NULL: labels that get a column
- * only where there is room to spare, the most wanted first.
- */
-struct layout *layout_new(const struct report *report, const struct dimension_list *extras);
+/* Serves any report with the same events and view. */
+struct layout *layout_new(const struct report *report, const struct column_options *options);
 void layout_free(struct layout *layout);
 
 /*

@@ -101,6 +101,11 @@ struct quantity quantity_percent(double fraction)
 	return percent < 99999.5 ? print(1, "%.0f", percent) : quantity_rounded(percent);
 }
 
+struct quantity quantity_whole_percent(double fraction)
+{
+	return fraction > 0 && fraction < 0.005 ? print(1, "<1") : print(1, "%.0f", 100 * fraction);
+}
+
 struct quantity quantity_margin(double margin, bool is_time)
 {
 	const struct unit *unit = unit_for(margin, is_time ? time_units : plain_units);

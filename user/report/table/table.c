@@ -7,11 +7,13 @@
 #include "base/clock.h"
 #include "base/hashmap.h"
 #include "base/memory.h"
+#include "model/readings/states.h"
 #include "report/format.h"
 #include "report/table/heading.h"
 #include "report/table/layout.h"
 #include "report/table/notes.h"
 #include "report/table/quantity.h"
+#include "report/table/waits.h"
 
 #define DEFAULT_WIDTH 100
 #define MIN_WIDTH 40
@@ -20,6 +22,7 @@
 struct table {
 	FILE *out;
 	size_t width;
+	struct column_options options;
 	struct layout *layout; /* NULL before the first report */
 	struct hashmap told;   /* the notes that an interval need not repeat */
 	bool has_notes;        /* since the last rows */
@@ -31,6 +34,9 @@ static void *table_begin(const struct format_context *context)
 
 	table->out = context->out;
 	table->width = context->width ? MAX(context->width, MIN_WIDTH) : DEFAULT_WIDTH;
+	table->options.with_holders = context->shows_blame;
+	if (context->shows_states && states_are_complete(&context->run.events))
+		table->options.states = context->is_tty ? STATES_WITH_BARS : STATES_AS_SHARES;
 	return table;
 }
 
@@ -92,6 +98,8 @@ static void print_title(const struct table *table, const struct format_context *
 	else if (row_counts_threads(total))
 		note_extend(&title, ": %s %s ran", quantity_exact(total->threads).text,
 			    total->threads == 1 ? "thread" : "threads");
+	if (report->runs <= 1 && total->members > total->threads)
+		note_extend(&title, ", of %s", quantity_exact(total->members).text);
 	print_wrapped(table, &title);
 	free(title.text);
 }
@@ -123,7 +131,7 @@ static void print_rows(struct table *table, const struct report *report)
 	size_t cursor = 0, blocks;
 
 	if (!table->layout)
-		table->layout = layout_new(report, NULL);
+		table->layout = layout_new(report, &table->options);
 	while ((row = report_next_row(report, &cursor)))
 		layout_measure(table->layout, report, row);
 	if (report->matched)
@@ -134,29 +142,40 @@ static void print_rows(struct table *table, const struct report *report)
 	table->has_notes = false;
 }
 
-/* A ratio that lost its column to the width still has its total told. */
-static void note_dropped_ratios(struct notes *notes, const struct table *table,
-				const struct report *report)
+/* Frees the title. */
+static void note_if_dropped(struct note **note, struct notes *notes, const struct table *table,
+			    const struct report *report, struct field field, char *title)
+{
+	struct placement place;
+
+	if (!layout_find(table->layout, &field, &place)) {
+		char *value = cell_text(&field, report, report->total, true);
+
+		if (*note)
+			note_extend(*note, ",");
+		else
+			*note = notes_add(notes, "", "In total:");
+		note_extend(*note, " %s %s", title, value);
+		free(value);
+	}
+	free(title);
+}
+
+/* What lost its column to the width still has its total told. CPU% never does. */
+static void note_dropped_columns(struct notes *notes, const struct table *table,
+				 const struct report *report)
 {
 	struct note *note = NULL;
 
-	for (size_t i = 0; i < report->ratio_count; i++) {
-		struct field field = { FIELD_RATIO, i };
-		struct placement place;
-		char *title, *value;
-
-		if (layout_find(table->layout, &field, &place))
-			continue;
-		if (note)
-			note_extend(note, ",");
-		else
-			note = notes_add(notes, "", "In total:");
-		title = heading_of_ratio(&report->ratios[i]);
-		value = cell_text(&field, report, report->total, true);
-		note_extend(note, " %s %s", title, value);
-		free(value);
-		free(title);
-	}
+	for (size_t i = 0; i < report->events.count; i++)
+		if (!report->events.infos[i].wait)
+			note_if_dropped(&note, notes, table, report,
+					(struct field){ .kind = FIELD_EVENT, .index = i },
+					xstrdup(report->events.infos[i].key));
+	for (size_t i = 1; i < report->ratio_count; i++)
+		note_if_dropped(&note, notes, table, report,
+				(struct field){ .kind = FIELD_RATIO, .index = i },
+				heading_of_ratio(&report->ratios[i]));
 	if (note) {
 		note_extend(note, " (a wider terminal shows each row's).");
 		note->has_figures = true;
@@ -181,7 +200,17 @@ static void note_layout(struct notes *notes, const struct table *table, const st
 {
 	struct placement place;
 
-	note_dropped_ratios(notes, table, report);
+	if (table->options.states || table->options.with_holders)
+		notes_on_longest_wait(notes, report);
+	if (table->options.states)
+		notes_on_states(
+			notes, report,
+			layout_find(table->layout, &(struct field){ .kind = FIELD_BAR }, &place));
+	if (table->options.with_holders)
+		notes_add(
+			notes, MARK_SCALED,
+			"Estimated: who had the CPU most, and for how much of the wait that no quota explains.");
+	note_dropped_columns(notes, table, report);
 	if (layout_is_compact(table->layout) &&
 	    layout_find(table->layout, &(struct field){ .kind = FIELD_EXITED }, &place))
 		notes_add(notes, MARK_EXITED, "Exited, or went on to another program.");
@@ -246,6 +275,7 @@ static void table_end(void *state, const struct format_context *context,
 const struct format format_table = {
 	.name = "table",
 	.for_people = true,
+	.has_blame = true,
 	.tells = TELLS_LOSSES | TELLS_NULLS | TELLS_NOTES,
 	.default_limit = DEFAULT_ROWS,
 	.begin = table_begin,

@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: MIT
+/* The programs, with everything in them. */
+#define LEAN 0
+#define WAITS 1
+#include "hooks.h"
