@@ -20,6 +20,7 @@ void bench_snapshot(int rounds);
 void bench_scaling(int rounds);
 void bench_redis(int rounds);
 void bench_serve(int rounds);
+void bench_serve_states(int rounds);
 
 /* The sum of an event's values in the output of `-x,`, split by thread or not. */
 double csv_count(const char *output, const char *event);

@@ -107,13 +107,14 @@ static void print_cost(const char *what, const struct samples *sleeping,
 		     limit);
 }
 
-void bench_serve(int rounds)
+static void measure_serve(const char *options, int rounds)
 {
 	static struct cost sleeping, waking;
 	struct process *crowd = crowd_start(THREADS);
 	const int port = free_port();
 	struct exporter exporter = {
-		process_start("bpfstat serve -e " SOFTWARE_EVENTS " --listen 127.0.0.1:%d", port),
+		process_start("bpfstat serve -e " SOFTWARE_EVENTS " %s --listen 127.0.0.1:%d",
+			      options, port),
 		test_format("curl -sf --noproxy * --compressed -m 10 http://127.0.0.1:%d/metrics",
 			    port),
 	};
@@ -130,4 +131,14 @@ void bench_serve(int rounds)
 	}
 	print_cost("% of a CPU, hooks aside", &sleeping.cpu_percent, &waking.cpu_percent, 0.5);
 	print_cost("MB resident, with the maps", &sleeping.memory_mb, &waking.memory_mb, 32);
+}
+
+void bench_serve(int rounds)
+{
+	measure_serve("", rounds);
+}
+
+void bench_serve_states(int rounds)
+{
+	measure_serve("--states", rounds);
 }

@@ -21,6 +21,7 @@ void bench_switch(int rounds)
 		TARGET,
 		NO_COUNTER,
 		BYSTANDER,
+		STATES,
 		PERF_TARGET
 	};
 	static struct observer observers[] = {
@@ -29,6 +30,7 @@ void bench_switch(int rounds)
 				 .watch = WATCH_PROCESS },
 		[BYSTANDER] = { "bpfstat -p, to a bystander", BPFSTAT,
 				.watch = WATCH_OTHER_PROCESS },
+		[STATES] = { "bpfstat -p --states", BPFSTAT " --states", .watch = WATCH_PROCESS },
 		[PERF_TARGET] = { "perf stat -p", PERF, .watch = WATCH_PROCESS },
 		{ "perf stat -p without page-faults", "perf stat -e " SWITCH_EVENTS,
 		  .watch = WATCH_PROCESS },
@@ -37,6 +39,9 @@ void bench_switch(int rounds)
 		{ "perf stat COMMAND", PERF, .watch = WATCH_COMMAND },
 		{ "perf stat -a", PERF, .watch = WATCH_HOST },
 		{ "bpfstat -a", BPFSTAT, .watch = WATCH_HOST },
+		{ "bpfstat -p with the waits for a CPU", BPFSTAT ",runqueue-wait,throttled-time",
+		  .watch = WATCH_PROCESS },
+		{ "bpfstat -a --states --blame", BPFSTAT " --states --blame", .watch = WATCH_HOST },
 	};
 	struct workload *workload = timed_workload("switch");
 	const struct samples *perf = &observers[PERF_TARGET].added;
@@ -46,6 +51,8 @@ void bench_switch(int rounds)
 			   perf, 0.20);
 	print_ratio_target("without page-faults, against the same", 1, &observers[NO_COUNTER].added,
 			   perf, 0.10);
+	print_ratio_target("with --states, against the same", 1, &observers[STATES].added, perf,
+			   0.30);
 	print_ratio_target("a bystander's switch, % of an unobserved one", 100,
 			   &observers[BYSTANDER].added, &workload->unobserved, 4);
 }

@@ -28,6 +28,7 @@ static const struct benchmark {
 	{ "scaling", bench_scaling, 7, "ten times the threads, and ten times the events" },
 	{ "redis", bench_redis, 5, "Redis under redis-benchmark" },
 	{ "serve", bench_serve, 2, "the exporter with 10,000 threads, scraped every 15 s" },
+	{ "serve-states", bench_serve_states, 2, "the same with --states" },
 	{ "instructions", bench_instructions, 1,
 	  "the ping-pong on arm64, emulated at 1 ns an instruction" },
 };
