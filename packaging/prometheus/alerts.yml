@@ -92,6 +92,32 @@ groups:
           summary: 'A thread {{ $labels.thread }} of {{ $labels.process }} has filled a CPU for 15 minutes on {{ $labels.instance }}'
           description: It is in a loop, or it is the bottleneck. `bpfstat top` shows its id.
 
+      # Its threads wait for other threads longer than they run, and for half a second in each.
+      # Leave out what yields by design, as in {cgroup!~"/batch.slice.*"}.
+      - alert: BpfstatCgroupStarved
+        expr: |
+          rate(bpfstat_cgroup_runqueue_wait_seconds_total{cgroup!="[other]"}[5m])
+            - rate(bpfstat_cgroup_throttled_seconds_total[5m])
+            > rate(bpfstat_cgroup_cpu_seconds_total[5m]) > 0.5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'On average {{ $value | humanize }} threads of {{ $labels.cgroup }} wait for a CPU on {{ $labels.instance }}'
+          description: The cause is not a quota. `bpfstat -a --by cgroup --blame` shows who has the CPUs.
+
+      # A quarter of the time that it runs, and more than a trifle.
+      - alert: BpfstatCgroupThrottled
+        expr: |
+          (rate(bpfstat_cgroup_throttled_seconds_total{cgroup!="[other]"}[5m]) > 0.05)
+            / rate(bpfstat_cgroup_cpu_seconds_total[5m]) > 0.25
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.cgroup }} is throttled for {{ $value | humanize }} s in each that it runs on {{ $labels.instance }}'
+          description: Its CPU quota, or an ancestor's, is too small. Raise cpu.max, CPUQuota= or the container's CPU limit.
+
       # A server then fails its scrapes, but a file of --textfile stays as it was.
       - alert: BpfstatSnapshotsStopped
         expr: time() - bpfstat_snapshot_timestamp_seconds > 300

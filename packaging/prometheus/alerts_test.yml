@@ -146,6 +146,47 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="/starved"}', values: 0+30x30}
+      - {series: 'bpfstat_cgroup_runqueue_wait_seconds_total{instance="a",cgroup="/starved"}', values: 0+120x30}
+      - {series: 'bpfstat_cgroup_throttled_seconds_total{instance="a",cgroup="/starved"}', values: 0+0x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="/busy"}', values: 0+240x30}
+      - {series: 'bpfstat_cgroup_runqueue_wait_seconds_total{instance="a",cgroup="/busy"}', values: 0+120x30}
+      - {series: 'bpfstat_cgroup_throttled_seconds_total{instance="a",cgroup="/busy"}', values: 0+0x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="/light"}', values: 0+1x30}
+      - {series: 'bpfstat_cgroup_runqueue_wait_seconds_total{instance="a",cgroup="/light"}', values: 0+20x30}
+      - {series: 'bpfstat_cgroup_throttled_seconds_total{instance="a",cgroup="/light"}', values: 0+0x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="/capped"}', values: 0+30x30}
+      - {series: 'bpfstat_cgroup_runqueue_wait_seconds_total{instance="a",cgroup="/capped"}', values: 0+60x30}
+      - {series: 'bpfstat_cgroup_throttled_seconds_total{instance="a",cgroup="/capped"}', values: 0+45x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="/grazed"}', values: 0+60x30}
+      - {series: 'bpfstat_cgroup_runqueue_wait_seconds_total{instance="a",cgroup="/grazed"}', values: 0+12x30}
+      - {series: 'bpfstat_cgroup_throttled_seconds_total{instance="a",cgroup="/grazed"}', values: 0+12x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="/tiny"}', values: 0+1x30}
+      - {series: 'bpfstat_cgroup_runqueue_wait_seconds_total{instance="a",cgroup="/tiny"}', values: 0+2x30}
+      - {series: 'bpfstat_cgroup_throttled_seconds_total{instance="a",cgroup="/tiny"}', values: 0+2x30}
+      - {series: 'bpfstat_cgroup_cpu_seconds_total{instance="a",cgroup="[other]"}', values: 0+30x30}
+      - {series: 'bpfstat_cgroup_runqueue_wait_seconds_total{instance="a",cgroup="[other]"}', values: 0+240x30}
+      - {series: 'bpfstat_cgroup_throttled_seconds_total{instance="a",cgroup="[other]"}', values: 0+90x30}
+    alert_rule_test:
+      - {alertname: BpfstatCgroupStarved, eval_time: 14m}
+      - alertname: BpfstatCgroupStarved
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, cgroup: /starved}
+            exp_annotations:
+              summary: On average 2 threads of /starved wait for a CPU on a
+              description: The cause is not a quota. `bpfstat -a --by cgroup --blame` shows who has the CPUs.
+      - {alertname: BpfstatCgroupThrottled, eval_time: 14m}
+      - alertname: BpfstatCgroupThrottled
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, cgroup: /capped}
+            exp_annotations:
+              summary: /capped is throttled for 1.5 s in each that it runs on a
+              description: Its CPU quota, or an ancestor's, is too small. Raise cpu.max, CPUQuota= or the container's CPU limit.
+
+  - interval: 1m
+    input_series:
       - {series: 'bpfstat_snapshot_timestamp_seconds{instance="a"}', values: 0+0x20}
       - {series: 'bpfstat_snapshot_timestamp_seconds{instance="b"}', values: 0+60x20}
     alert_rule_test:

@@ -18,7 +18,7 @@
 	"thread [ name=half%E2%82 hold ] thread [ name= hold ] thread [ name=%7B%7D%20%23 hold ] " \
 	"fork [ name=[other] hold ] gather=6"
 #define QUERIED_EVENTS \
-	"-e page-faults,context-switches,involuntary-switches,runqueue-wait,cycles,instructions"
+	"-e page-faults,context-switches,involuntary-switches,cycles,instructions --states --blame"
 /* What Grafana takes the scrape interval to be, unless a query has a "Min step". */
 #define GRAFANA_STEP_SECONDS 15
 
@@ -253,9 +253,7 @@ static void expect_one(json_t *checks, const char *query, int seconds)
 
 static void panels_and_queries_have_data_at_scrape_intervals_from_15_to_60_seconds(void)
 {
-	const struct process *actor = start_in_service_and_pod("repeat [ faults=20 sleep=10 ]");
-	const struct serving *serving =
-		serve_with_pmu(test_format(QUERIED_EVENTS " -p %d", actor->pid));
+	const struct serving *serving = serve_with_pmu(QUERIED_EVENTS);
 	const json_t *queries = all_queries("a"), *query;
 	const char *file = scratch_path("test.yml");
 	json_t *suite = test_parse_json("{\"tests\": []}");
@@ -263,6 +261,7 @@ static void panels_and_queries_have_data_at_scrape_intervals_from_15_to_60_secon
 	size_t i;
 
 	require_program("promtool");
+	start_in_service_and_pod("repeat [ faults=20 sleep=10 ]");
 	/* So that the hook's cost is on the page. */
 	process_output("actor cpu=%d repeat=300 [ nap=100 ]", machine_cpu(0));
 	page = serving_settle(serving);
