@@ -52,6 +52,7 @@ struct settings {
 	__u8 wants_throttling;
 	__u8 wants_sleeps; /* then each thread's times must add up */
 	__u8 wants_blame;
+	__u8 leaves_cpus_out; /* some of the possible ones are not counted */
 	/* Of the task events that need a total: how many, and where each is in a tally, from 1. */
 	__u8 total_count;
 	__u8 total_number[INPUT_FIRST_WAIT]; /* 0 if it is not wanted */
@@ -69,8 +70,9 @@ struct shared {
 	__u64 turn_ns;            /* how often the kernel rotates events */
 	__u64 clock_ns;           /* when the reader last had the hooks look */
 	__u64 queue_clock_lag_ns; /* of the run queues' clock, behind the hooks' */
-	__u32 lacks_slots;        /* some target's waits go unseen for that */
-	__u8 rest_of_line[CACHE_LINE - 60];
+	__u8 lacks_slots;         /* some target's waits go unseen for that */
+	__u8 slots_for;           /* for bpfstat_sleepers */
+	__u8 rest_of_line[CACHE_LINE - 58];
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;

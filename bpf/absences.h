@@ -34,6 +34,7 @@ static __always_inline void begin_absence(struct absence *absence, const struct 
 	absence->since_ns = now_ns;
 	absence->wait = wait;
 	absence->is_unsure = false;
+	absence->is_aside = task_is_set_aside(task, is_here);
 	absence->run_delay_ns = task_run_delay(task, is_here, now_ns);
 	absence->arrivals = TASK_READ(is_here, task, sched_info.pcount);
 	join_queue(absence, wait == WAIT_RUNQUEUE ? task_quota_queue(task, is_here) : 0);
@@ -150,6 +151,7 @@ __noinline int mend_absence(__u32 index, __u64 edge_ns, __u64 ran_ns, __u32 runs
 	}
 	absence->since_ns += time_between(absence->since_ns, edge_ns) + ran_ns;
 	absence->arrivals = BPF_CORE_READ(task, sched_info.pcount);
+	absence->is_aside = task_is_set_aside(task, false);
 	wait = task_wait(task, false, absence);
 	if (runs != 1 || !wait_is_sleep(wait) ||
 	    (wait_is_sleep(absence->wait) && absence->wait != wait))

@@ -22,29 +22,22 @@ static __always_inline bool wants_blame(void)
 	return WAITS && settings.wants_blame;
 }
 
+static __always_inline void push_tenure(struct tenure_ring *ring, const struct tenure *tenure)
+{
+	ring->tenures[ring->count & (TENURE_LIMIT - 1)] = *tenure;
+	ring->count++;
+}
+
 static __always_inline void log_tenure(__u32 account, __u64 end_ns, __u64 length_ns)
 {
 	struct tenure_log *log = array_at(&tenure_logs, bpf_get_smp_processor_id());
+	const struct tenure tenure = { end_ns, at_most(length_ns, ~0U), account };
 
 	if (!log)
 		return;
-	log->tenures[log->count & (TENURE_LIMIT - 1)] = (struct tenure){
-		.end_ns = end_ns,
-		.length_ns = at_most(length_ns, ~0U),
-		.account = account,
-	};
-	log->count++;
-}
-
-/* A thread is often pulled to an idle CPU after it has waited on a busy one. */
-static __always_inline void note_migration(__u32 index, const struct task_struct *task)
-{
-	struct absence *absence = array_at(&absences, index);
-
-	if (!absence)
-		return;
-	absence->migrated_from = task_cpu(task);
-	absence->migrated_ns = bpf_ktime_get_ns();
+	push_tenure(&log->all, &tenure);
+	if (next_mark(end_ns - length_ns) < end_ns)
+		push_tenure(&log->marked, &tenure);
 }
 
 #if WAITS

@@ -228,7 +228,7 @@ int BPF_PROG(bpfstat_rename, __u64 renamed)
 
 /* As in perf, a migration is noted here and counted on the CPU that next runs the task. */
 SEC("tp_btf/sched_migrate_task")
-int BPF_PROG(bpfstat_migrate, const struct task_struct *task)
+int BPF_PROG(bpfstat_migrate, const struct task_struct *task, __u32 to)
 {
 	struct slot *slot;
 	__u32 index;
@@ -241,8 +241,8 @@ int BPF_PROG(bpfstat_migrate, const struct task_struct *task)
 		slot->migrated = true;
 	else
 		tid_flags_set(task->pid, TID_MIGRATED, TID_MIGRATED);
-	if (wants_blame())
-		note_migration(index, task);
+	if (tracks_waits() && waits_follow_migrations(&settings))
+		note_migration(index, task, to);
 	return 0;
 }
 
@@ -317,15 +317,20 @@ int bpfstat_list(const struct bpf_iter__task *context)
 	return 0;
 }
 
+static __always_inline bool lacks_account(const struct task_struct *task)
+{
+	return !task->exit_state && is_target(task) && find_slot(task) == NO_ACCOUNT;
+}
+
 /* For a target that may not run for a long time. Returns its new slot, or NO_ACCOUNT. */
-static __always_inline __u32 announce_task(const struct task_struct *task)
+static __always_inline __u32 announce_task(const struct task_struct *task, bool has_room)
 {
 	const struct cpu_state *cpu = this_cpu();
 	__u32 index;
 
-	if (!cpu || task->exit_state || !is_target(task) || find_slot(task) != NO_ACCOUNT)
+	if (!cpu)
 		return NO_ACCOUNT;
-	index = open_account(cpu, task, 0, false);
+	index = has_room ? open_account(cpu, task, 0, false) : NO_ACCOUNT;
 	if (index == NO_ACCOUNT) {
 		if (tracks_waits()) {
 			tid_flags_set(task->pid, TID_TABLE_FULL, TID_TABLE_FULL);
@@ -347,8 +352,13 @@ SEC("iter/task")
 int bpfstat_sleepers(const struct bpf_iter__task *context)
 {
 	const struct task_struct *task = context->task;
-	__u32 index = task ? announce_task(task) : NO_ACCOUNT;
+	const enum slots_for what = tracks_waits() ? shared.slots_for : SLOTS_FOR_ALL;
+	__u32 index = 0;
 
+	if (!task || !lacks_account(task))
+		return 0;
+	if (what != SLOTS_FOR_NOBODY)
+		index = announce_task(task, what == SLOTS_FOR_ALL || task->__state == TASK_RUNNING);
 	/* Output makes the reader's read() return now and then, to empty the ring of names. */
 	if (index != NO_ACCOUNT)
 		bpf_seq_write(context->meta->seq, &index, sizeof(index));
@@ -359,8 +369,8 @@ int bpfstat_sleepers(const struct bpf_iter__task *context)
 SEC("tp_btf/sched_wakeup_new")
 int BPF_PROG(bpfstat_newborn, const struct task_struct *task)
 {
-	if (tracks_waits())
-		announce_task(task);
+	if (tracks_waits() && lacks_account(task))
+		announce_task(task, true);
 	return 0;
 }
 
@@ -371,7 +381,8 @@ int BPF_PROG(bpfstat_wakeup, const struct task_struct *task)
 	const __u64 queue = tracks_waits() ? task_quota_queue(task, true) : 0;
 	struct absence *absence;
 
-	if (!queue || task->on_cpu || (settings.scope == SCOPE_TASKS && !is_target_task(task)))
+	if (!queue || (settings.scope == SCOPE_TASKS && !is_target_task(task)) ||
+	    task_is_on_cpu(task))
 		return 0;
 	absence = array_at(&absences, find_slot(task));
 	if (absence && wait_is_sleep(absence->wait))

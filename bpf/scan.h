@@ -11,13 +11,28 @@
 /* Global, so that the verifier checks it once. */
 int scan_slot(__u32 index, const struct scan_arguments *scan);
 
-/* Both members are in one cache line, which is all that a sleeper costs of its task. */
+/* This is all that a sleeper costs of its task: one cache line, or two if sleeps are classed. */
 static __always_inline bool sleeps_on(const struct absence *absence)
 {
 	const struct task_struct *task = absent_task(absence);
+	__u32 state;
 
-	return absence->resting_ns == absence->since_ns && !arrivals_since(absence, task, false) &&
-	       !BPF_CORE_READ(task, sched_info.last_queued);
+	if (absence->resting_ns != absence->since_ns || arrivals_since(absence, task, false))
+		return false;
+	if (!wants_sleeps())
+		return !BPF_CORE_READ(task, sched_info.last_queued);
+	state = BPF_CORE_READ(task, __state);
+	return state != TASK_RUNNING && !!(state & TASK_SET_ASIDE) == absence->is_aside;
+}
+
+/* Whether it was frozen or thawed in its sleep. */
+static __always_inline bool sleep_has_changed(const struct absence *absence)
+{
+	const struct task_struct *task = absent_task(absence);
+	const __u32 state = BPF_CORE_READ(task, __state);
+
+	return wants_sleeps() && wait_is_sleep(absence->wait) && state != TASK_RUNNING &&
+	       !(state & TASK_WAKING) && !!(state & TASK_SET_ASIDE) != absence->is_aside;
 }
 
 /* What an earlier COMMAND has left behind is a bystander. */
@@ -43,7 +58,8 @@ static __always_inline void tell_wait(__u32 index, struct absence *absence,
 	if (!task_is_waiting(task)) {
 		if (arrivals != absence->arrivals || !absence->wait)
 			until_ns = task_arrival_ns(task);
-	} else if ((!absence->wait || (__s16)(arrivals - absence->arrivals) > 0) &&
+	} else if ((!absence->wait || (__s16)(arrivals - absence->arrivals) > 0 ||
+		    sleep_has_changed(absence)) &&
 		   absence->since_ns < scan->edge_ns) {
 		mend_absence(index, scan->start_ns, 0, 0);
 	}
@@ -70,7 +86,7 @@ __noinline int scan_slot(__u32 index, const struct scan_arguments *scan)
 		note_unseen_run(index, scan->epoch, false, scan->start_ns);
 	if (has_wait_to_tell(absence, scan->edge_ns))
 		tell_wait(index, absence, scan);
-	if (absence->resting_ns || absence->edge_ns == scan->edge_ns)
+	if (absence->resting_ns || absence->strayed_ns || absence->edge_ns == scan->edge_ns)
 		set_dirty(scan->epoch, index);
 	return 0;
 }

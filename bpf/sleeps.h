@@ -81,6 +81,12 @@ static __always_inline __u32 syscall_wait(const struct task_struct *task, bool i
 	return wait == WAIT_RESTARTED ? restarted_wait(absence->task) : wait;
 }
 
+/* The v1 freezer changes this in a sleeper, and changes it back, without waking it. */
+static __always_inline bool task_is_set_aside(const struct task_struct *task, bool is_here)
+{
+	return wants_sleeps() && TASK_READ(is_here, task, __state) & TASK_SET_ASIDE;
+}
+
 #define TASK_BIT(is_here, task, member) \
 	((is_here) ? BPF_CORE_READ_BITFIELD(task, member) : \
 		     BPF_CORE_READ_BITFIELD_PROBED(task, member))

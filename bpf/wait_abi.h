@@ -9,6 +9,7 @@
 struct wait_sums {
 	__u64 unsure_ns;           /* sleep that may be of another kind, or none */
 	__u64 unsure_throttled_ns; /* how far WAIT_THROTTLED may be off */
+	__u64 strayed_ns;          /* how far the time on a run queue may be off */
 	__u64 cpu;                 /* of the last slice */
 	__u64 ns[WAIT_COUNT - 1];  /* none of these is a part of another */
 };
@@ -22,6 +23,11 @@ static inline struct wait_sums *tally_waits(struct tally *tally,
 static inline __u64 *wait_sum(struct wait_sums *sums, enum wait wait)
 {
 	return &sums->ns[wait - 1];
+}
+
+static inline bool waits_follow_migrations(const volatile struct settings *settings)
+{
+	return settings->wants_blame || (settings->wants_waits && settings->leaves_cpus_out);
 }
 
 /* So much of a throttling that is unsure may have been none. */
@@ -76,13 +82,22 @@ struct absence {
 	__u8 wait;
 	__u8 is_unsure; /* of which, since it has run unseen */
 	__u8 is_away;   /* it is no target now */
+	__u8 is_aside;  /* task_is_set_aside(), when `wait` was noted */
 
 	/* A wait that goes on at an edge is handed over to the reader, as far as that edge. */
 	__u64 edge_ns;
 	struct wait_so_far handover;
 	__u64 born_ns; /* from when the account has all of the thread's time */
 	__u64 migrated_ns;
+	__u64 strayed_ns; /* queued before it came to or left the counted CPUs */
 } __attribute__((aligned(CACHE_LINE)));
+
+/* To which of the targets without an account bpfstat_sleepers gives one. */
+enum slots_for {
+	SLOTS_FOR_ALL,
+	SLOTS_FOR_RUNNABLE,
+	SLOTS_FOR_NOBODY, /* it tells of each, so that they can be counted */
+};
 
 #define SCAN_BATCH 64
 
@@ -115,29 +130,49 @@ struct tenure {
 #define TENURE_BITS 10
 #define TENURE_LIMIT (1U << TENURE_BITS)
 
-struct tenure_log {
+/* The latest slices. */
+struct tenure_ring {
 	__u64 count; /* ever */
 	struct tenure tenures[TENURE_LIMIT] __attribute__((aligned(CACHE_LINE)));
 };
 
-static inline const struct tenure *tenure_before(const struct tenure_log *log, __u64 count,
-						 __u32 age)
+/* About a millisecond, so a ring of those that hold a mark reaches back past the last snapshot. */
+#define MARK_SPACING_NS (1ULL << 20)
+
+struct tenure_log {
+	struct tenure_ring all;
+	struct tenure_ring marked;
+};
+
+static inline __u64 next_mark(__u64 ns)
 {
-	return &log->tenures[(count - 1 - age) & (TENURE_LIMIT - 1)];
+	return (ns + MARK_SPACING_NS - 1) & ~(MARK_SPACING_NS - 1);
 }
 
-/* Who had the CPU at that moment; NO_ACCOUNT if the log does not tell. */
+static inline const struct tenure *tenure_before(const struct tenure_ring *ring, __u64 count,
+						 __u32 age)
+{
+	return &ring->tenures[(count - 1 - age) & (TENURE_LIMIT - 1)];
+}
+
+/* Who had the CPU at that moment, or if it is long past, at the next mark; or NO_ACCOUNT. */
 static inline __u32 holder_at(const struct tenure_log *log, __u64 ns)
 {
-	const __u64 count = log->count;
+	const struct tenure_ring *ring = &log->all;
 	const struct tenure *tenure;
+	__u64 count = ring->count;
 	__u32 age = 0;
 
+	if (ns < tenure_before(ring, count, TENURE_LIMIT - 1)->end_ns) {
+		ring = &log->marked;
+		count = ring->count;
+		ns = next_mark(ns);
+	}
 	/* A binary search without a branch, each of which the verifier would follow. */
 	for (__u32 step = TENURE_LIMIT / 2; step; step /= 2)
 		age += step &
-		       (__u32)((__s64)(ns - tenure_before(log, count, age + step)->end_ns) >> 63);
-	tenure = tenure_before(log, count, age);
+		       (__u32)((__s64)(ns - tenure_before(ring, count, age + step)->end_ns) >> 63);
+	tenure = tenure_before(ring, count, age);
 	return tenure->end_ns - ns - 1 < tenure->length_ns ? tenure->account : NO_ACCOUNT;
 }
 

@@ -154,6 +154,26 @@ __noinline int note_stay(__u64 slice_ns, bool switched)
 }
 #endif
 
+/*
+ * A thread is often pulled to an idle CPU after it has waited on a busy one. Its whole wait is
+ * charged on the new CPU, which is wrong if only one of the two is counted.
+ */
+static __always_inline void note_migration(__u32 index, const struct task_struct *task, __u32 to)
+{
+	const __u32 from = task_cpu(task);
+	const struct cpu_state *old = array_at(&cpus, from), *new = array_at(&cpus, to);
+	struct absence *absence = array_at(&absences, index);
+
+	if (!absence || !old || !new)
+		return;
+	absence->migrated_from = from;
+	absence->migrated_ns = bpf_ktime_get_ns();
+	if (settings.leaves_cpus_out && old->counting != new->counting)
+		__sync_fetch_and_add(
+			&absence->strayed_ns,
+			time_between(absence->run_delay_ns, task->sched_info.run_delay));
+}
+
 static __always_inline void charge_waits(const struct cpu_state *cpu, struct tally *own,
 					 __u64 slice_ns, bool switched)
 {

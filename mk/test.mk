@@ -27,8 +27,8 @@ workloads: $(WORKLOADS)
 
 test-programs: $(UNIT_TESTS) $(SYSTEM_TESTS) $(HOST_TESTS) $(GUEST_TESTS) $(WORKLOADS)
 
-LONG_TESTS := $(filter $(addprefix $(BUILD)/tests/,system/shortest host/faults_at_start host/memory \
-	host/serve_full_page host/serve_peers host/serve_two_servers),$(SYSTEM_TESTS) $(HOST_TESTS))
+LONG_TESTS := $(filter $(addprefix $(BUILD)/tests/,system/shortest system/waits_for_cpus \
+	host/faults_at_start host/memory host/serve_full_page host/serve_peers host/serve_two_servers),$(SYSTEM_TESTS) $(HOST_TESTS))
 
 ## test            run the unit, system and host tests; TESTS='system/NAME ...' picks programs
 CHOSEN_TESTS := $(or $(TESTS:%=$(BUILD)/tests/%), \

@@ -12,6 +12,7 @@
 #define TASK_RUNNING 0x0
 #define TASK_UNINTERRUPTIBLE 0x2
 #define TASK_DEAD 0x80
+#define TASK_WAKING 0x200
 /* Stopped, traced, parked, dead, idle (TASK_NOLOAD), new or frozen. */
 #define TASK_SET_ASIDE (0x4 | 0x8 | 0x40 | TASK_DEAD | 0x400 | 0x800 | 0x8000)
 #define TS_COMPAT 0x2

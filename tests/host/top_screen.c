@@ -168,6 +168,30 @@ static void a_key_switches_to_states_which_list_sleepers_too(void)
 	await_screen_without("2 threads ran", "futex");
 }
 
+static void the_sums_have_the_sleep_from_before_that_key(void)
+{
+	struct process *actor = actor_start("thread [ name=stuck hold ] gather=1 " STEADY_WORK);
+	const char *screen;
+
+	run_in_terminal(TOP " -p %d", actor->pid);
+	await_screen("2 threads ran");
+	tmux("send-keys p S");
+	await_screen("1 process ran");
+	tmux("send-keys w");
+	screen = await_screen("1 process lived");
+	assert_string_equal(table_cell(screen, "parent", "futex%"), "25");
+}
+
+static void with_events_of_its_own_the_key_asks_for_states(void)
+{
+	run_in_terminal(TOP " -e task-clock -p %d", actor_start(STEADY_WORK)->pid);
+	await_screen("2 threads ran");
+	tmux("send-keys w");
+	await_screen("with -e, add --states");
+	tmux("send-keys w");
+	await_screen("2 threads ran");
+}
+
 static void a_cgroup_opens_into_processes_and_those_into_threads(void)
 {
 	struct cgroup slice = scratch_cgroup_below(scratch_cgroup(), "system.slice");
@@ -357,6 +381,8 @@ int main(void)
 		TEST(a_thread_that_lived_and_died_within_the_interval_is_shown_once),
 		TEST(rows_can_be_sorted_and_filtered),
 		TEST(a_key_switches_to_states_which_list_sleepers_too),
+		TEST(the_sums_have_the_sleep_from_before_that_key),
+		TEST(with_events_of_its_own_the_key_asks_for_states),
 		TEST(a_cgroup_opens_into_processes_and_those_into_threads),
 		TEST(pause_holds_the_screen_while_counting_goes_on),
 		TEST(help_lists_the_keys_and_its_own_cost),

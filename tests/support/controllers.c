@@ -10,6 +10,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "support/guest.h"
 #include "support/machine.h"
 #include "support/table.h"
 
@@ -67,6 +68,15 @@ uint64_t controlled_throttled_ns(struct controlled group)
 
 	assert_contains(text, key);
 	return strtoull(strstr(text, key) + strlen(key), NULL, 10) * (group.is_v2 ? 1000 : 1);
+}
+
+struct cgroup controlled_v1_freezer(void)
+{
+	if (machine_is_guest())
+		guest_mount("cgroup", scratch_path("freezer"), "freezer");
+	if (!cgroup_v1_mount_point("freezer"))
+		test_skip("the freezer of cgroup v1 is not mounted");
+	return scratch_cgroup_in(cgroup_v1_mount_point("freezer"));
 }
 
 static void close_descriptor(void *fd)

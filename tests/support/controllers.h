@@ -18,6 +18,9 @@ void controlled_set_quota(struct controlled group, int quota_ms, int period_ms);
 /* From cpu.stat. */
 uint64_t controlled_throttled_ns(struct controlled group);
 
+/* A new cgroup of that controller. What is frozen there cannot be killed. */
+struct cgroup controlled_v1_freezer(void);
+
 /* A block device on which a read of that cgroup takes minutes. */
 struct slow_disk {
 	const char *device;

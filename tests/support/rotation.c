@@ -62,7 +62,7 @@ static void take_turn(struct rotation *rotation, struct reading *readings,
 void rotation_run(struct rotation *rotation, struct scene *scene, uint64_t serial,
 		  unsigned int turns)
 {
-	struct samples *samples = samples_new(SCENE_READINGS, 1 + rotation->has_reference);
+	struct samples *samples = samples_new(SCENE_EVENTS, 1 + rotation->has_reference);
 	struct slice slice = { .serial = serial,
 			       .ns = turns * turn_ns(rotation),
 			       .samples = samples };

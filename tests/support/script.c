@@ -7,11 +7,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "model/readings/samples.h"
 #include "support/process.h"
 #include "support/scratch.h"
 
@@ -60,12 +62,27 @@ static bool attend(UNUSED struct source *source)
 	return player.played + 1 < player.script->count;
 }
 
-static const struct snapshot *snapshot(UNUSED struct source *source, bool last,
-				       UNUSED struct error *error)
+/* A command may count more events than the scene knows of. */
+static void widen_samples(struct usage *usage, size_t event_count)
 {
+	struct samples *own = usage->samples;
+
+	if (!own || own->event_count >= event_count)
+		return;
+	usage->samples = samples_new(event_count, own->basis_count);
+	usage->samples->block = own->block;
+	memcpy(usage->samples->fits, own->fits, samples_fit_count(own) * sizeof(*own->fits));
+	free(own);
+}
+
+static const struct snapshot *snapshot(struct source *source, bool last, UNUSED struct error *error)
+{
+	const struct scene *scene = player.script->scenes[player.played++];
 	const uint64_t before_ns = player.snapshot.time_ns;
 
-	player.snapshot = player.script->scenes[player.played++]->snapshot;
+	for (size_t i = 0; i < scene->snapshot.thread_count; i++)
+		widen_samples(&scene->threads[i].usage, source->run.events.count);
+	player.snapshot = scene->snapshot;
 	player.snapshot.time_ns = before_ns + player.snapshot.period_ns;
 	player.snapshot.realtime_ns = START_NS + player.snapshot.time_ns;
 	player.snapshot.is_last = last;

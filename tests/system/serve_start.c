@@ -2,6 +2,7 @@
 /* How the exporter starts and ends: mistakes, privileges, and --textfile. */
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -38,6 +39,21 @@ static void wrong_usage_names_the_option(void)
 	check_refusal(test_format("--textfile %s", scratch_folder()), 2, "not a regular file");
 	require_root();
 	check_refusal("--listen 0 --max-series 10", 2, "--max-series 10 is too few");
+}
+
+static void a_page_without_room_for_the_default_waits_does_without_them(void)
+{
+	const char *hint, *take = "health take ";
+	const struct serving *serving;
+
+	require_root();
+	hint = strstr(process_run("bpfstat serve --listen 0 --max-series 10")->err.text, take);
+	assert_non_null(hint);
+	serving =
+		serving_start(SERVE_TICK "--max-series %ld", strtol(hint + strlen(take), NULL, 10));
+	assert_contains(serving->process->err.text, "no room for the waits");
+	assert_contains(serving_scrape(serving)->text, "bpfstat_host_cpu_seconds_total");
+	assert_lacks(serving_scrape(serving)->text, "runqueue");
 }
 
 static void port_in_use_is_a_clear_error(void)
@@ -185,6 +201,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(wrong_usage_names_the_option),
+		TEST(a_page_without_room_for_the_default_waits_does_without_them),
 		TEST(port_in_use_is_a_clear_error),
 		TEST(unreadable_secrets_and_unwritable_files_are_clear_errors),
 		TEST(library_that_does_not_load_is_a_clear_error),

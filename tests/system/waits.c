@@ -303,6 +303,27 @@ static void so_is_a_frozen_cgroup(void)
 			    cgroup.folder);
 }
 
+static void freeze_in_v1(const void *folder, bool freezes)
+{
+	scratch_write(test_format("%s/freezer.state", (const char *)folder),
+		      freezes ? "FROZEN" : "THAWED");
+}
+
+static void thaw_in_v1(void *folder)
+{
+	freeze_in_v1(folder, false);
+}
+
+/* That one does not wake a sleeper, so there is no switch to see. */
+static void also_under_the_freezer_of_v1(void)
+{
+	const struct cgroup cgroup = controlled_v1_freezer();
+	struct process *actor = actor_start("cgroup=%s " INTERRUPTIBLE, cgroup.folder);
+
+	test_defer(thaw_in_v1, test_own(strdup(cgroup.folder)));
+	check_setting_aside(actor, freeze_in_v1, cgroup.folder);
+}
+
 static void any_wait_gives_a_row_to_a_thread_that_never_ran(void)
 {
 	struct process *actor = actor_start("thread [ name=sleeper tid hold ] wait");
@@ -327,6 +348,7 @@ int main(void)
 		TEST(tasks_of_32_bits_have_their_own_numbers),
 		TEST(a_stop_is_another_wait_and_the_sleep_goes_on_after_it),
 		TEST(so_is_a_frozen_cgroup),
+		TEST(also_under_the_freezer_of_v1),
 		TEST(any_wait_gives_a_row_to_a_thread_that_never_ran),
 	};
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* A thread's time on a CPU and its waits equal the time that was counted, whatever it does. */
+#include <sched.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "support/procfs.h"
 #include "support/remote.h"
 #include "support/sabotage.h"
@@ -185,6 +187,7 @@ static void on_some_cpus_only_for_threads_that_stay_there(void)
 	const struct report *report;
 	struct process *actor;
 	pid_t inside, outside, both;
+	const json_t *row;
 
 	require_cpus(2);
 	actor = actor_start("cpu=%d say=ready thread [ tid repeat [ sleep=3 ] ] wait "
@@ -201,9 +204,72 @@ static void on_some_cpus_only_for_threads_that_stay_there(void)
 	assert_int_equal(states_sum(report_row(report, .tid = inside)),
 			 report_counted_ns(report, 1));
 	assert_int_equal(states_sum(report_rows(report, .tid = outside)), 0);
-	assert_string_equal(
-		member_string(row_reading(report_row(report, .tid = both), "timer-wait"), "reason"),
-		"other-cpu");
+	row = report_row(report, .tid = both);
+	assert_string_equal(member_string(row_reading(row, "timer-wait"), "reason"),
+			    rows_missed_switch(row) ? "missed-switch" : "other-cpu");
+}
+
+static void move_to_cpu(pid_t tid, int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	assert_ok(sched_setaffinity(tid, sizeof(set), &set));
+}
+
+#define STARVED_US 300000
+
+/* It starves on the first CPU and is then moved to the second. Only one of them is counted. */
+static void check_a_wait_that_is_carried_over(bool counts_the_first)
+{
+	struct process *victim, *hog;
+	struct counting *counting;
+	const json_t *row;
+	int64_t margin_ns;
+	uint64_t moved_ns;
+
+	require_cpus(2);
+	hog = actor_start("cpu=%d nice=-15 say=ready repeat [ spin=100 ]", machine_cpu(0));
+	victim = actor_start("cpu=%d say=ready idle repeat [ spin=100 ]", machine_cpu(0));
+	counting = counting_start("-e task-clock,runqueue-wait -C %d -t %d",
+				  machine_cpu(!counts_the_first), victim->pid);
+	usleep(STARVED_US);
+	moved_ns = clock_ns(CLOCK_MONOTONIC);
+	move_to_cpu(victim->pid, machine_cpu(1));
+	process_release(hog);
+	row = report_row(counting_stop(counting), .tid = victim->pid);
+	margin_ns =
+		json_integer_value(json_object_get(row_reading(row, "runqueue-wait"), "margin"));
+	if (counts_the_first)
+		assert_true(rows_count(row, "task-clock") + rows_count(row, "runqueue-wait") +
+				    margin_ns >=
+			    0.99 * STARVED_US * NS_PER_US);
+	else
+		assert_true(rows_count(row, "runqueue-wait") <=
+			    clock_ns(CLOCK_MONOTONIC) - moved_ns + margin_ns);
+}
+
+static void a_wait_that_is_carried_off_the_counted_cpus_is_within_the_margin(void)
+{
+	check_a_wait_that_is_carried_over(true);
+}
+
+static void so_is_one_that_is_carried_onto_them(void)
+{
+	check_a_wait_that_is_carried_over(false);
+}
+
+static void sleepers_do_not_take_the_slot_of_a_thread_that_runs(void)
+{
+	struct process *actor =
+		actor_start("thread=20 [ hold ] gather=20 "
+			    "thread [ tid repeat [ spin=1 sleep=5 ] ] say=ready wait");
+	const pid_t worker = actor_read_id(actor);
+	const struct report *report =
+		bpfstat_report("--states --max-threads 8 --duration 0.3 -p %d", actor->pid);
+
+	assert_true(rows_count(report_row(report, .tid = worker), "task-clock"));
 }
 
 static void sleepers_without_a_slot_leave_the_total_in_doubt_until_they_have_one(void)
@@ -257,6 +323,27 @@ static void in_each_run_of_a_command(void)
 	/* What an earlier run has left behind is no target. */
 	assert_true(states_sum(orphans) < report_counted_ns(report, 1));
 	assert_true(rows_count(orphans, "other-wait"));
+	assert_int_equal(member_integer(report_total(report), "threads_lived"), 3 * 2);
+}
+
+/* The sleeps of a busy thread are 0, of which any margin would be too large a part. */
+static void the_margin_of_a_state_is_held_against_all_of_the_time(void)
+{
+	const int cpu = machine_cpu(0);
+	struct process *actor =
+		actor_start("cpu=%d say=ready repeat [ wait sleep=30 say=done ]", cpu);
+	struct counting *counting =
+		counting_start("--states -e task-clock --max-margin 100 -p %d", actor->pid);
+	struct cpu_state *state = sabotage_entry(counting->process, "cpus", (uint32_t)cpu);
+	const struct report *report;
+
+	sabotage_stay_on(cpu);
+	sabotage_stall_hook(state);
+	actor_step(actor);
+	procfs_sleeping_thread(actor->pid);
+	sabotage_resume_hook(state);
+	report = counting_stop(counting);
+	assert_true(member_integer(row_reading(report_total(report), "futex-wait"), "margin"));
 }
 
 int main(void)
@@ -269,9 +356,13 @@ int main(void)
 		TEST(over_the_cgroups_that_a_thread_is_moved_through),
 		TEST(a_thread_that_has_left_the_target_waits_there_no_more),
 		TEST(on_some_cpus_only_for_threads_that_stay_there),
+		TEST(a_wait_that_is_carried_off_the_counted_cpus_is_within_the_margin),
+		TEST(so_is_one_that_is_carried_onto_them),
+		TEST(sleepers_do_not_take_the_slot_of_a_thread_that_runs),
 		TEST(sleepers_without_a_slot_leave_the_total_in_doubt_until_they_have_one),
 		TEST(through_missed_switches_which_mark_the_row),
 		TEST(in_each_run_of_a_command),
+		TEST(the_margin_of_a_state_is_held_against_all_of_the_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -144,6 +144,18 @@ static void a_wait_that_never_ends_is_blamed_too_by_the_names_of_the_view(void)
 		0.7, 1);
 }
 
+/* The two switch so often that the last thousand slices are only a few milliseconds. */
+static void neighbours_that_switch_all_the_time_are_blamed_too(void)
+{
+	const struct process *victim = start_hog("victim", "idle");
+	const struct report *report;
+
+	for (int i = 0; i < 2; i++)
+		actor_start("cpu=%d nice=-15 name=hog say=ready repeat [ yield ]", machine_cpu(0));
+	report = bpfstat_report("-C %d --blame --duration 0.7", machine_cpu(0));
+	assert_between(blame_share(report_row(report, .tid = victim->pid), "hog"), 0.7, 1);
+}
+
 static const char *table_of(const char *options)
 {
 	return table_words(process_output("bpfstat --states --duration 0.7 %s", options));
@@ -158,6 +170,13 @@ static void the_table_names_the_victim_and_its_neighbour(void)
 	assert_contains(
 		table, test_format("a neighbour: hog (%d) had the CPU for an estimated", hog->pid));
 	assert_contains(table_of(test_format("-p %d", victim->pid)), "-a --blame names them");
+}
+
+static void even_one_that_calls_itself_idle(void)
+{
+	start_hog("victim", "nice=10");
+	start_hog("[idle]", "");
+	assert_contains(table_of("-a --by comm --comm victim"), "a neighbour: [idle] had the CPU");
 }
 
 static void or_its_quota(void)
@@ -264,7 +283,9 @@ int main(void)
 		TEST(the_hog_is_blamed_and_not_a_sleeper_or_a_busier_process_elsewhere),
 		TEST(two_hogs_share_the_blame_by_their_weights),
 		TEST(a_wait_that_never_ends_is_blamed_too_by_the_names_of_the_view),
+		TEST(neighbours_that_switch_all_the_time_are_blamed_too),
 		TEST(the_table_names_the_victim_and_its_neighbour),
+		TEST(even_one_that_calls_itself_idle),
 		TEST(or_its_quota),
 		TEST(blame_is_refused_where_it_cannot_be_had),
 #if HAVE_SERVE

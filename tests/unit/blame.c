@@ -33,7 +33,7 @@ static void holders_add_up_by_name_and_the_rest_is_unknown(void)
 	hold(&blame, "web", 0, 30);
 	hold(&blame, "db", 0, 40);
 	hold(&blame, "web", 0, 20);
-	hold(&blame, HOLDER_UNKNOWN, 0, 5);
+	hold(&blame, HOLDER_UNKNOWN, HOLDER_UNKNOWN_ID, 5);
 	assert_string_equal(spell(blame, 135), "web=50 [unknown]=45 db=40");
 	assert_string_equal(spell(NULL, 7), "[unknown]=7");
 	assert_string_equal(spell(NULL, 0), "");

@@ -16,6 +16,7 @@
  *	pause		sleeps until a signal; `poll=S` polls the input for so long
  *	vfork		sleeps uninterruptibly, until the process ends
  *	nice=N		adds to its niceness; `idle` takes the policy SCHED_IDLE
+ *	yield		offers its CPU to another thread
  *	name=TEXT	names the thread
  *	title=TEXT	writes over the command line, as far as that reaches
  *	uid=N		becomes that user

@@ -124,20 +124,40 @@ static int flush(struct collector *collector, uint64_t epoch, bool counting, str
 			      before.epoch, error);
 }
 
+static uint32_t free_slots(const struct maps *maps)
+{
+	return maps->settings.slot_count - maps_slots_used(maps);
+}
+
+static int announce(struct collector *collector, enum slots_for what, struct error *error)
+{
+	collector->maps.shared->slots_for = (uint8_t)what;
+	return programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error);
+}
+
+/* Sleepers never give a slot back. If not all of them fit, it is kept for threads that run. */
 static int announce_sleepers(struct collector *collector, struct error *error)
 {
+	const int wanted =
+		collector->drain.waits ? announce(collector, SLOTS_FOR_NOBODY, error) : 0;
+	const enum slots_for what = (uint32_t)wanted <= free_slots(&collector->maps) ?
+					    SLOTS_FOR_ALL :
+					    SLOTS_FOR_RUNNABLE;
+
+	if (wanted < 0)
+		return -1;
 	collector->maps.shared->lacks_slots = false;
-	return programs_announce_sleepers(&collector->programs, consume_ringbuf, collector, error);
+	return announce(collector, what, error) < 0 ? -1 : 0;
 }
 
 /* A thread that found the table full may sleep for ever, and nothing else would give it a slot. */
 static int make_up_for_slots(struct collector *collector, struct error *error)
 {
 	const struct maps *maps = &collector->maps;
-	const uint32_t free_slots = maps->settings.slot_count - maps_slots_used(maps);
 
 	collector->lacked_slots = maps->shared->lacks_slots;
-	if (!collector->lacked_slots || free_slots <= maps->settings.slot_count / ROOM_FOR_SLEEPERS)
+	if (!collector->lacked_slots ||
+	    free_slots(maps) <= maps->settings.slot_count / ROOM_FOR_SLEEPERS)
 		return 0;
 	return announce_sleepers(collector, error);
 }

@@ -355,8 +355,7 @@ static int add_waits(struct builder *builder, struct error *error)
 	const enum implied_waits implied = builder->request->implied;
 	const enum event_input end = implied == IMPLIES_CPU_WAITS ? INPUT_DISK_WAIT : INPUT_COUNT;
 
-	if (!implied ||
-	    (implied == IMPLIES_STATES_IF_ROOM && builder->list->count + WAIT_COUNT > EVENT_LIMIT))
+	if (!implied)
 		return 0;
 	if (implied == IMPLIES_STATES && add_text(builder, "task-clock", ORIGIN_IMPLIED, error))
 		return -1;

@@ -223,6 +223,11 @@ static void step_idle(const struct step *step)
 	must(!sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }), step->text);
 }
 
+static void step_yield(const struct step *step)
+{
+	must(!sched_yield(), step->text);
+}
+
 static void step_perf_off(const struct step *step)
 {
 	must(!prctl(PR_TASK_PERF_EVENTS_DISABLE), step->text);
@@ -278,20 +283,35 @@ static void step_wait(const struct step *step)
 }
 
 const struct step_kind work_steps[] = {
-	{ "calls", step_calls },       { "faults", step_faults },
-	{ "spin", step_spin },         { "kernel", step_kernel },
-	{ "sleep", step_sleep },       { "nap", step_nap },
-	{ "cpu", step_cpu },           { "name", step_name },
-	{ "cgroup", step_cgroup },     { "say", step_say },
-	{ "perf-off", step_perf_off }, { "tid", step_tid },
-	{ "cat", step_cat },           { "rusage", step_rusage },
-	{ "wait", step_wait },         { "keep", step_keep },
-	{ "write", step_write },       { "read", step_read },
-	{ "title", step_title },       { "uid", step_uid },
-	{ "fifo", step_fifo },         { "direct", step_direct },
-	{ "pause", step_pause },       { "poll", step_poll },
-	{ "vfork", step_vfork },       { "nice", step_nice },
-	{ "idle", step_idle },         { 0 },
+	{ "calls", step_calls },
+	{ "faults", step_faults },
+	{ "spin", step_spin },
+	{ "kernel", step_kernel },
+	{ "sleep", step_sleep },
+	{ "nap", step_nap },
+	{ "cpu", step_cpu },
+	{ "name", step_name },
+	{ "cgroup", step_cgroup },
+	{ "say", step_say },
+	{ "perf-off", step_perf_off },
+	{ "tid", step_tid },
+	{ "cat", step_cat },
+	{ "rusage", step_rusage },
+	{ "wait", step_wait },
+	{ "keep", step_keep },
+	{ "write", step_write },
+	{ "read", step_read },
+	{ "title", step_title },
+	{ "uid", step_uid },
+	{ "fifo", step_fifo },
+	{ "direct", step_direct },
+	{ "pause", step_pause },
+	{ "poll", step_poll },
+	{ "vfork", step_vfork },
+	{ "nice", step_nice },
+	{ "idle", step_idle },
+	{ "yield", step_yield },
+	{ 0 },
 };
 
 void move_script(int argc, char **argv)

@@ -70,7 +70,7 @@ static void choose_programs(const struct collector_bpf *skeleton, const struct s
 			    const struct programs_options *options)
 {
 	bpf_program__set_autoload(skeleton->progs.bpfstat_migrate,
-				  settings->wants_migrations || settings->wants_blame);
+				  settings->wants_migrations || waits_follow_migrations(settings));
 	bpf_program__set_autoload(skeleton->progs.bpfstat_scan, settings->wants_waits);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_newborn, settings->wants_waits);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_wakeup, settings->wants_throttling);

@@ -253,12 +253,14 @@ int programs_announce_sleepers(const struct programs *programs, void (*pause)(vo
 	const int fd = open_iterator(programs->skeleton->progs.bpfstat_sleepers);
 	uint32_t announced[SLEEPER_BATCH];
 	ssize_t got = fd < 0 ? -1 : 1;
+	size_t size = 0;
 
 	while (got > 0) {
 		pause(context);
 		got = read_iterator(fd, announced, sizeof(announced));
+		size += (size_t)got;
 	}
-	return close_iterator(fd, got, error);
+	return close_iterator(fd, got, error) ? -1 : (int)(size / sizeof(*announced));
 }
 
 /* A turn that ends unseen, or a command line that is not taken, loses no count. */

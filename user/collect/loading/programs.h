@@ -69,7 +69,7 @@ const struct bpf_map *programs_process_ring(const struct programs *programs);
 /* Every task of the caller's PID namespace, in order of tid, for the caller to free. */
 int programs_list_tasks(const struct programs *programs, struct task_record **records,
 			size_t *count, struct error *error);
-/* Gives every target an account. Calls `pause` between batches. */
+/* Gives targets an account, and returns how many, or -1. Calls `pause` between batches. */
 int programs_announce_sleepers(const struct programs *programs, void (*pause)(void *context),
 			       void *context, struct error *error);
 

@@ -173,4 +173,8 @@ void parts_read(const struct cpus *cpus, struct tally *tally, enum wait wait,
 		reading->margin = sums->unsure_ns;
 		reading->reasons = cpus->leaves_some_out ? REASON_OTHER_CPU : REASON_MISSED_SWITCH;
 	}
+	if (sums->strayed_ns && !wait_is_sleep(wait)) {
+		reading->margin += sums->strayed_ns;
+		reading->reasons |= REASON_OTHER_CPU;
+	}
 }

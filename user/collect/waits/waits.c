@@ -63,6 +63,9 @@ static void take_handover(struct waits *waits, const struct bank *bank, uint32_t
 	if (!cpu_list_has(&waits->cpus->counted, wait.cpu))
 		return;
 	waiter->is_waiting = true;
+	/* Each of several runs learns anew who lives. */
+	if (waits->start_ns == waits->resumed_ns)
+		bank_tally(bank, slot)->reasons |= TALLY_ANNOUNCED;
 	if (must_add_up(waits) && wait.wait == WAIT_RUNQUEUE)
 		wait.queued_ns = length_ns;
 	asleep_ns = must_add_up(waits) ? length_ns - wait.queued_ns : 0;
@@ -79,6 +82,18 @@ static void take_handover(struct waits *waits, const struct bank *bank, uint32_t
 	if (maps_of(waits)->settings.wants_blame)
 		holders_blame(&waits->holders, maps_of(waits), slot, wait.cpu, waits->edge_ns,
 			      wait.queued_ns - wait.throttled_ns);
+}
+
+static void take_strays(const struct waits *waits, const struct bank *bank, uint32_t slot,
+			struct absence *absence)
+{
+	const uint64_t queued_ns = __atomic_exchange_n(&absence->strayed_ns, 0, __ATOMIC_SEQ_CST);
+	const uint64_t until_ns = MIN(absence->migrated_ns, waits->edge_ns);
+	const uint64_t ns = MIN(queued_ns, subtract_saturating(until_ns, waits->start_ns));
+
+	bank_waits(bank, slot)->strayed_ns += ns;
+	bank_waits(bank, bank_total(bank, absence->migrated_from))->strayed_ns += ns;
+	bank_tally(bank, slot)->reasons |= TALLY_ANNOUNCED;
 }
 
 /* A thread is born a moment before it gets its account, and an edge can lie between. */
@@ -104,6 +119,8 @@ static void collect(struct waits *waits, const struct bank *bank, uint32_t slot)
 	waiter->lived_ns += subtract_saturating(waits->edge_ns, from_ns);
 	if (__atomic_load_n(&absence->edge_ns, __ATOMIC_ACQUIRE) == waits->edge_ns)
 		take_handover(waits, bank, slot, absence->handover);
+	if (absence->strayed_ns)
+		take_strays(waits, bank, slot, absence);
 }
 
 static void charge_the_resting(const struct waits *waits, const struct bank *bank)

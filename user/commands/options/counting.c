@@ -395,6 +395,18 @@ int counting_open(struct counting_options *options, source_opener *open_source, 
 	return options->source ? 0 : -1;
 }
 
+int counting_reopen_with_fewer_defaults(struct counting_options *options,
+					source_opener *open_source, struct error *error)
+{
+	options->source->ops->close(options->source);
+	options->source = NULL;
+	event_list_free(&options->events);
+	options->request.more_defaults = NULL;
+	if (!event_list_parse(&options->events, &options->request, error))
+		options->source = open_source(&options->collector, &options->events, error);
+	return options->source ? 0 : -1;
+}
+
 int counting_run(const struct counting_options *options, const struct session_client *client,
 		 struct session_result *result, struct error *error)
 {

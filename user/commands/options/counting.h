@@ -77,6 +77,9 @@ void counting_options_free(struct counting_options *options);
 /* Opens the session, and then the source. Close them whatever the result. */
 int counting_open(struct counting_options *options, source_opener *open_source,
 		  struct error *error);
+/* Without the request's `more_defaults`. */
+int counting_reopen_with_fewer_defaults(struct counting_options *options,
+					source_opener *open_source, struct error *error);
 /* As session_run(). */
 int counting_run(const struct counting_options *options, const struct session_client *client,
 		 struct session_result *result, struct error *error);

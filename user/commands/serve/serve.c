@@ -112,6 +112,28 @@ static int open_outputs(struct serve_command *serve, struct error *error)
 	return serve->server ? 0 : -1;
 }
 
+/* A page that is too small for the default waits does without them. */
+static int open_exporter(struct serve_command *serve, source_opener *open_source,
+			 struct error *error)
+{
+	struct serve_settings *settings = &serve->settings;
+	struct counting_options *counting = &settings->counting;
+
+	serve->exporter = exporter_new(&settings->series, &counting->source->run.events,
+				       settings->max_series, error);
+	if (serve->exporter)
+		return 0;
+	if (counting_reopen_with_fewer_defaults(counting, open_source, error))
+		return -1;
+	serve->exporter = exporter_new(&settings->series, &counting->source->run.events,
+				       settings->max_series, error);
+	if (!serve->exporter)
+		return -1;
+	log_warning("--max-series %zu has no room for the waits for a CPU; raise it to have them",
+		    settings->max_series);
+	return 0;
+}
+
 static int open_counting(struct serve_command *serve, source_opener *open_source,
 			 struct error *error)
 {
@@ -119,13 +141,11 @@ static int open_counting(struct serve_command *serve, source_opener *open_source
 	const struct run_info *run;
 	const struct event_set *events;
 
-	if (counting_open(&settings->counting, open_source, error))
+	if (counting_open(&settings->counting, open_source, error) ||
+	    open_exporter(serve, open_source, error))
 		return -1;
 	run = &settings->counting.source->run;
 	events = &run->events;
-	serve->exporter = exporter_new(&settings->series, events, settings->max_series, error);
-	if (!serve->exporter)
-		return -1;
 	if (run->event_note)
 		log_notice("%s", run->event_note);
 	for (size_t i = 0; i < events->count; i++)

@@ -206,7 +206,8 @@ static bool check_margin(const struct reporter *reporter)
 	if (percent <= limit)
 		return true;
 	if (isinf(percent))
-		log_warning("'%s' has no margin to hold against --max-margin %g", key, limit);
+		log_warning("'%s' has no margin in percent to hold against --max-margin %g", key,
+			    limit);
 	else
 		log_warning("'%s' has a margin of %.2f%%, more than --max-margin %g", key,
 			    ceil(percent * PERCENT) / PERCENT, limit);

@@ -10,6 +10,29 @@
 #include "commands/top/selection.h"
 #include "model/readings/states.h"
 
+/* Between two intervals. What they have slept so far goes only into the sums. */
+static void list_sleepers(struct browser *browser)
+{
+	struct report *arrears[TOP_VIEW_LIMIT];
+
+	browser->lists_sleepers = true;
+	accumulator_list_sleepers(browser->accumulator);
+	if (!browser->reports[0])
+		return;
+	accumulator_reports(browser->accumulator, arrears);
+	for (size_t i = 0; i < browser->views.count; i++) {
+		cumulation_amend(&browser->cumulations[i], arrears[i]);
+		report_free(arrears[i]);
+	}
+}
+
+static void list_sleepers_if_due(struct browser *browser)
+{
+	if (browser->shows_states && states_are_complete(&browser->events) &&
+	    !browser->lists_sleepers && !browser->is_within_interval)
+		list_sleepers(browser);
+}
+
 void browser_init(struct browser *browser, const struct event_set *events,
 		  const struct top_views *views, size_t sort_event)
 {
@@ -22,6 +45,9 @@ void browser_init(struct browser *browser, const struct event_set *events,
 	};
 	for (size_t i = 1; i < views->count; i++)
 		accumulator_add_view(browser->accumulator, &views->items[i]);
+	for (size_t i = 0; i < events->count; i++)
+		if (wait_is_sleep(events->infos[i].wait) && !events->infos[i].is_implied)
+			list_sleepers(browser);
 }
 
 static void close_listing(struct browser *browser)
@@ -52,6 +78,9 @@ const struct report *browser_report(const struct browser *browser)
 {
 	const enum top_view view = browser_listing(browser)->view;
 
+	if (browser->shows_states &&
+	    !(browser->reports_have_sleepers && states_are_complete(&browser->events)))
+		return NULL;
 	return browser->shows_sums ? browser->sums[view] : browser->reports[view];
 }
 
@@ -76,12 +105,13 @@ static void select_rows(struct browser *browser)
 	struct report *report = browser->shows_sums ? sums_of(browser, listing->view) :
 						      browser->reports[listing->view];
 
-	if (!report)
+	browser->row_count = 0;
+	if (!browser_report(browser))
 		return;
+	report->view.with_waiters = browser->shows_states;
 	report_sort(report, browser->sort_event);
 	browser->rows = xreserve(browser->rows, &browser->row_capacity, report->row_count + 1,
 				 sizeof(struct row *));
-	browser->row_count = 0;
 	for (size_t i = 0; i < report->row_count; i++) {
 		const struct row *row = report->rows[i];
 
@@ -123,12 +153,16 @@ void browser_add(struct browser *browser, const struct snapshot *snapshot, bool 
 	struct report *reports[TOP_VIEW_LIMIT];
 
 	accumulator_add(browser->accumulator, snapshot, ends_interval);
+	browser->is_within_interval = !ends_interval;
 	if (!ends_interval)
 		return;
 	accumulator_reports(browser->accumulator, reports);
 	hold_sums(browser);
+	if (!browser->paused || !browser->reports[0])
+		browser->reports_have_sleepers = browser->lists_sleepers;
 	for (size_t i = 0; i < browser->views.count; i++)
 		take_report(browser, i, reports[i]);
+	list_sleepers_if_due(browser);
 	select_rows(browser);
 }
 
@@ -149,9 +183,8 @@ void browser_toggle_sums(struct browser *browser)
 
 void browser_toggle_states(struct browser *browser, bool keeps_order)
 {
-	if (!states_are_complete(&browser->events))
-		return;
 	browser->shows_states = !browser->shows_states;
+	list_sleepers_if_due(browser);
 	if (!keeps_order)
 		browser->sort_event = browser->shows_states ? SORT_BY_DEMAND : 0;
 	select_rows(browser);
@@ -176,6 +209,8 @@ void browser_step_sort(struct browser *browser, int step)
 	const long count = (long)browser->events.count;
 	long event = (long)browser->sort_event;
 
+	if (browser->shows_states && !states_any(&browser->events))
+		return;
 	if (event == SORT_BY_DEMAND)
 		event = step > 0 ? count - 1 : 0;
 	do

@@ -36,6 +36,10 @@ struct browser {
 	bool paused;       /* intervals go only into the cumulations */
 	bool shows_sums;
 	bool shows_states; /* and rows that only slept */
+	/* Sleepers cost nothing until they are first asked for. */
+	bool lists_sleepers;
+	bool reports_have_sleepers;
+	bool is_within_interval;
 
 	/* What the present listing comes to. */
 	const struct row **rows;
@@ -51,14 +55,14 @@ void browser_free(struct browser *browser);
 void browser_add(struct browser *browser, const struct snapshot *snapshot, bool ends_interval);
 
 const struct listing *browser_listing(const struct browser *browser);
-/* NULL before the first interval ends. */
+/* NULL before the first interval ends, or the first that has the states if those are shown. */
 const struct report *browser_report(const struct browser *browser);
 
 /* Closes any open row, and keeps the filter of the outermost listing. */
 void browser_set_view(struct browser *browser, enum top_view view);
 /* Between the last interval and the sums since the start. */
 void browser_toggle_sums(struct browser *browser);
-/* Between the events and the states, if those are counted. Each has its own first order. */
+/* Between the events and the states. Each has its own first order. */
 void browser_toggle_states(struct browser *browser, bool keeps_order);
 /* Keeps the rows whose name, process, id, cgroup or a label holds the text, in any letter case. */
 void browser_set_filter(struct browser *browser, const char *filter);

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "commands/top/summary.h"
+#include "model/readings/states.h"
 #include "report/table/waits.h"
 
 /* Sums give way when they would leave fewer rows than this. */
@@ -266,6 +267,17 @@ static void draw_help(struct top_screen *screen, const struct report *report)
 	free(help);
 }
 
+static char *excuse_for_no_listing(const struct top_screen *screen)
+{
+	const struct browser *browser = &screen->browser;
+
+	if (browser->shows_states && !states_are_complete(&browser->events))
+		return xstrdup("Not all waits are counted; with -e, add --states. w goes back.");
+	if (browser->shows_states && browser->paused)
+		return xstrdup("The waits begin with the next interval. Space goes on.");
+	return xasprintf("Counting %s...", screen->run.target);
+}
+
 void top_screen_paint(struct top_screen *screen)
 {
 	const struct report *report = browser_report(&screen->browser);
@@ -278,7 +290,7 @@ void top_screen_paint(struct top_screen *screen)
 	if (report)
 		draw_listing(screen, report);
 	else
-		draw_text(0, A_BOLD, xasprintf("Counting %s...", screen->run.target));
+		draw_text(0, A_BOLD, excuse_for_no_listing(screen));
 	if (move(LINES - 1, 0) == OK && LINES > 1) {
 		clrtoeol();
 		draw_footer(screen);

@@ -74,8 +74,10 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 		.group_count = ARRAY_SIZE(groups),
 	};
 
-	if (!options_parse(&syntax, argc, argv, error) ||
-	    counting_options_resolve(&settings->counting, error))
+	if (!options_parse(&syntax, argc, argv, error))
+		return -1;
+	settings->counting.states = settings->states || !settings->counting.event_texts.count;
+	if (counting_options_resolve(&settings->counting, error))
 		return -1;
 	return resolve_views(settings, error);
 }
@@ -163,7 +165,6 @@ int command_top(int argc, char **argv, source_opener *open_source)
 	struct top_settings settings = {
 		.counting.session.interval_ns = NS_PER_SECOND,
 		.counting.request.more_defaults = "runqueue-wait",
-		.counting.request.implied = IMPLIES_STATES_IF_ROOM,
 	};
 	struct error error;
 	bool failed = read_settings(&settings, argc, argv, &error) || terminal_check(&error) ||

@@ -81,16 +81,15 @@ size_t blame_list(const struct blame *blame, uint64_t ns, struct holder list[HOL
 	static char unknown[] = HOLDER_UNKNOWN;
 	size_t count = 0;
 
-	/* A cgroup whose name was lost has that name too. */
 	for (size_t i = 0; blame && i < blame->count; i++) {
-		if (!blame->holders[i].id && !strcmp(blame->holders[i].name, unknown))
+		if (blame->holders[i].id == HOLDER_UNKNOWN_ID)
 			continue;
 		list[count] = blame->holders[i];
 		ns = subtract_saturating(ns, list[count++].ns);
 	}
 	if (!ns)
 		return count;
-	list[count] = (struct holder){ .name = unknown, .ns = ns };
+	list[count] = (struct holder){ .name = unknown, .id = HOLDER_UNKNOWN_ID, .ns = ns };
 	move_up(list, count);
 	return count + 1;
 }

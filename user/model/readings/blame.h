@@ -9,10 +9,13 @@
 #define HOLDER_LIMIT 64
 #define HOLDER_IDLE "[idle]"
 #define HOLDER_UNKNOWN "[unknown]"
+/* A program can have those names too. */
+#define HOLDER_IDLE_ID UINT64_MAX
+#define HOLDER_UNKNOWN_ID (UINT64_MAX - 1)
 
 struct holder {
 	char *name;  /* untrusted */
-	uint64_t id; /* tells threads and processes of one name apart; else 0 */
+	uint64_t id; /* tells holders of one name apart; else 0 */
 	int32_t pid; /* these two are 0 if it is no such thing */
 	int32_t tid;
 	uint64_t ns;

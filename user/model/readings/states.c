@@ -9,22 +9,12 @@ int states_find(const struct event_set *events, enum wait wait)
 	return NO_SUCH_EVENT;
 }
 
-static bool has_any_from(const struct event_set *events, enum wait first)
-{
-	for (size_t i = 0; i < events->count; i++)
-		if (events->infos[i].wait >= first)
-			return true;
-	return false;
-}
-
 bool states_any(const struct event_set *events)
 {
-	return has_any_from(events, WAIT_RUNQUEUE);
-}
-
-bool states_any_sleep(const struct event_set *events)
-{
-	return has_any_from(events, FIRST_SLEEP);
+	for (size_t i = 0; i < events->count; i++)
+		if (events->infos[i].wait)
+			return true;
+	return false;
 }
 
 bool states_are_complete(const struct event_set *events)

@@ -10,7 +10,6 @@
 /* The first event that counts this wait, or NO_SUCH_EVENT. */
 int states_find(const struct event_set *events, enum wait wait);
 bool states_any(const struct event_set *events);
-bool states_any_sleep(const struct event_set *events);
 /* Whether they, with the time on a CPU, make up all of a thread's time. */
 bool states_are_complete(const struct event_set *events);
 

@@ -27,7 +27,7 @@ struct accumulator {
 	bool splits_by_cgroup;
 	unsigned int splitting_labels;
 	bool lists_sleepers;
-	struct dormitory dormitory; /* for rests, unless it does */
+	struct dormitory dormitory; /* for rests, if the view counts who is alive */
 	uint64_t counted_ns;        /* in all snapshots, but one that is being added */
 	uint64_t period_start_ns;   /* by that clock */
 
@@ -131,9 +131,13 @@ void accumulator_add_view(struct accumulator *accumulator, const struct view *vi
 	grouping_open(&accumulator->groupings[index], &accumulator->events, view);
 	accumulator->splits_by_cgroup |= accumulator->groupings[index].is_by_cgroup;
 	accumulator->splitting_labels |= accumulator->groupings[index].splitting_labels;
-	accumulator->lists_sleepers |=
-		view->with_sleepers || view->with_waiters ||
-		(!view->counts_alive && states_any_sleep(&accumulator->events));
+	accumulator->lists_sleepers |= view->with_sleepers || view->with_waiters;
+}
+
+void accumulator_list_sleepers(struct accumulator *accumulator)
+{
+	accumulator->lists_sleepers = true;
+	accumulator->is_grouped = false;
 }
 
 static void drop_shares(struct accumulator *accumulator, struct thread *thread)
@@ -260,7 +264,7 @@ static void group_threads(struct accumulator *accumulator, struct thread_queue *
 		registry_refresh(&accumulator->registry, thread);
 		count_alive(accumulator, thread, thread->is_alive);
 		group_thread(accumulator, thread);
-		if (thread->is_alive && thread->rest && !accumulator->lists_sleepers)
+		if (thread->is_alive && thread->rest && first_view(accumulator)->counts_alive)
 			dormitory_admit(&accumulator->dormitory, first_view(accumulator), thread);
 		if (thread->is_alive)
 			continue;
@@ -387,8 +391,8 @@ static void end_period(struct accumulator *accumulator, struct report **reports)
 		grouping_open(&accumulator->groupings[i], &accumulator->events, &reports[i]->view);
 		report_judge(reports[i]);
 	}
-	/* Nobody would tell of their exits. Sleepers are announced only once, so they must stay. */
-	if (accumulator->run_has_ended && !accumulator->lists_sleepers)
+	/* Nobody would tell of their exits. Without waits, sleepers are announced only once. */
+	if (accumulator->run_has_ended && !first_view(accumulator)->with_sleepers)
 		forget_all_threads(accumulator);
 }
 

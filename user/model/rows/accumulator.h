@@ -18,6 +18,11 @@ struct accumulator;
 struct accumulator *accumulator_new(const struct event_set *events, const struct view *view);
 /* Before the first snapshot: the same period in one more view. */
 void accumulator_add_view(struct accumulator *accumulator, const struct view *view);
+/*
+ * Unless a view has sleepers or counts who is alive, a sleep is charged only once it ends. From
+ * this call on, each period has its part. The first has all that was put off.
+ */
+void accumulator_list_sleepers(struct accumulator *accumulator);
 void accumulator_free(struct accumulator *accumulator);
 
 /* Keeps nothing that the snapshot points to. It saves work to say if the period ends now. */

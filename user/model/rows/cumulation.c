@@ -25,7 +25,7 @@ static void add_special_row(struct row_index *index, enum row_kind kind, const s
 		row_add_row(row_index_special(index, kind), row, index->report->events.count);
 }
 
-static void add_all_but_rows(struct row_index *index, const struct report *part)
+static void add_sums(struct row_index *index, const struct report *part)
 {
 	struct report *sum = index->report;
 	const size_t event_count = sum->events.count;
@@ -39,6 +39,13 @@ static void add_all_but_rows(struct row_index *index, const struct report *part)
 	for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++)
 		usage_add(&sum->doubts[kind], &part->doubts[kind], event_count);
 	clustering_add(&sum->clustering, &part->clustering);
+}
+
+static void add_all_but_rows(struct row_index *index, const struct report *part)
+{
+	struct report *sum = index->report;
+
+	add_sums(index, part);
 	sum->is_cumulative = true;
 	sum->period_ns = add_saturating(sum->period_ns, part->period_ns);
 	sum->counted_ns = add_saturating(sum->counted_ns, part->counted_ns);
@@ -92,13 +99,14 @@ static void drop_small_exits(struct cumulation *cumulation)
 	report_free(row_index_close(&old));
 }
 
-static void add_period_row(struct cumulation *cumulation, const struct row *row, size_t limit)
+static void add_period_row(struct cumulation *cumulation, const struct row *row)
 {
 	struct row_index *index = &cumulation->index;
 	const struct labels labels = row_labels(row);
 	const struct indexed_row *known = row_index_find(index, &labels);
 
-	if (!known && index->report->row_count - cumulation->exited_rows >= limit)
+	if (!known &&
+	    index->report->row_count - cumulation->exited_rows >= cumulation->open_row_limit)
 		cumulation->is_full = true;
 	if (!known && cumulation->is_full) {
 		add_special_row(index, ROW_OTHER, row);
@@ -113,11 +121,18 @@ void cumulation_add(struct cumulation *cumulation, const struct report *period)
 	if (!cumulation->periods++)
 		row_index_open(&cumulation->index, &period->events, &period->view);
 	add_all_but_rows(&cumulation->index, period);
+	cumulation->open_row_limit = CUMULATION_OPEN_ROWS + 2 * (size_t)period->slots_used;
 	for (size_t i = 0; i < period->row_count; i++)
-		add_period_row(cumulation, period->rows[i],
-			       CUMULATION_OPEN_ROWS + 2 * (size_t)period->slots_used);
+		add_period_row(cumulation, period->rows[i]);
 	if (cumulation->exited_rows > 2 * period->events.count * CUMULATION_KEPT_EXITS)
 		drop_small_exits(cumulation);
+}
+
+void cumulation_amend(struct cumulation *cumulation, const struct report *arrears)
+{
+	add_sums(&cumulation->index, arrears);
+	for (size_t i = 0; i < arrears->row_count; i++)
+		add_period_row(cumulation, arrears->rows[i]);
 }
 
 struct report *cumulation_report(const struct cumulation *cumulation)

@@ -18,12 +18,15 @@ struct cumulation {
 	struct row_index index;
 	uint64_t periods;
 	size_t exited_rows;
+	size_t open_row_limit;
 	bool is_full; /* for good: a row that was let in later would lack its past */
 };
 
 /* The period's rows must not be packed. */
 void cumulation_add(struct cumulation *cumulation, const struct report *period);
-/* After a period at least. A judged copy, for report_free(). */
+/* After a period at least: adds counts that the periods so far lacked. */
+void cumulation_amend(struct cumulation *cumulation, const struct report *arrears);
+/* The same. A judged copy, for report_free(). */
 struct report *cumulation_report(const struct cumulation *cumulation);
 void cumulation_free(struct cumulation *cumulation);
 

@@ -8,9 +8,10 @@
 
 #define ABSENT "-"
 
-static char *join_keys(const struct dimension_list *keys, const struct labels *labels,
-		       enum fold fold)
+static struct holder holder_by_keys(const struct dimension_list *keys, const struct labels *labels,
+				    enum fold fold)
 {
+	const bool is_unknown = keys->count == 1 && dimension_is_unknown(keys->ids[0], labels);
 	char *name = NULL;
 
 	for (size_t i = 0; i < keys->count; i++) {
@@ -23,7 +24,7 @@ static char *join_keys(const struct dimension_list *keys, const struct labels *l
 				 value.size ? (const char *)value.bytes : ABSENT);
 		free(before);
 	}
-	return name;
+	return (struct holder){ .name = name, .id = is_unknown ? HOLDER_UNKNOWN_ID : 0 };
 }
 
 /* Free its name. */
@@ -33,13 +34,12 @@ static struct holder holder_of(const struct view *view, const struct labels *lab
 	const struct process_key *process = &identity->process;
 
 	if (view->blamed.count)
-		return (struct holder){ .name = join_keys(&view->blamed, labels, view->fold) };
+		return holder_by_keys(&view->blamed, labels, view->fold);
 	if (view->kind == VIEW_THREAD)
 		return (struct holder){ xstrdup(identity->comm), identity->serial, identity->pid,
 					identity->tid, 0 };
 	if (view->kind != VIEW_PROCESS)
-		return (struct holder){ .name = join_keys(view_dimensions(view), labels,
-							  view->fold) };
+		return holder_by_keys(view_dimensions(view), labels, view->fold);
 	return (struct holder){
 		.name = xstrdup(identity->process_comm),
 		.id = ((uint64_t)process->global_pid << 32 | process->program) ^ process->start_ns
@@ -58,7 +58,8 @@ void holders_name(struct blame **blame, const struct view *view, const struct th
 			holder = holder_of(view, &(struct labels){ thread->identity, thread->cgroup,
 								   .set = thread->labels });
 		else
-			holder = (struct holder){ .name = xstrdup(HOLDER_IDLE) };
+			holder = (struct holder){ .name = xstrdup(HOLDER_IDLE),
+						  .id = HOLDER_IDLE_ID };
 		holder.ns = sample->holdings[i].ns;
 		blame_add_holder(blame, &holder);
 		free(holder.name);

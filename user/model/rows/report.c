@@ -170,6 +170,28 @@ uint64_t report_lifetime_ns(const struct report *report, const struct row *row)
 				   row->identity.process.start_ns);
 }
 
+/* A sum's time on the CPUs includes the idle task's, which is no thread. */
+uint64_t report_running_ns(const struct report *report, const struct row *row)
+{
+	const int queued = states_find(&report->events, WAIT_RUNQUEUE);
+
+	if (row->kind == ROW_IDLE)
+		return 0;
+	if (!row->idle_part || queued == NO_SUCH_EVENT)
+		return row->on_cpu_ns;
+	return subtract_saturating(row->on_cpu_ns, row->idle_part[queued].raw.enabled_ns);
+}
+
+uint64_t report_lived_ns(const struct report *report, const struct row *row)
+{
+	uint64_t ns = report_running_ns(report, row);
+
+	for (enum wait wait = WAIT_RUNQUEUE; wait < WAIT_COUNT; wait++)
+		if (wait != WAIT_THROTTLED)
+			ns += states_value(&report->events, row->measurements, wait);
+	return ns;
+}
+
 size_t report_holders(const struct report *report, const struct row *row,
 		      struct holder list[HOLDER_LIMIT + 1])
 {
@@ -305,9 +327,14 @@ double report_largest_margin(const struct report *report, size_t *event)
 	*event = 0;
 	for (size_t i = 0; i < report->events.count; i++) {
 		const struct measurement *total = &report->total->measurements[i];
+		const struct event_info *info = &report->events.infos[i];
+		/* Of the states, most are 0 or nearly so. */
+		const uint64_t whole = info->wait && info->is_implied ?
+					       report_lived_ns(report, report->total) :
+					       total->value;
 		const double part = total->margin == MARGIN_UNKNOWN ?
 					    INFINITY :
-					    (double)total->margin / (double)total->value;
+					    (double)total->margin / (double)whole;
 
 		if (total->margin && part > largest) {
 			largest = part;

@@ -92,6 +92,9 @@ uint64_t report_started_ns(const struct report *report, const struct row *row);
  */
 uint64_t report_lifetime_ns(const struct report *report, const struct row *row);
 
+/* The time that the row's threads were on a CPU; and that with all waits that are counted. */
+uint64_t report_running_ns(const struct report *report, const struct row *row);
+uint64_t report_lived_ns(const struct report *report, const struct row *row);
 /* Whom the row waited for, as blame_list(). They add up to its wait for a CPU, less throttling. */
 size_t report_holders(const struct report *report, const struct row *row,
 		      struct holder list[HOLDER_LIMIT + 1]);

@@ -39,7 +39,7 @@ void neighbours_add(struct neighbours **list, const struct report *report,
 		neighbours->known[i].weight_ns *= exp2(-(double)report->period_ns / HALF_LIFE_NS);
 	for (const struct holder *holder = holders; holder < holders + count; holder++) {
 		struct neighbour *place =
-			strcmp(holder->name, HOLDER_UNKNOWN) ? place_for(neighbours, holder) : NULL;
+			holder->id == HOLDER_UNKNOWN_ID ? NULL : place_for(neighbours, holder);
 
 		if (!place) {
 			neighbours->unknown_ns += holder->ns;

@@ -285,7 +285,7 @@ static char *share_text(uint64_t ns, uint64_t margin_ns, uint64_t time_ns)
 static char *wait_share_text(const struct report *report, const struct row *row, size_t event)
 {
 	const struct measurement *measurement = &row->measurements[event];
-	const uint64_t time_ns = waits_time_of(report, row);
+	const uint64_t time_ns = report_lived_ns(report, row);
 
 	if (!time_ns)
 		return blank();
@@ -296,10 +296,11 @@ static char *wait_share_text(const struct report *report, const struct row *row,
 
 static char *running_share_text(const struct report *report, const struct row *row)
 {
-	const uint64_t time_ns = waits_time_of(report, row);
+	const uint64_t time_ns = report_lived_ns(report, row);
 
-	return time_ns ? share_text(waits_running_ns(report, row), row->judged_margin_ns, time_ns) :
-			 blank();
+	return time_ns ?
+		       share_text(report_running_ns(report, row), row->judged_margin_ns, time_ns) :
+		       blank();
 }
 
 static char *spread_text(const struct report *report, const struct row *row, size_t event)

@@ -2,7 +2,6 @@
 #include "report/table/waits.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/owner.h"
@@ -44,32 +43,11 @@ static uint64_t value_of(const struct report *report, const struct row *row, enu
 	return states_value(&report->events, row->measurements, wait);
 }
 
-/* A sum's time on the CPUs includes the idle task's, which is no thread. */
-uint64_t waits_running_ns(const struct report *report, const struct row *row)
-{
-	const int queued = states_find(&report->events, WAIT_RUNQUEUE);
-
-	if (row->kind == ROW_IDLE)
-		return 0;
-	if (!row->idle_part || queued == NO_SUCH_EVENT)
-		return row->on_cpu_ns;
-	return subtract_saturating(row->on_cpu_ns, row->idle_part[queued].raw.enabled_ns);
-}
-
-uint64_t waits_time_of(const struct report *report, const struct row *row)
-{
-	uint64_t time_ns = waits_running_ns(report, row) + value_of(report, row, WAIT_RUNQUEUE);
-
-	for (enum wait sleep = FIRST_SLEEP; sleep < WAIT_COUNT; sleep++)
-		time_ns += value_of(report, row, sleep);
-	return time_ns;
-}
-
 char *waits_bar(const struct report *report, const struct row *row)
 {
-	const double time_ns = (double)waits_time_of(report, row);
+	const double time_ns = (double)report_lived_ns(report, row);
 	const double parts_ns[SHADE_COUNT] = {
-		(double)waits_running_ns(report, row),
+		(double)report_running_ns(report, row),
 		(double)value_of(report, row, WAIT_RUNQUEUE),
 		(double)(value_of(report, row, WAIT_DISK) + value_of(report, row, WAIT_KERNEL)),
 		time_ns,
@@ -187,15 +165,15 @@ static void name_row(struct note *note, const struct report *report, const struc
 
 static void tell_holder(struct note *note, const struct report *report, const struct row *row)
 {
-	struct holder holders[HOLDER_LIMIT + 1], *holder = holders;
-	const size_t count = report_holders(report, row, holders);
+	struct holder holders[HOLDER_LIMIT + 1];
+	const struct holder *holder = holders;
 	char *name;
 
-	holder += count > 1 && !holder->id && !strcmp(holder->name, HOLDER_UNKNOWN);
+	report_holders(report, row, holders);
 	name = holder_text(report, holder);
-	if (!holder->id && !strcmp(holder->name, HOLDER_UNKNOWN))
+	if (holder->id == HOLDER_UNKNOWN_ID)
 		note_extend(note, " The cause is not its quota, but who had the CPU is unknown");
-	else if (!holder->id && !strcmp(holder->name, HOLDER_IDLE))
+	else if (holder->id == HOLDER_IDLE_ID)
 		note_extend(note, " The cause is the time that an idle CPU takes to wake");
 	else if (holder_is_row(holder, &report->view, row))
 		note_extend(note, " The cause is its own threads, which wait for each other");

@@ -5,10 +5,6 @@
 
 #include "report/table/notes.h"
 
-/* How long its threads ran; and that with all that they waited. */
-uint64_t waits_running_ns(const struct report *report, const struct row *row);
-uint64_t waits_time_of(const struct report *report, const struct row *row);
-
 /* These three are for the caller to free. The holder is untrusted. */
 char *waits_bar(const struct report *report, const struct row *row);
 char *waits_bar_legend(void);
