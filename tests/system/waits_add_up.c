@@ -262,9 +262,8 @@ static void so_is_one_that_is_carried_onto_them(void)
 
 static void sleepers_do_not_take_the_slot_of_a_thread_that_runs(void)
 {
-	struct process *actor =
-		actor_start("thread=20 [ hold ] gather=20 "
-			    "thread [ tid repeat [ spin=1 sleep=5 ] ] say=ready wait");
+	struct process *actor = actor_start(
+		"thread=20 [ hold ] gather=20 say=ready thread [ tid repeat [ spin=1 sleep=5 ] ] wait");
 	const pid_t worker = actor_read_id(actor);
 	const struct report *report =
 		bpfstat_report("--states --max-threads 8 --duration 0.3 -p %d", actor->pid);

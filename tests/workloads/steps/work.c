@@ -184,10 +184,14 @@ static void step_direct(const struct step *step)
 	close(fd);
 }
 
+/* On arm64, pause() is a ppoll. */
 static void step_pause(const struct step *step)
 {
+	sigset_t none;
+
 	(void)step;
-	pause();
+	sigemptyset(&none);
+	sigsuspend(&none);
 }
 
 /* The kernel restarts poll, but not ppoll, which is all that arm64 has. */
