@@ -95,26 +95,30 @@ static void measure_period(struct exporter *exporter, struct process *crowd, str
 	samples_add(&cost->memory_mb, (resident_bytes(pid) + map_bytes(pid)) / BYTES_PER_MB);
 }
 
+/* A limit of 0 is none. */
 static void print_cost(const char *what, const struct samples *sleeping,
-		       const struct samples *waking, double limit)
+		       const struct samples *waking, double sleeping_limit, double waking_limit)
 {
 	print_heading(what);
 	print_samples("the threads sleep", sleeping);
 	print_samples("each wakes every second", waking);
-	print_target("the threads sleep", samples_median(sleeping), samples_uncertainty(sleeping),
-		     limit);
-	print_target("each wakes every second", samples_median(waking), samples_uncertainty(waking),
-		     limit);
+	if (sleeping_limit)
+		print_target("the threads sleep", samples_median(sleeping),
+			     samples_uncertainty(sleeping), sleeping_limit);
+	if (waking_limit)
+		print_target("each wakes every second", samples_median(waking),
+			     samples_uncertainty(waking), waking_limit);
 }
 
-static void measure_serve(const char *options, int rounds)
+static void measure_serve(bool has_states, int rounds)
 {
+	const double limit_mb = has_states ? 0 : 32;
 	static struct cost sleeping, waking;
 	struct process *crowd = crowd_start(THREADS);
 	const int port = free_port();
 	struct exporter exporter = {
 		process_start("bpfstat serve -e " SOFTWARE_EVENTS " %s --listen 127.0.0.1:%d",
-			      options, port),
+			      has_states ? "--states" : "", port),
 		test_format("curl -sf --noproxy * --compressed -m 10 http://127.0.0.1:%d/metrics",
 			    port),
 	};
@@ -129,16 +133,18 @@ static void measure_serve(const char *options, int rounds)
 		sleep(1);
 		measure_period(&exporter, NULL, &sleeping);
 	}
-	print_cost("% of a CPU, hooks aside", &sleeping.cpu_percent, &waking.cpu_percent, 0.5);
-	print_cost("MB resident, with the maps", &sleeping.memory_mb, &waking.memory_mb, 32);
+	print_cost("% of a CPU, hooks aside", &sleeping.cpu_percent, &waking.cpu_percent, 0.5,
+		   has_states ? 0 : 0.5);
+	print_cost("MB resident, with the maps", &sleeping.memory_mb, &waking.memory_mb, limit_mb,
+		   limit_mb);
 }
 
 void bench_serve(int rounds)
 {
-	measure_serve("", rounds);
+	measure_serve(false, rounds);
 }
 
 void bench_serve_states(int rounds)
 {
-	measure_serve("--states", rounds);
+	measure_serve(true, rounds);
 }

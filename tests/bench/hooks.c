@@ -41,7 +41,8 @@ void bench_switch(int rounds)
 		{ "bpfstat -a", BPFSTAT, .watch = WATCH_HOST },
 		{ "bpfstat -p with the waits for a CPU", BPFSTAT ",runqueue-wait,throttled-time",
 		  .watch = WATCH_PROCESS },
-		{ "bpfstat -a --states --blame", BPFSTAT " --states --blame", .watch = WATCH_HOST },
+		{ "bpfstat -a --states --blame", BPFSTAT " --states",
+		  .watch = WATCH_HOST_WITH_BLAME },
 	};
 	struct workload *workload = timed_workload("switch");
 	const struct samples *perf = &observers[PERF_TARGET].added;

@@ -72,6 +72,17 @@ static double observe_command(const struct workload *workload, const struct obse
 	return batch.ns;
 }
 
+/* -x has no place for blame. */
+static double observe_with_blame(const struct workload *workload, const struct observer *observer)
+{
+	struct counting *counting = counting_start("%s -a --blame", strchr(observer->command, ' '));
+	const struct batch batch = workload->run_batch(workload);
+
+	assert_true(rows_count(report_total(counting_stop(counting)), "context-switches") >=
+		    batch.least_switches);
+	return batch.ns;
+}
+
 static double observe(const struct workload *workload, const struct observer *observer,
 		      struct process *other)
 {
@@ -82,6 +93,8 @@ static double observe(const struct workload *workload, const struct observer *ob
 
 	if (observer->watch == WATCH_COMMAND)
 		return observe_command(workload, observer);
+	if (observer->watch == WATCH_HOST_WITH_BLAME)
+		return observe_with_blame(workload, observer);
 	running = process_start("%s -x, %s" ARMED_COMMAND, observer->command,
 				observer->watch == WATCH_HOST ? "-a" : target);
 	process_await(running, &running->out, "armed");

@@ -23,6 +23,7 @@ enum watch {
 	WATCH_PROCESS,
 	WATCH_OTHER_PROCESS, /* the workload is a bystander */
 	WATCH_HOST,
+	WATCH_HOST_WITH_BLAME,
 	WATCH_COMMAND,
 };
 
