@@ -290,24 +290,32 @@ static void sleepers_without_a_slot_leave_the_total_in_doubt_until_they_have_one
 	assert_exact(last, "other-wait", 4 * report_counted_ns(report, report->intervals));
 }
 
-static void through_missed_switches_which_mark_the_row(void)
+/* It changes from one sleep to another, and the hook does not see it run. */
+static const struct report *miss_a_run(const char *options, pid_t *tid)
 {
 	const int cpu = machine_cpu(0);
-	struct process *actor =
-		actor_start("cpu=%d say=ready repeat [ wait sleep=30 say=done ]", cpu);
-	struct counting *counting = counting_start("--states -p %d", actor->pid);
+	struct process *actor = actor_start(
+		"thread=2 [ hold ] gather=2 cpu=%d say=ready repeat [ wait sleep=30 say=done ]",
+		cpu);
+	struct counting *counting = counting_start("--states %s -p %d", options, actor->pid);
 	struct cpu_state *state = sabotage_entry(counting->process, "cpus", (uint32_t)cpu);
-	const struct report *report;
-	const json_t *timer;
 
+	*tid = actor->pid;
 	sabotage_stay_on(cpu);
 	sabotage_stall_hook(state);
 	actor_step(actor);
 	procfs_sleeping_thread(actor->pid);
 	sabotage_resume_hook(state);
-	report = counting_stop(counting);
-	assert_adds_up(report, actor->pid);
-	timer = row_reading(report_row(report, .tid = actor->pid), "timer-wait");
+	return counting_stop(counting);
+}
+
+static void through_missed_switches_which_mark_the_row(void)
+{
+	pid_t tid;
+	const struct report *report = miss_a_run("", &tid);
+	const json_t *timer = row_reading(report_row(report, .tid = tid), "timer-wait");
+
+	assert_adds_up(report, tid);
 	assert_string_equal(member_string(timer, "reason"), "missed-switch");
 	assert_true(member_integer(timer, "count") + member_integer(timer, "margin") >= 30000000);
 }
@@ -325,23 +333,12 @@ static void in_each_run_of_a_command(void)
 	assert_int_equal(member_integer(report_total(report), "threads_lived"), 3 * 2);
 }
 
-/* The sleeps of a busy thread are 0, of which any margin would be too large a part. */
+/* Most sleeps are 0, of which any margin would be too large a part. The status must be 0. */
 static void the_margin_of_a_state_is_held_against_all_of_the_time(void)
 {
-	const int cpu = machine_cpu(0);
-	struct process *actor =
-		actor_start("cpu=%d say=ready repeat [ wait sleep=30 say=done ]", cpu);
-	struct counting *counting =
-		counting_start("--states -e task-clock --max-margin 100 -p %d", actor->pid);
-	struct cpu_state *state = sabotage_entry(counting->process, "cpus", (uint32_t)cpu);
-	const struct report *report;
+	pid_t tid;
+	const struct report *report = miss_a_run("-e task-clock --max-margin 100", &tid);
 
-	sabotage_stay_on(cpu);
-	sabotage_stall_hook(state);
-	actor_step(actor);
-	procfs_sleeping_thread(actor->pid);
-	sabotage_resume_hook(state);
-	report = counting_stop(counting);
 	assert_true(member_integer(row_reading(report_total(report), "futex-wait"), "margin"));
 }
 

@@ -11,7 +11,8 @@
 #include "base/text.h"
 #include "commands/top/summary.h"
 #include "model/readings/states.h"
-#include "report/table/waits.h"
+#include "report/table/notes.h"
+#include "report/table/wait_cells.h"
 
 /* Sums give way when they would leave fewer rows than this. */
 #define MIN_PAGE_ROWS 3

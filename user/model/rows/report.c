@@ -170,6 +170,17 @@ uint64_t report_lifetime_ns(const struct report *report, const struct row *row)
 				   row->identity.process.start_ns);
 }
 
+uint64_t report_wait_ns(const struct report *report, const struct row *row, enum wait wait)
+{
+	return states_value(&report->events, row->measurements, wait);
+}
+
+uint64_t report_contended_ns(const struct report *report, const struct row *row)
+{
+	return subtract_saturating(report_wait_ns(report, row, WAIT_RUNQUEUE),
+				   report_wait_ns(report, row, WAIT_THROTTLED));
+}
+
 /* A sum's time on the CPUs includes the idle task's, which is no thread. */
 uint64_t report_running_ns(const struct report *report, const struct row *row)
 {
@@ -188,18 +199,14 @@ uint64_t report_lived_ns(const struct report *report, const struct row *row)
 
 	for (enum wait wait = WAIT_RUNQUEUE; wait < WAIT_COUNT; wait++)
 		if (wait != WAIT_THROTTLED)
-			ns += states_value(&report->events, row->measurements, wait);
+			ns += report_wait_ns(report, row, wait);
 	return ns;
 }
 
 size_t report_holders(const struct report *report, const struct row *row,
 		      struct holder list[HOLDER_LIMIT + 1])
 {
-	return blame_list(row->blame,
-			  subtract_saturating(
-				  states_value(&report->events, row->measurements, WAIT_RUNQUEUE),
-				  states_value(&report->events, row->measurements, WAIT_THROTTLED)),
-			  list);
+	return blame_list(row->blame, report_contended_ns(report, row), list);
 }
 
 const struct row *report_row_at(const struct report *report, size_t index)

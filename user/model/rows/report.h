@@ -92,6 +92,9 @@ uint64_t report_started_ns(const struct report *report, const struct row *row);
  */
 uint64_t report_lifetime_ns(const struct report *report, const struct row *row);
 
+/* 0 for a wait that is not counted. The second is the wait for a CPU that no quota explains. */
+uint64_t report_wait_ns(const struct report *report, const struct row *row, enum wait wait);
+uint64_t report_contended_ns(const struct report *report, const struct row *row);
 /* The time that the row's threads were on a CPU; and that with all waits that are counted. */
 uint64_t report_running_ns(const struct report *report, const struct row *row);
 uint64_t report_lived_ns(const struct report *report, const struct row *row);

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "model/cgroup_name.h"
 #include "report/table/quantity.h"
-#include "report/table/waits.h"
+#include "report/table/wait_cells.h"
 
 /* Counts below these are shown to the last digit. */
 #define EXACT_LIMIT 10000000
@@ -451,7 +451,7 @@ char *cell_text(const struct field *field, const struct report *report, const st
 	case FIELD_RUNNING:
 		return running_share_text(report, row);
 	case FIELD_HOLDER:
-		return waits_main_holder(report, row);
+		return waits_main_holder(report, row, MARK_SCALED);
 	}
 	return blank();
 }

@@ -13,7 +13,7 @@
 #include "report/table/layout.h"
 #include "report/table/notes.h"
 #include "report/table/quantity.h"
-#include "report/table/waits.h"
+#include "report/table/wait_notes.h"
 
 #define DEFAULT_WIDTH 100
 #define MIN_WIDTH 40
