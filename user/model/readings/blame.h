@@ -29,7 +29,7 @@ struct blame {
 };
 
 /* Copies the name. In a full list the smallest drops out, and so becomes unknown. */
-void blame_add_holder(struct blame **blame, const struct holder *holder);
+void blame_add_holder(struct blame **list, const struct holder *holder);
 void blame_add(struct blame **blame, const struct blame *other);
 void blame_free(struct blame *blame);
 

@@ -12,7 +12,7 @@ static struct holder holder_by_keys(const struct dimension_list *keys, const str
 				    enum fold fold)
 {
 	const bool is_unknown = keys->count == 1 && dimension_is_unknown(keys->ids[0], labels);
-	char *name = NULL;
+	char *name = xstrdup("");
 
 	for (size_t i = 0; i < keys->count; i++) {
 		struct labels own = { 0 };
@@ -20,7 +20,7 @@ static struct holder holder_by_keys(const struct dimension_list *keys, const str
 			dimension_take(keys->ids[i], &own, labels, fold);
 		char *before = name;
 
-		name = xasprintf("%s%s%s", i ? before : "", i ? "," : "",
+		name = xasprintf("%s%s%s", before, i ? "," : "",
 				 value.size ? (const char *)value.bytes : ABSENT);
 		free(before);
 	}

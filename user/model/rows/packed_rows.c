@@ -181,7 +181,7 @@ static void pass_blame(struct cursor *cursor, struct row *row)
 	for (size_t i = 0; i < count; i++) {
 		struct holder holder = { 0 };
 
-		if (!cursor->next) {
+		if (!cursor->next && row->blame) {
 			holder = row->blame->holders[i];
 			holder.name = intern(cursor->rows, holder.name);
 		}

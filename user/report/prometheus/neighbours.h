@@ -22,7 +22,7 @@ struct neighbours {
 };
 
 /* Adds an interval of the row's. One that held far more takes the place of the lightest. */
-void neighbours_add(struct neighbours **neighbours, const struct report *report,
+void neighbours_add(struct neighbours **list, const struct report *report,
 		    const struct row *interval, uint64_t edition);
 /* The last edition up to `born_by` in which one was born, or 0. */
 uint64_t neighbours_last_birth(const struct neighbours *neighbours, uint64_t born_by);

@@ -48,7 +48,7 @@ char *waits_bar(const struct report *report, const struct row *row)
 	double end_ns = parts_ns[shade];
 
 	for (int cell = 0; time_ns > 0 && cell < BAR_CELLS; cell++) {
-		while (end_ns < time_ns * (cell + 0.5) / BAR_CELLS)
+		while (shade < SHADE_ASLEEP && end_ns < time_ns * (cell + 0.5) / BAR_CELLS)
 			end_ns += parts_ns[++shade];
 		end = stpcpy(end, sign_of(shade));
 	}
