@@ -245,6 +245,19 @@ static void switches_missed_among_bystanders_are_not_the_targets_loss(void)
 	assert_string_equal(row_status(report_total(report), ORACLE), "exact");
 }
 
+/* About one flush in 500 interrupts the hook of an exec, which is the same program. */
+static void a_flush_that_is_sent_again_is_no_loss(void)
+{
+	const struct process *actor =
+		actor_start("say=ready fork=2 [ repeat [ fork [ exec actor ] join ] ] wait");
+	const struct report *report =
+		bpfstat_report("-e task-clock --by cpu -I 1 --duration %d --tree -p %d",
+			       machine_scale(2, 1), actor->pid);
+
+	assert_int_equal(member_integer(json_object_get(report->run, "losses"), "recursion_misses"),
+			 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -256,6 +269,7 @@ int main(void)
 		TEST(margin_is_null_once_more_was_missed_than_can_be_kept),
 		TEST(thread_that_ran_between_two_missed_switches_is_found_by_its_books),
 		TEST(switches_missed_among_bystanders_are_not_the_targets_loss),
+		TEST(a_flush_that_is_sent_again_is_no_loss),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,8 +12,10 @@ static uint64_t load(const __u64 *counter)
 
 struct activity activity_read(const struct cpus *cpus)
 {
-	struct activity activity = { .recursion_misses =
-					     programs_recursion_misses(cpus->programs) };
+	struct activity activity = {
+		.recursion_misses =
+			programs_recursion_misses(cpus->programs) - cpus->refused_flushes,
+	};
 
 	cpu_list_for_each(cpu, &cpus->possible) {
 		const struct cpu_state *state = maps_cpu(cpus->maps, cpu);

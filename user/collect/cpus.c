@@ -156,12 +156,25 @@ static void note_offline(struct cpus *cpus, int cpu)
 		state->baselines[counter].fault = 0;
 }
 
-static int flush_patiently(const struct cpus *cpus, int cpu)
+/* Some kernels skip a flush that interrupts the same program in an exec, and count a miss. */
+static int flush_once(struct cpus *cpus, int cpu)
+{
+	const int result = programs_flush(cpus->programs, cpu, &cpus->state);
+	const uint64_t misses = cpus->cut_misses;
+
+	if (result >= 0 && result < FLUSH_DONE) {
+		cpus->cut_misses = programs_cut_misses(cpus->programs);
+		cpus->refused_flushes += cpus->cut_misses > misses;
+	}
+	return result;
+}
+
+static int flush_patiently(struct cpus *cpus, int cpu)
 {
 	const uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 
 	for (;;) {
-		const int result = programs_flush(cpus->programs, cpu, &cpus->state);
+		const int result = flush_once(cpus, cpu);
 		const uint64_t patience_ns =
 			result == FLUSH_BUSY ? BUSY_PATIENCE_NS : SILENCE_PATIENCE_NS;
 
@@ -205,6 +218,7 @@ static int flush_cpu(struct cpus *cpus, int cpu, struct error *error)
 int cpus_flush(struct cpus *cpus, uint64_t epoch, bool counting, struct error *error)
 {
 	cpus->state = (struct flush_arguments){ .epoch = epoch, .counting = counting };
+	cpus->cut_misses = programs_cut_misses(cpus->programs);
 	__atomic_store_n(&cpus->maps->shared->paused, !counting, __ATOMIC_RELAXED);
 	cpu_list_for_each(cpu, &cpus->possible) {
 		if (!cpu_list_has(&cpus->counted, cpu))

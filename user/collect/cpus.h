@@ -25,8 +25,10 @@ struct cpus {
 	struct cpu_list with_counters; /* those whose counters the hooks can read */
 	struct flush_arguments state;
 	uint64_t reopenings;
-	bool leaves_some_out; /* of the possible */
-	bool began_with_gap;  /* some event was waiting for a counter */
+	uint64_t cut_misses;      /* when they were last read */
+	uint64_t refused_flushes; /* those of them that lost nothing */
+	bool leaves_some_out;     /* of the possible */
+	bool began_with_gap;      /* some event was waiting for a counter */
 };
 
 /* `wanted` is NULL for all CPUs. */

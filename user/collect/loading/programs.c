@@ -270,18 +270,27 @@ static bool decides_counts(const struct collector_bpf *skeleton, const struct bp
 	       program != skeleton->progs.bpfstat_exec && program != skeleton->progs.bpfstat_fork;
 }
 
+static uint64_t misses_of(const struct bpf_program *program)
+{
+	struct bpf_prog_info info = { 0 };
+	__u32 size = sizeof(info);
+
+	bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size);
+	return info.recursion_misses;
+}
+
+uint64_t programs_cut_misses(const struct programs *programs)
+{
+	return misses_of(programs->skeleton->progs.bpfstat_cut);
+}
+
 uint64_t programs_recursion_misses(const struct programs *programs)
 {
 	struct bpf_program *program;
 	uint64_t misses = 0;
 
-	bpf_object__for_each_program(program, programs->skeleton->obj) {
-		struct bpf_prog_info info = { 0 };
-		__u32 size = sizeof(info);
-
-		if (decides_counts(programs->skeleton, program) &&
-		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
-			misses += info.recursion_misses;
-	}
+	bpf_object__for_each_program(program, programs->skeleton->obj)
+		if (decides_counts(programs->skeleton, program))
+			misses += misses_of(program);
 	return misses;
 }

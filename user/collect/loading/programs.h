@@ -73,6 +73,8 @@ int programs_list_tasks(const struct programs *programs, struct task_record **re
 int programs_announce_sleepers(const struct programs *programs, void (*pause)(void *context),
 			       void *context, struct error *error);
 
+/* Runs that the kernel skipped: of all hooks that decide counts, and of the one that flushes. */
 uint64_t programs_recursion_misses(const struct programs *programs);
+uint64_t programs_cut_misses(const struct programs *programs);
 
 #endif
