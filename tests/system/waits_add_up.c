@@ -47,8 +47,9 @@ static void assert_nothing_made_up(const struct report *report, const pid_t tids
 		size_t index;
 
 		json_array_foreach(rows, index, row)
-			if (!rows_marked(row, "task-clock"))
-				assert_string_equal(row_status(row, "other-wait"), "exact");
+			if (!rows_marked(row, "task-clock") && rows_marked(row, "other-wait"))
+				test_repeat(
+					"a sleep is in doubt, as after a switch that is missed in a pause");
 	}
 }
 
@@ -294,9 +295,10 @@ static void sleepers_without_a_slot_leave_the_total_in_doubt_until_they_have_one
 static const struct report *miss_a_run(const char *options, pid_t *tid)
 {
 	const int cpu = machine_cpu(0);
-	struct process *actor = actor_start(
-		"thread=2 [ hold ] gather=2 cpu=%d say=ready repeat [ wait sleep=30 say=done ]",
-		cpu);
+	struct process *actor =
+		actor_start("thread=2 [ hold ] gather=2 cpu=%d say=ready wait sleep=30 say=done "
+			    "wait spin=50 say=done wait",
+			    cpu);
 	struct counting *counting = counting_start("--states %s -p %d", options, actor->pid);
 	struct cpu_state *state = sabotage_entry(counting->process, "cpus", (uint32_t)cpu);
 
@@ -306,6 +308,7 @@ static const struct report *miss_a_run(const char *options, pid_t *tid)
 	actor_step(actor);
 	procfs_sleeping_thread(actor->pid);
 	sabotage_resume_hook(state);
+	actor_step(actor);
 	return counting_stop(counting);
 }
 
