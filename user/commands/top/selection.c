@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/readings/states.h"
-
 static struct row_key key_of(const struct row *row, const struct view *view)
 {
 	const struct labels labels = row_labels(row);
@@ -81,5 +79,5 @@ bool row_passes(const struct row *row, const struct view *view, const char *filt
 
 bool row_was_runnable(const struct report *report, const struct row *row)
 {
-	return row->threads || states_value(&report->events, row->measurements, WAIT_RUNQUEUE);
+	return row->threads || report_wait_ns(report, row, WAIT_RUNQUEUE);
 }

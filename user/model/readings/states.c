@@ -52,10 +52,3 @@ void states_add_rest(const struct event_set *events, struct usage *usage, enum w
 						       .running_ns = ns });
 	}
 }
-
-uint64_t states_value(const struct event_set *events, const struct measurement *row, enum wait wait)
-{
-	const int event = states_find(events, wait);
-
-	return event == NO_SUCH_EVENT ? 0 : row[event].raw.count;
-}

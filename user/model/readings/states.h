@@ -19,8 +19,4 @@ uint64_t states_contended_ns(const struct event_set *events, const struct usage 
 void states_add_rest(const struct event_set *events, struct usage *usage, enum wait sleep,
 		     uint64_t ns);
 
-/* For a row's measurements. 0 if no event counts it. */
-uint64_t states_value(const struct event_set *events, const struct measurement *row,
-		      enum wait wait);
-
 #endif

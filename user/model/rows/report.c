@@ -172,7 +172,9 @@ uint64_t report_lifetime_ns(const struct report *report, const struct row *row)
 
 uint64_t report_wait_ns(const struct report *report, const struct row *row, enum wait wait)
 {
-	return states_value(&report->events, row->measurements, wait);
+	const int event = states_find(&report->events, wait);
+
+	return event == NO_SUCH_EVENT ? 0 : row->measurements[event].raw.count;
 }
 
 uint64_t report_contended_ns(const struct report *report, const struct row *row)
@@ -262,9 +264,8 @@ static int compare_ranks(const void *left_slot, const void *right_slot, void *re
 
 static uint64_t demand_of(const struct report *report, const struct row *row)
 {
-	return row->on_cpu_ns + states_value(&report->events, row->measurements, WAIT_RUNQUEUE) +
-	       states_value(&report->events, row->measurements, WAIT_DISK) +
-	       states_value(&report->events, row->measurements, WAIT_KERNEL);
+	return row->on_cpu_ns + report_wait_ns(report, row, WAIT_RUNQUEUE) +
+	       report_wait_ns(report, row, WAIT_DISK) + report_wait_ns(report, row, WAIT_KERNEL);
 }
 
 uint32_t *report_order(const struct report *report, size_t event)

@@ -43,8 +43,8 @@ struct view {
 	size_t limit;        /* 0 for all rows */
 	bool no_scale;       /* a scaled value is its bare count */
 	bool with_sleepers;  /* VIEW_THREAD: a live thread has a row even if it did not run */
-	bool with_lifetimes; /* VIEW_PROCESS: a table has them, and goes by them for CPU% */
 	bool with_waiters;   /* the same in any view of threads */
+	bool with_lifetimes; /* VIEW_PROCESS: a table has them, and goes by them for CPU% */
 	bool blames;
 	struct dimension_list blamed; /* what names a holder, if not what names a row */
 	bool counts_alive;            /* rows have `alive_change` */
