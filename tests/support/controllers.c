@@ -128,17 +128,7 @@ struct slow_disk *slow_disk_new(void)
 	return disk;
 }
 
-static void lift_limit(void *subject)
-{
-	const struct slow_disk *disk = subject;
-	const int fd = open(disk->limit_path, O_WRONLY | O_CLOEXEC);
-
-	if (write(fd, disk->no_limit, strlen(disk->no_limit)) < 0)
-		print_error("cannot write %s\n", disk->limit_path);
-	close(fd);
-}
-
 void slow_disk_lift_at_the_end(struct slow_disk *disk)
 {
-	test_defer(lift_limit, disk);
+	scratch_write_at_the_end(disk->limit_path, disk->no_limit);
 }

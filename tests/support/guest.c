@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "support/guest.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +10,6 @@
 
 #include "base/file.h"
 #include "support/scratch.h"
-
-struct setting {
-	const char *path;
-	const char *value;
-};
 
 void guest_require(void)
 {
@@ -30,24 +24,14 @@ void guest_require(void)
 	exit(EXIT_FAILURE);
 }
 
-static void restore(void *subject)
-{
-	const struct setting *old = subject;
-	const int fd = open(old->path, O_WRONLY | O_CLOEXEC);
-
-	if (write(fd, old->value, strlen(old->value)) < 0)
-		print_error("cannot restore %s\n", old->path);
-	close(fd);
-}
-
 void guest_set(const char *path, const char *value)
 {
-	struct setting *old = test_own(malloc(sizeof(*old)));
+	const char *old;
 
 	guest_require();
-	*old = (struct setting){ test_format("%s", path), scratch_read(path) };
+	old = scratch_read(path);
 	scratch_write(path, value);
-	test_defer(restore, old);
+	scratch_write_at_the_end(path, old);
 }
 
 void guest_set_cpu_online(int cpu, bool online)

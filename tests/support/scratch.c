@@ -106,6 +106,29 @@ void scratch_write(const char *path, const char *text)
 		test_fail("cannot write %s: %s", path, strerror(errno));
 }
 
+struct setting {
+	const char *path;
+	const char *value;
+};
+
+static void write_setting(void *subject)
+{
+	const struct setting *setting = subject;
+	const int fd = open(setting->path, O_WRONLY | O_CLOEXEC);
+
+	if (write(fd, setting->value, strlen(setting->value)) < 0)
+		print_error("cannot write %s\n", setting->path);
+	close(fd);
+}
+
+void scratch_write_at_the_end(const char *path, const char *text)
+{
+	struct setting *setting = test_own(malloc(sizeof(*setting)));
+
+	*setting = (struct setting){ test_format("%s", path), test_format("%s", text) };
+	test_defer(write_setting, setting);
+}
+
 static const char *find_mount(const char *type, const char *option)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");

@@ -15,6 +15,8 @@ const char *scratch_path(const char *name);
 char *scratch_read(const char *path);
 /* Makes the folders above it, if need be. */
 void scratch_write(const char *path, const char *text);
+/* To a file of the kernel's, when the test ends. */
+void scratch_write_at_the_end(const char *path, const char *text);
 
 struct cgroup {
 	const char *path;   /* from the root of the hierarchy: "/bpfstat-test-x1Yz2a" */

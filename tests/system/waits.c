@@ -309,18 +309,13 @@ static void freeze_in_v1(const void *folder, bool freezes)
 		      freezes ? "FROZEN" : "THAWED");
 }
 
-static void thaw_in_v1(void *folder)
-{
-	freeze_in_v1(folder, false);
-}
-
 /* That one does not wake a sleeper, so there is no switch to see. */
 static void also_under_the_freezer_of_v1(void)
 {
 	const struct cgroup cgroup = controlled_v1_freezer();
 	struct process *actor = actor_start("cgroup=%s " INTERRUPTIBLE, cgroup.folder);
 
-	test_defer(thaw_in_v1, test_own(strdup(cgroup.folder)));
+	scratch_write_at_the_end(test_format("%s/freezer.state", cgroup.folder), "THAWED");
 	check_setting_aside(actor, freeze_in_v1, cgroup.folder);
 }
 
