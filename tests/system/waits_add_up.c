@@ -40,7 +40,7 @@ static void assert_all_add_up(const struct report *report, const struct process 
 }
 
 /* The sums would be right even if the reader made up all of it, but it would say so. */
-static void assert_nothing_made_up(const struct report *report, const pid_t tids[WORKERS])
+static bool has_made_up_any(const struct report *report, const pid_t tids[WORKERS])
 {
 	for (int i = 0; i < WORKERS; i++) {
 		const json_t *rows = report_rows(report, .tid = tids[i]), *row;
@@ -48,9 +48,9 @@ static void assert_nothing_made_up(const struct report *report, const pid_t tids
 
 		json_array_foreach(rows, index, row)
 			if (!rows_marked(row, "task-clock") && rows_marked(row, "other-wait"))
-				test_repeat(
-					"a sleep is in doubt, as after a switch that is missed in a pause");
+				return true;
 	}
+	return false;
 }
 
 static void in_every_interval_through_migrations(void)
@@ -64,7 +64,7 @@ static void in_every_interval_through_migrations(void)
 	size_t i;
 
 	assert_all_add_up(report, actor, tids);
-	assert_nothing_made_up(report, tids);
+	assert_false(has_made_up_any(report, tids));
 	json_array_foreach(report->lines, i, row)
 		assert_int_equal(rows_count(row, "user_time") + rows_count(row, "system_time"),
 				 rows_count(row, "task-clock"));
@@ -88,7 +88,8 @@ static void through_pauses(void)
 	}
 	report = counting_stop(counting);
 	assert_all_add_up(report, actor, tids);
-	assert_nothing_made_up(report, tids);
+	if (has_made_up_any(report, tids))
+		test_repeat("a sleep is in doubt, as after a switch that is missed in a pause");
 	assert_sleeps_only_in(report_rows(report, .tid = actor->pid), "fd-wait");
 }
 
