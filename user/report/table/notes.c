@@ -44,7 +44,7 @@ static const struct explanation {
 	{ REASON_QUOTA_CLOCK,
 	  "this kernel does not time exactly how much of a wait was due to a quota", NULL },
 	{ REASON_OTHER_CPU,
-	  "a thread was on CPUs that are not counted too, so some of its sleep may be missing",
+	  "a thread was on CPUs that are not counted too, so some of its waits may be missing, or be from there",
 	  NULL },
 	{ REASON_COVERAGE_UNKNOWN,
 	  "events took turns on the counters, and this kernel does not tell BPF when",
