@@ -123,6 +123,21 @@ static void to_each_lifetime_through_births_execs_and_exits(void)
 	assert_between(checked, count - 2 * (double)report_missed_switches(report), count);
 }
 
+/* The old program's account ends within the period at whose start the CPUs were flushed. */
+static void through_an_exec_in_the_first_period(void)
+{
+	struct process *actor = actor_start("say=ready wait exec actor say=done wait");
+	struct counting *counting = counting_start("--states -p %d", actor->pid);
+	const struct report *report;
+
+	actor_step(actor);
+	report = counting_stop(counting);
+	if (report_missed_switches(report) &&
+	    states_sum(report_rows(report, .tid = actor->pid)) != report_counted_ns(report, 1))
+		test_repeat("a switch was missed in an account that has ended");
+	assert_adds_up(report, actor->pid);
+}
+
 static void in_every_view_of_the_host(void)
 {
 	static const char *const views[] = { "thread", "process", "comm",
@@ -352,6 +367,7 @@ int main(void)
 		TEST(in_every_interval_through_migrations),
 		TEST(through_pauses),
 		TEST(to_each_lifetime_through_births_execs_and_exits),
+		TEST(through_an_exec_in_the_first_period),
 		TEST(in_every_view_of_the_host),
 		TEST(over_the_cgroups_that_a_thread_is_moved_through),
 		TEST(a_thread_that_has_left_the_target_waits_there_no_more),

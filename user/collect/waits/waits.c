@@ -11,6 +11,8 @@
 struct waiter {
 	uint64_t account;        /* its number */
 	uint64_t lived_ns;       /* in this epoch's windows */
+	uint64_t before_span_ns; /* what a closed one had without its last span */
+	uint64_t early_span_ns;  /* how much of that span can lie before counted time */
 	struct wait_so_far told; /* the last handover */
 	struct overhang *overhang;
 	uint16_t cpu;
@@ -96,6 +98,35 @@ static void take_strays(const struct waits *waits, const struct bank *bank, uint
 	bank_tally(bank, slot)->reasons |= TALLY_ANNOUNCED;
 }
 
+static uint64_t measured_so_far(const struct waits *waits, const struct bank *bank, uint32_t slot)
+{
+	return parts_sum(&maps_of(waits)->settings, bank_tally(bank, slot));
+}
+
+/* What the account has beyond `due_ns`, up to a limit. */
+static void drop_excess(const struct waits *waits, const struct bank *bank, uint32_t slot,
+			uint64_t due_ns, uint64_t limit_ns)
+{
+	parts_trim(bank, slot, waits->waiters[slot].cpu,
+		   MIN(subtract_saturating(measured_so_far(waits, bank, slot), due_ns), limit_ns),
+		   &(struct overhang){ 0 });
+}
+
+/*
+ * The hooks begin to charge a moment before counted time does. An open account then has more than
+ * the window, but one that has closed does not. Its last span, if any, comes into the tally later.
+ */
+static void trim_closed(struct waits *waits, const struct bank *bank, uint32_t slot,
+			uint64_t from_ns, uint64_t until_ns)
+{
+	struct waiter *waiter = &waits->waiters[slot];
+
+	drop_excess(waits, bank, slot, waiter->lived_ns + subtract_saturating(until_ns, from_ns),
+		    waits->slack_ns);
+	waiter->before_span_ns = measured_so_far(waits, bank, slot);
+	waiter->early_span_ns = MIN(subtract_saturating(from_ns, until_ns), waits->slack_ns);
+}
+
 /* A thread is born a moment before it gets its account, and an edge can lie between. */
 static void collect(struct waits *waits, const struct bank *bank, uint32_t slot)
 {
@@ -116,6 +147,9 @@ static void collect(struct waits *waits, const struct bank *bank, uint32_t slot)
 	}
 	if (from_ns < waits->start_ns && !waits->cpus->leaves_some_out)
 		parts_add(bank, slot, waiter->cpu, WAIT_OTHER, waits->start_ns - from_ns);
+	if (must_add_up(waits) && waits->start_ns == waits->resumed_ns && !absence->task &&
+	    absence->since_ns < waits->edge_ns)
+		trim_closed(waits, bank, slot, from_ns, absence->since_ns);
 	waiter->lived_ns += subtract_saturating(waits->edge_ns, from_ns);
 	if (__atomic_load_n(&absence->edge_ns, __ATOMIC_ACQUIRE) == waits->edge_ns)
 		take_handover(waits, bank, slot, absence->handover);
@@ -216,13 +250,16 @@ static void fit(struct waits *waits, const struct bank *bank, uint32_t slot)
 	/* It was opened in a pause. */
 	if (waiter->account != maps_slot(maps_of(waits), slot)->number)
 		return;
+	if (waiter->early_span_ns)
+		drop_excess(waits, bank, slot, waiter->before_span_ns, waiter->early_span_ns);
+	waiter->early_span_ns = 0;
 	if (waiter->overhang)
 		parts_add_overhang(bank, slot, waiter->cpu, waiter->overhang);
 	free(waiter->overhang);
 	waiter->overhang = NULL;
 	if (tally->slices && !waiter->may_rest)
 		waiter->cpu = (uint16_t)bank_waits(bank, slot)->cpu;
-	measured_ns = parts_sum(&maps_of(waits)->settings, tally);
+	measured_ns = measured_so_far(waits, bank, slot);
 	if (measured_ns > waiter->lived_ns)
 		trim(waits, bank, slot, measured_ns - waiter->lived_ns);
 	else if (measured_ns < waiter->lived_ns)
