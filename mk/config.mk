@@ -22,8 +22,8 @@ BPF_TARGET ?= bpf
 
 enabled = $(filter 1,$(HAVE_$(1)))
 
-LIBRARIES := libbpf libcap jansson $(if $(call enabled,TOP),ncursesw) \
-	$(if $(call enabled,SERVE),libmicrohttpd zlib)
+LIBRARIES := libbpf libcap jansson libzstd zlib $(if $(call enabled,TOP),ncursesw) \
+	$(if $(call enabled,SERVE),libmicrohttpd)
 TEST_LIBRARIES := cmocka
 pkg_config = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 

@@ -43,7 +43,7 @@ $(FUZZ)/libparsers.a: $(FUZZ_SOURCES:%.c=$(FUZZ)/%.o) $(BUILD)/sources
 $(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ)/libparsers.a
 	$(call step,LINK)
 	$(Q)$(CLANG) $(FUZZ_CFLAGS) -fsanitize=fuzzer $(FUZZ_LDFLAGS) $^ \
-		$(call pkg_config,--libs libcap jansson) -lm -o $@
+		$(call pkg_config,--libs libcap jansson libzstd zlib) -lm -o $@
 
 $(FUZZ)/events: private FUZZ_LDFLAGS := -Wl,--wrap=tracefs_open
 

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "model/label_set.h"
+#include "model/lapse.h"
 #include "model/process_key.h"
 #include "model/reason.h"
 #include "model/waits.h"
@@ -149,6 +150,8 @@ struct snapshot {
 	uint64_t counted_ns;  /* the part of the period that was not paused */
 	bool is_last;  /* of a run. Accounts that close before the next start are not reported */
 	bool has_idle; /* the target is the host, or some of its CPUs */
+	/* Before the period. After a hole, only the threads that get a sample anew are known. */
+	struct lapse lapse;
 
 	const struct thread_sample *threads;
 	size_t thread_count;

@@ -44,6 +44,8 @@ struct run_info {
 	size_t place_count;
 	const uint64_t *read_ns; /* what each event adds to a switch of a target; NULL if unknown */
 	uint64_t started_ns;     /* CLOCK_REALTIME at the last start */
+	bool is_replay;
+	const char *machine; /* of a replay, in words: "db1, Linux 6.1.0, x86_64"; untrusted */
 };
 
 /* An implementation has this as its first member. */

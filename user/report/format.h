@@ -62,6 +62,7 @@ struct format {
 	bool is_perf;    /* chosen by -x or -j, not by name */
 	bool for_people; /* the others run in the C locale */
 	bool has_blame;
+	bool is_page; /* one document, made of intervals and their summary, which it always gets */
 	unsigned int tells;   /* a set of format_tells */
 	size_t default_limit; /* rows without --limit; 0 for all */
 	/* Before counting: refuses a file that it could not add to. */
@@ -70,6 +71,8 @@ struct format {
 	void *(*begin)(const struct format_context *context);
 	void (*report)(void *state, const struct format_context *context,
 		       const struct report *report);
+	/* Before the report that it lies in or ahead of. Without this, it is a warning. */
+	void (*lapse)(void *state, const struct format_context *context, const struct lapse *lapse);
 	void (*end)(void *state, const struct format_context *context,
 		    const struct run_outcome *outcome);
 	void (*free)(void *state);

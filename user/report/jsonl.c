@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "report/format.h"
+#include "report/lapse_text.h"
 #include "report/number.h"
 
 #define SCHEMA 1
@@ -269,6 +270,21 @@ static void jsonl_report(void *state, const struct format_context *context,
 		put_row(context->out, report, row, &end);
 }
 
+static void jsonl_lapse(void *state, const struct format_context *context,
+			const struct lapse *lapse)
+{
+	const struct timestamp end = number_timestamp(lapse->to_ns);
+	FILE *out = context->out;
+
+	(void)state;
+	open_line(out, lapse_is_hole(lapse) ? "hole" : "clock_step", lapse->time_ns, &end);
+	put_text(out, "from", number_timestamp(lapse->from_ns).text);
+	fprintf(out, ",\"ns\":%lld", (long long)(lapse->to_ns - lapse->from_ns));
+	if (lapse_is_hole(lapse))
+		put_text(out, "reason", lapse_reason(lapse));
+	fputs_unlocked("}\n", out);
+}
+
 static void put_losses(FILE *out, const struct losses *losses)
 {
 	put_literal(out, "losses", "{\"missed_switches\":");
@@ -346,5 +362,6 @@ const struct format format_jsonl = {
 	.has_blame = true,
 	.tells = TELLS_LOSSES | TELLS_NOTES,
 	.report = jsonl_report,
+	.lapse = jsonl_lapse,
 	.end = jsonl_end,
 };

@@ -6,7 +6,9 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "base/memory.h"
+#include "report/lapse_text.h"
 #include "report/warnings.h"
 
 struct writer {
@@ -88,6 +90,22 @@ int writer_report(struct writer *writer, const struct report *report, struct err
 
 	previous = start_writing(writer);
 	writer->format->report(writer->state, &writer->context, report);
+	return stop_writing(writer, previous, error);
+}
+
+int writer_lapse(struct writer *writer, const struct lapse *lapse, struct error *error)
+{
+	locale_t previous;
+
+	if (!writer->format->lapse) {
+		char *words = lapse_describe(lapse);
+
+		log_warning("%s", words);
+		free(words);
+		return 0;
+	}
+	previous = start_writing(writer);
+	writer->format->lapse(writer->state, &writer->context, lapse);
 	return stop_writing(writer, previous, error);
 }
 

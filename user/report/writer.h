@@ -14,8 +14,9 @@ struct writer *writer_new(const struct format *format, const struct format_conte
 /* Leaves the stream open. */
 void writer_free(struct writer *writer);
 
-/* Both flush the stream. They fail if it does, and then leave errno set to the cause. */
+/* These flush the stream. They fail if it does, and then leave errno set to the cause. */
 int writer_report(struct writer *writer, const struct report *report, struct error *error);
+int writer_lapse(struct writer *writer, const struct lapse *lapse, struct error *error);
 /* After the last report. `exit_status` is the COMMAND's, or NULL. */
 int writer_finish(struct writer *writer, const int *exit_status, struct error *error);
 

@@ -72,9 +72,12 @@ struct reporter *reporter_new(const struct stat_settings *settings, struct repor
 	view.cgroup_count = run->cgroup_count;
 	/* A row that is past the limit in one run may not be so in their sum. */
 	view.packs_rows = settings->repeat <= 1;
-	reporter->period = accumulator_new(&run->events, &view);
 	if (settings->summary)
 		reporter->summary = accumulator_new(&run->events, &view);
+	/* Which rows a page draws is known only at the end. */
+	if (settings->format.format->is_page)
+		view.limit = 0;
+	reporter->period = accumulator_new(&run->events, &view);
 	return reporter;
 }
 

@@ -92,6 +92,24 @@ static int resolve_output(struct stat_settings *settings, struct error *error)
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
 }
 
+static int resolve_page(struct stat_settings *settings, struct error *error)
+{
+	struct session_options *session = &settings->counting.session;
+	const struct conflict conflicts[] = {
+		{ settings->repeat != 1, "a page shows one run over time, so it excludes -r",
+		  "leave -r out, or choose another format" },
+		{ settings->output.append, "a page is a file of its own, so it excludes --append",
+		  "name a new file with -o" },
+	};
+
+	if (!settings->format.format->is_page)
+		return 0;
+	settings->summary = true;
+	if (!session->interval_ns)
+		session->interval_ns = NS_PER_SECOND;
+	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
+}
+
 static enum view_kind view_kind_of(const struct stat_settings *settings)
 {
 	const struct view_choice *choice = &settings->view_choice;
@@ -200,7 +218,8 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 	const char *control = settings->counting.session.control;
 
 	if (resolve_target(settings, error) || resolve_time(settings, error) ||
-	    resolve_output(settings, error) || resolve_view(settings, error))
+	    resolve_output(settings, error) || resolve_page(settings, error) ||
+	    resolve_view(settings, error))
 		return -1;
 	if ((control && control_check(control, error)) || output_check(&settings->output, error))
 		return -1;

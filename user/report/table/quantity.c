@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/macros.h"
 
 /* From here on, three digits would round to four. */
@@ -131,4 +132,14 @@ struct quantity quantity_coverage(double coverage)
 		return print(1, "<1%%");
 	/* 0.29 is a little less as a double. */
 	return print(1, "%.0f%%", coverage < 1 ? fmin(floor(100 * coverage + 1e-9), 99) : 100);
+}
+
+struct quantity quantity_local_time(uint64_t realtime_ns)
+{
+	const time_t seconds = (time_t)(realtime_ns / NS_PER_SECOND);
+	struct quantity time = { 0 };
+	struct tm local;
+
+	strftime(time.text, sizeof(time.text), "%Y-%m-%d %H:%M:%S", localtime_r(&seconds, &local));
+	return time;
 }

@@ -30,5 +30,7 @@ struct quantity quantity_relative_margin(double fraction);
 
 /* From 0 to 1, with the sign. Rounded down, so that only full coverage is "100%". */
 struct quantity quantity_coverage(double coverage);
+/* CLOCK_REALTIME in the local zone: "2026-03-01 03:00:00". */
+struct quantity quantity_local_time(uint64_t realtime_ns);
 
 #endif

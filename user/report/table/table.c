@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "model/readings/states.h"
 #include "report/format.h"
+#include "report/lapse_text.h"
 #include "report/table/heading.h"
 #include "report/table/layout.h"
 #include "report/table/notes.h"
@@ -64,16 +65,6 @@ static void print_wrapped(const struct table *table, const struct note *note)
 	free(lines);
 }
 
-static struct quantity local_time(uint64_t realtime_ns)
-{
-	const time_t seconds = (time_t)(realtime_ns / NS_PER_SECOND);
-	struct quantity time = { 0 };
-	struct tm local;
-
-	strftime(time.text, sizeof(time.text), "%Y-%m-%d %H:%M:%S", localtime_r(&seconds, &local));
-	return time;
-}
-
 static void print_title(const struct table *table, const struct format_context *context,
 			const struct report *report)
 {
@@ -83,11 +74,15 @@ static void print_title(const struct table *table, const struct format_context *
 
 	if (context->interval_ns && !report->is_summary)
 		note_extend(&title, "At %.3fs (%s), ", (double)report->time_ns / NS_PER_SECOND,
-			    local_time(report->realtime_ns).text);
+			    quantity_local_time(report->realtime_ns).text);
 	else
 		note_extend(&title, report->is_summary ? "In all, " : "Counted ");
 	if (context->run.target)
 		note_extend(&title, "%s ", context->run.target);
+	if (context->run.is_replay && (!context->interval_ns || report->is_summary))
+		note_extend(&title, "from %s to %s, ",
+			    quantity_local_time(context->run.started_ns).text,
+			    quantity_local_time(report->realtime_ns).text);
 	note_extend(&title, "for %s", quantity_time((double)report->counted_ns / runs).text);
 	if (report->counted_ns < report->period_ns)
 		note_extend(&title, " (and paused for %s)",
@@ -258,6 +253,20 @@ static void table_report(void *state, const struct format_context *context,
 	print_notes(table, &notes);
 }
 
+static void table_lapse(void *state, const struct format_context *context,
+			const struct lapse *lapse)
+{
+	const struct table *table = state;
+	char *words = lapse_describe(lapse);
+	struct note note = { .mark = "", .text = xasprintf("Note: %s.", words) };
+
+	if (table->layout || context->is_tty)
+		putc('\n', table->out);
+	print_wrapped(table, &note);
+	free(note.text);
+	free(words);
+}
+
 static void table_end(void *state, const struct format_context *context,
 		      const struct run_outcome *outcome)
 {
@@ -280,6 +289,7 @@ const struct format format_table = {
 	.default_limit = DEFAULT_ROWS,
 	.begin = table_begin,
 	.report = table_report,
+	.lapse = table_lapse,
 	.end = table_end,
 	.free = table_free,
 };
