@@ -9,7 +9,7 @@
 
 #define REASONS_WITHOUT_LOSS \
 	(REASON_PAUSED_EXEC | REASON_CGROUP_MOVE | REASON_UNKNOWN_LABEL | \
-	 REASON_COVERAGE_UNKNOWN | REASON_QUOTA_CLOCK | REASON_OTHER_CPU)
+	 REASON_COVERAGE_UNKNOWN | REASON_QUOTA_CLOCK | REASON_OTHER_CPU | REASON_NOT_RECORDED)
 
 static void gather_ratio(struct event_warning *warnings, const struct report *report,
 			 const struct row *row, const struct ratio *ratio)

@@ -120,7 +120,7 @@ static void add_if_matched(void *context, const struct cgroup_folder *folder)
 
 static bool add_pattern(struct cgroup_targets *targets, const char *pattern)
 {
-	if (!strpbrk(pattern, "{}[]()|*+?^$") ||
+	if (!strpbrk(pattern, PATTERN_CHARACTERS) ||
 	    regcomp(&targets->patterns[targets->pattern_count], pattern, REG_EXTENDED | REG_NOSUB))
 		return false;
 	targets->pattern_count++;

@@ -12,7 +12,7 @@
 #define COMMAND_LENGTH 40
 
 static void describe_ids(FILE *out, const char *singular, const char *plural, const pid_t *ids,
-			 size_t count)
+			 size_t count, bool is_recorded)
 {
 	char *name;
 
@@ -21,7 +21,7 @@ static void describe_ids(FILE *out, const char *singular, const char *plural, co
 	if (count != 1)
 		return;
 	fprintf(out, "%s %d", singular, *ids);
-	name = proc_shows_our_ids() ? file_read("/proc/%d/comm", *ids) : NULL;
+	name = !is_recorded && proc_shows_our_ids() ? file_read("/proc/%d/comm", *ids) : NULL;
 	if (name)
 		fprintf(out, " (%s)", name);
 	free(name);
@@ -30,12 +30,14 @@ static void describe_ids(FILE *out, const char *singular, const char *plural, co
 static void describe_threads(FILE *out, const struct target *target)
 {
 	if (target->kind == TARGET_TASKS) {
-		describe_ids(out, "process", "processes", target->pids, target->pid_count);
+		describe_ids(out, "process", "processes", target->pids, target->pid_count,
+			     target->is_recorded);
 		if (target->with_descendants)
 			fputs(" with descendants", out);
 		if (target->pid_count && target->tid_count)
 			fputs(" and ", out);
-		describe_ids(out, "thread", "threads", target->tids, target->tid_count);
+		describe_ids(out, "thread", "threads", target->tids, target->tid_count,
+			     target->is_recorded);
 	} else if (target->kind != TARGET_CGROUPS) {
 		fputs(target->has_cpus ? "everything" : "the whole host", out);
 	} else if (target->cgroup_count == 1) {
@@ -75,6 +77,22 @@ char *target_describe(const struct target *target)
 		fprintf(out, " on CPU%s %s", cpu_list_count(&target->cpus) > 1 ? "s" : "", cpus);
 		free(cpus);
 	}
+	fclose(out);
+	return memory_check(text);
+}
+
+char *target_key(const struct target *target)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = memory_check(open_memstream(&text, &size));
+
+	for (size_t i = 0; i < target->pid_count; i++)
+		fprintf(out, "pid=%d,", target->pids[i]);
+	for (size_t i = 0; i < target->tid_count; i++)
+		fprintf(out, "tid=%d,", target->tids[i]);
+	for (size_t i = 0; i < target->cgroup_count; i++)
+		fprintf(out, "cgroup=%s,", target->cgroups[i]);
 	fclose(out);
 	return memory_check(text);
 }

@@ -9,6 +9,9 @@
 
 #include "base/cpu_list.h"
 
+/* A name of a cgroup that has none of these is no regular expression. */
+#define PATTERN_CHARACTERS "{}[]()|*+?^$"
+
 enum target_kind {
 	TARGET_HOST,
 	TARGET_COMMAND, /* the child that start() is given */
@@ -33,11 +36,15 @@ struct target {
 	size_t cgroup_count;
 	bool cgroup_patterns; /* a name that is no cgroup is tried as a regular expression */
 
+	bool is_recorded; /* its ids mean nothing on this machine */
+
 	bool has_cpus; /* count on `cpus` only */
 	struct cpu_list cpus;
 };
 
 /* "process 412 (nginx)", "the whole host", "make -j8"; untrusted, for the caller to free. */
 char *target_describe(const struct target *target);
+/* A text that is the same for two targets if they name the same ids or cgroups. Likewise. */
+char *target_key(const struct target *target);
 
 #endif

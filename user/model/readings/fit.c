@@ -79,11 +79,20 @@ static void end_last_gap(struct fit *fit)
 	fit->last_gap = 0;
 }
 
+static void step_to(struct fit *fit, const struct stretch *block)
+{
+	const double count = block->count - fit->previous_block.count;
+	const double base = block->base - fit->previous_block.base;
+
+	if (fit->blocks > 0)
+		products_add(&fit->steps,
+			     &(struct products){ count * count, 2 * count * base, base * base });
+	fit->previous_block = *block;
+}
+
 void fit_end_block(struct fit *fit)
 {
 	const struct stretch block = fit->block;
-	const double count = block.count - fit->previous_block.count;
-	const double base = block.base - fit->previous_block.base;
 
 	fit->block = (struct stretch){ 0 };
 	fit->chance += fit->block_chance;
@@ -100,10 +109,19 @@ void fit_end_block(struct fit *fit)
 		fit->local_fill += block.gap * block.count / block.base;
 		fit->local_gap += block.gap;
 	}
-	if (fit->blocks++ > 0)
-		products_add(&fit->steps,
-			     &(struct products){ count * count, 2 * count * base, base * base });
-	fit->previous_block = block;
+	step_to(fit, &block);
+	fit->blocks++;
+}
+
+/* If the later one has ended blocks, its last stands in for its first, which it has not kept. */
+void fit_extend(struct fit *sum, const struct fit *later)
+{
+	if (later->blocks > 0) {
+		end_last_gap(sum);
+		step_to(sum, &later->previous_block);
+	}
+	sum->last_gap += later->last_gap;
+	fit_add(sum, later);
 }
 
 /* Half the squared steps stand in for the blocks' own squares, and leave out slow trends. */

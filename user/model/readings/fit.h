@@ -57,6 +57,8 @@ struct products products_times(const struct products *products, double factor);
 double products_at(const struct products *products, double rate);
 
 void fit_add(struct fit *sum, const struct fit *part);
+/* Adds what the same thread did next. */
+void fit_extend(struct fit *sum, const struct fit *later);
 void fit_end_block(struct fit *fit);
 /* At the end of a thread's period. Then it can be judged, or added to the fits of others. */
 void fit_finish(struct fit *fit);

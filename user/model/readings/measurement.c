@@ -45,6 +45,7 @@ const char *reason_name(enum reason reason)
 		"unknown-label",
 		"quota-clock",
 		"other-cpu",
+		"not-recorded",
 	};
 
 	return names[__builtin_ffs((int)reason)];
@@ -163,9 +164,9 @@ static enum reason reason_for_gap(const struct reading *raw)
 static enum reason reason_for_doubt(unsigned int reasons)
 {
 	static const enum reason ranking[] = {
-		REASON_TABLE_FULL,  REASON_UNNAMED_CGROUP, REASON_UNKNOWN_LABEL,
-		REASON_PAUSED_EXEC, REASON_MISSED_SWITCH,  REASON_CGROUP_MOVE,
-		REASON_OTHER_CPU,   REASON_QUOTA_CLOCK,
+		REASON_NOT_RECORDED,  REASON_TABLE_FULL,  REASON_UNNAMED_CGROUP,
+		REASON_UNKNOWN_LABEL, REASON_PAUSED_EXEC, REASON_MISSED_SWITCH,
+		REASON_CGROUP_MOVE,   REASON_OTHER_CPU,   REASON_QUOTA_CLOCK,
 	};
 
 	for (size_t i = 0; reasons && i < ARRAY_SIZE(ranking); i++)
@@ -208,7 +209,8 @@ static void judge_alone(struct measurement *measurement, const struct measuremen
 		set_null(measurement, STATUS_NOT_COUNTED, REASON_GROUP_TOO_LARGE);
 	else if (event->support == SUPPORT_PMU_STUCK)
 		set_null(measurement, STATUS_SUSPECT, REASON_PMU_STUCK);
-	else if ((doubt & REASONS_OF_LOST_SLICES) && !raw->enabled_ns && !raw->count)
+	else if ((doubt & (REASONS_OF_LOST_SLICES | REASON_NOT_RECORDED)) && !raw->enabled_ns &&
+		 !raw->count)
 		set_null(measurement, STATUS_NOT_COUNTED, doubt);
 	else if (raw->enabled_ns && !raw->running_ns)
 		set_null(measurement, STATUS_NOT_COUNTED, reason_for_gap(raw));

@@ -40,7 +40,7 @@ void samples_extend(struct samples **sum, const struct samples *later)
 	for (size_t i = 0; i < samples_fit_count(later); i++) {
 		if ((*sum)->block != later->block)
 			fit_end_block(&(*sum)->fits[i]);
-		fit_add(&(*sum)->fits[i], &later->fits[i]);
+		fit_extend(&(*sum)->fits[i], &later->fits[i]);
 	}
 	(*sum)->block = later->block;
 }

@@ -153,16 +153,20 @@ static void drop_shares(struct accumulator *accumulator, struct thread *thread)
 	}
 }
 
+static void forget_thread(struct accumulator *accumulator, struct thread *thread)
+{
+	count_alive(accumulator, thread, false);
+	dormitory_release(&accumulator->dormitory, thread);
+	drop_shares(accumulator, thread);
+	registry_forget(&accumulator->registry, thread);
+}
+
 static void forget_all_threads(struct accumulator *accumulator)
 {
 	const struct hashmap_entry *entry;
 
-	hashmap_for_each(entry, &accumulator->registry.threads) {
-		count_alive(accumulator, entry->value, false);
-		dormitory_release(&accumulator->dormitory, entry->value);
-		drop_shares(accumulator, entry->value);
-		registry_forget(&accumulator->registry, entry->value);
-	}
+	hashmap_for_each(entry, &accumulator->registry.threads)
+		forget_thread(accumulator, entry->value);
 }
 
 static void free_cpu(struct cpu_tally *tally)
@@ -331,6 +335,25 @@ static void extend_period(struct report *report, const struct snapshot *snapshot
 	report->slots_total = snapshot->slots_total;
 }
 
+/* Nothing is known of a thread after a hole, until it gets a sample again. */
+static void lose_all_threads(struct accumulator *accumulator)
+{
+	const bool has_time = accumulator->counted_ns > accumulator->period_start_ns;
+	const struct hashmap_entry *entry;
+
+	hashmap_for_each(entry, &accumulator->registry.threads) {
+		struct thread *thread = entry->value;
+
+		charge_rest(accumulator, thread);
+		thread->rest = WAIT_NONE;
+		thread->is_alive = false;
+		if (!thread->is_queued && has_time && accumulator->lists_sleepers)
+			enqueue(&accumulator->seen, thread);
+		if (!thread->is_queued)
+			forget_thread(accumulator, thread);
+	}
+}
+
 void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot,
 		     bool ends_period)
 {
@@ -339,6 +362,8 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 
 	while (!LIST_EMPTY(&accumulator->exited))
 		enqueue(&exited_before, LIST_FIRST(&accumulator->exited));
+	if (lapse_is_hole(&snapshot->lapse))
+		lose_all_threads(accumulator);
 	accumulator->snapshot_number++;
 	accumulator->has_idle = snapshot->has_idle;
 	accumulator->run_has_ended = snapshot->is_last;
