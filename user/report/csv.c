@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* RFC 4180: a header, then a line for each row and event. Only labels add columns. */
+/* RFC 4180: a header, then a line for each row and event. Labels and a baseline add columns. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +18,10 @@
 #define FIRST_HEADER ROW_COLUMNS "," EVENT_COLUMNS
 #define HEADER_WITH_MARGINS FIRST_HEADER ",timestamp,margin"
 #define HEADER HEADER_WITH_MARGINS ",started,lifetime_ns"
+#define CHANGE_COLUMNS \
+	",presence,before_status,before,after,change,change_percent,noise,exceeds_noise,scatter_from"
+
+#define MEAN_DECIMALS 3
 
 /* Lines that are longer than their header would spoil a file that an earlier release began. */
 enum columns {
@@ -143,6 +147,30 @@ static void put_label_columns(FILE *out, const struct report *report, const stru
 	}
 }
 
+static void put_mean(FILE *out, long double mean)
+{
+	putc_unlocked(',', out);
+	if (!isnan(mean))
+		number_write_fixed(out, mean, MEAN_DECIMALS);
+}
+
+static void put_change_columns(FILE *out, const struct compared_row *row, size_t event)
+{
+	const struct change *change = &row->changes[event];
+
+	put_word(out, true, presence_name(row->presence));
+	put_word(out, true, status_name(change->before.status));
+	put_mean(out, change->before.value);
+	put_mean(out, change->after.value);
+	put_mean(out, change->amount);
+	putc_unlocked(',', out);
+	if (!isnan(change->percent))
+		fprintf(out, "%.6g", change->percent);
+	put_mean(out, change->noise);
+	put_flag(out, change->verdict != CHANGE_UNKNOWN, change->verdict == CHANGE_EXCEEDS_NOISE);
+	put_word(out, true, scatter_source_name(change->scatter_source));
+}
+
 static enum columns columns_of(const struct format_context *context)
 {
 	if (context->is_appended && !strcmp(context->first_line, FIRST_HEADER))
@@ -155,7 +183,7 @@ static enum columns columns_of(const struct format_context *context)
 /* For the caller to free. */
 static char *header_of(const struct format_context *context)
 {
-	char *header = xstrdup(HEADER);
+	char *header = xstrdup(HEADER), *whole;
 
 	for (size_t i = 0; i < context->labels.count; i++) {
 		char *longer =
@@ -164,7 +192,9 @@ static char *header_of(const struct format_context *context)
 		free(header);
 		header = longer;
 	}
-	return header;
+	whole = xasprintf("%s%s", header, context->baseline ? CHANGE_COLUMNS : "");
+	free(header);
+	return whole;
 }
 
 static int csv_check(const struct format_context *context, struct error *error)
@@ -172,10 +202,17 @@ static int csv_check(const struct format_context *context, struct error *error)
 	char *header = header_of(context);
 	const bool is_ours = !strncmp(context->first_line, FIRST_HEADER, strlen(FIRST_HEADER));
 	const bool has_labels = context->labels.count || strstr(context->first_line, ",label_");
-	const bool fits = !is_ours || !has_labels || !strcmp(context->first_line, header);
+	const bool has_changes = strstr(context->first_line, CHANGE_COLUMNS);
+	const bool is_same = !strcmp(context->first_line, header);
 
 	free(header);
-	if (fits)
+	if (*context->first_line && has_changes != (context->baseline != NULL)) {
+		error_usage(error,
+			    "the file to add to %s the columns of a comparison with a baseline",
+			    has_changes ? "has" : "lacks");
+		return error_hint(error, "name a new file");
+	}
+	if (!is_ours || !has_labels || is_same)
 		return 0;
 	error_usage(error, "the file to add to has other columns of labels than this report");
 	return error_hint(error,
@@ -193,27 +230,48 @@ static void *csv_begin(const struct format_context *context)
 	return NULL;
 }
 
+/* `compared` is NULL without a baseline. */
+static void put_lines(const struct format_context *context, const struct report *report,
+		      const struct row *row, const struct compared_row *compared,
+		      const struct timestamp *end)
+{
+	const enum columns columns = columns_of(context);
+
+	for (size_t i = 0; i < report->events.count; i++) {
+		if (!row_has_event(row, &report->events.infos[i]))
+			continue;
+		put_row_columns(context->out, report, row);
+		put_event_columns(context->out, report, row, i);
+		if (columns >= COLUMNS_WITH_MARGINS)
+			put_margin_columns(context->out, &row->measurements[i], end);
+		if (columns == COLUMNS_ALL)
+			put_label_columns(context->out, report, row);
+		if (compared)
+			put_change_columns(context->out, compared, i);
+		fputs_unlocked(LINE_END, context->out);
+	}
+}
+
 static void csv_report(void *state, const struct format_context *context,
 		       const struct report *report)
 {
 	const struct timestamp end = number_timestamp(report->realtime_ns);
-	const enum columns columns = columns_of(context);
 	const struct row *row;
 
 	(void)state;
-	for (size_t cursor = 0; (row = report_next_row(report, &cursor));) {
-		for (size_t i = 0; i < report->events.count; i++) {
-			if (!row_has_event(row, &report->events.infos[i]))
-				continue;
-			put_row_columns(context->out, report, row);
-			put_event_columns(context->out, report, row, i);
-			if (columns >= COLUMNS_WITH_MARGINS)
-				put_margin_columns(context->out, &row->measurements[i], &end);
-			if (columns == COLUMNS_ALL)
-				put_label_columns(context->out, report, row);
-			fputs_unlocked(LINE_END, context->out);
-		}
-	}
+	for (size_t cursor = 0; (row = report_next_row(report, &cursor));)
+		put_lines(context, report, row, NULL, &end);
+}
+
+static void csv_compare(void *state, const struct format_context *context,
+			const struct comparison *comparison)
+{
+	const struct timestamp end = number_timestamp(comparison->after->realtime_ns);
+	const struct compared_row *row;
+
+	(void)state;
+	for (size_t cursor = 0; (row = comparison_next_row(comparison, &cursor));)
+		put_lines(context, comparison->after, row->after, row, &end);
 }
 
 const struct format format_csv = {
@@ -221,4 +279,5 @@ const struct format format_csv = {
 	.check = csv_check,
 	.begin = csv_begin,
 	.report = csv_report,
+	.compare = csv_compare,
 };

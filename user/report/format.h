@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "model/comparison/comparison.h"
 #include "model/rows/report.h"
 
 #define FIRST_LINE_SIZE 512
@@ -28,6 +29,8 @@ struct format_context {
 	struct dimension_list labels; /* as view_labels() of each report */
 	bool shows_states;
 	bool shows_blame;
+	const char *baseline; /* the path of what reports are compared with, untrusted; or NULL */
+	const char *repeat_option; /* for a comparison's notes to name, where it applies; or NULL */
 
 	const char *separator;    /* of -x */
 	const char *cgroup_label; /* -G as typed, for perf's cgroup column; or NULL */
@@ -71,6 +74,9 @@ struct format {
 	void *(*begin)(const struct format_context *context);
 	void (*report)(void *state, const struct format_context *context,
 		       const struct report *report);
+	/* In place of `report`, if there is a baseline. */
+	void (*compare)(void *state, const struct format_context *context,
+			const struct comparison *comparison);
 	/* Before the report that it lies in or ahead of. Without this, it is a warning. */
 	void (*lapse)(void *state, const struct format_context *context, const struct lapse *lapse);
 	void (*end)(void *state, const struct format_context *context,

@@ -9,6 +9,7 @@
 #include "report/number.h"
 
 #define SCHEMA 1
+#define MEAN_DECIMALS 3
 
 /* Every member follows another, except the first of an object, which its opener writes. */
 static void put_key(FILE *out, const char *key)
@@ -136,6 +137,41 @@ static void put_spread(FILE *out, const struct spread *spread, const struct meas
 			summary.error_percent);
 }
 
+static void put_mean(FILE *out, const char *key, long double mean)
+{
+	put_key(out, key);
+	if (isnan(mean))
+		fputs_unlocked("null", out);
+	else
+		number_write_fixed(out, mean, MEAN_DECIMALS);
+}
+
+static void put_fraction(FILE *out, const char *key, double fraction)
+{
+	if (isnan(fraction))
+		put_literal(out, key, "null");
+	else
+		fprintf(out, ",\"%s\":%.6g", key, fraction);
+}
+
+static void put_change(FILE *out, const struct change *change)
+{
+	put_literal(out, "baseline", "{\"before_status\":");
+	text_write_json(out, status_name(change->before.status));
+	put_mean(out, "before", change->before.value);
+	put_mean(out, "after", change->after.value);
+	put_mean(out, "change", change->amount);
+	put_fraction(out, "change_percent", change->percent);
+	put_mean(out, "noise", change->noise);
+	if (change->verdict == CHANGE_UNKNOWN)
+		put_literal(out, "exceeds_noise", "null");
+	else
+		put_flag(out, "exceeds_noise", change->verdict == CHANGE_EXCEEDS_NOISE);
+	put_text(out, "scatter_from", scatter_source_name(change->scatter_source));
+	putc_unlocked('}', out);
+}
+
+/* Leaves the object open. */
 static void put_event(FILE *out, const struct report *report, const struct row *row, size_t index)
 {
 	const struct event_info *event = &report->events.infos[index];
@@ -162,10 +198,10 @@ static void put_event(FILE *out, const struct report *report, const struct row *
 	}
 	if (row->spreads && measurement->has_value)
 		put_spread(out, &row->spreads[index], measurement, report->runs);
-	putc_unlocked('}', out);
 }
 
-static void put_events(FILE *out, const struct report *report, const struct row *row)
+static void put_events(FILE *out, const struct report *report, const struct row *row,
+		       const struct change *changes)
 {
 	const char *separator = "";
 
@@ -175,17 +211,12 @@ static void put_events(FILE *out, const struct report *report, const struct row 
 			continue;
 		fputs_unlocked(separator, out);
 		put_event(out, report, row, i);
+		if (changes)
+			put_change(out, &changes[i]);
+		putc_unlocked('}', out);
 		separator = ",";
 	}
 	putc_unlocked('}', out);
-}
-
-static void put_margin(FILE *out, double margin)
-{
-	if (isnan(margin))
-		put_literal(out, "margin", "null");
-	else
-		fprintf(out, ",\"margin\":%.6g", margin);
 }
 
 static void put_metrics(FILE *out, const struct report *report, const struct row *row)
@@ -204,7 +235,7 @@ static void put_metrics(FILE *out, const struct report *report, const struct row
 		fprintf(out, "%s\"%s\":{\"value\":%.6g", separator, ratio->key, value);
 		put_flag(out, "estimate", state == RATIO_ESTIMATE);
 		if (!ratio_is_exact(ratio, row))
-			put_margin(out, ratio_margin(ratio, row, report->counted_ns));
+			put_fraction(out, "margin", ratio_margin(ratio, row, report->counted_ns));
 		putc_unlocked('}', out);
 		separator = ",";
 	}
@@ -231,8 +262,9 @@ static void put_holders(FILE *out, const struct report *report, const struct row
 	put_flag(out, "waited_for_is_estimate", true);
 }
 
+/* Leaves the line open. `compared` is NULL without a baseline. */
 static void put_row(FILE *out, const struct report *report, const struct row *row,
-		    const struct timestamp *end)
+		    const struct compared_row *compared, const struct timestamp *end)
 {
 	open_line(out, row_kind_name(row->kind), report->time_ns, end);
 	if (report->is_summary)
@@ -252,11 +284,13 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 		put_number(out, "period_ns", report->period_ns);
 		put_number(out, "counted_ns", report->counted_ns);
 	}
-	put_events(out, report, row);
-	put_metrics(out, report, row);
+	put_events(out, report, row, compared ? compared->changes : NULL);
+	if (compared && compared->presence == PRESENCE_WENT)
+		put_literal(out, "metrics", "{}");
+	else
+		put_metrics(out, report, row);
 	if (report->view.blames)
 		put_holders(out, report, row);
-	fputs_unlocked("}\n", out);
 }
 
 static void jsonl_report(void *state, const struct format_context *context,
@@ -266,8 +300,30 @@ static void jsonl_report(void *state, const struct format_context *context,
 	const struct row *row;
 
 	(void)state;
-	for (size_t cursor = 0; (row = report_next_row(report, &cursor));)
-		put_row(context->out, report, row, &end);
+	for (size_t cursor = 0; (row = report_next_row(report, &cursor));) {
+		put_row(context->out, report, row, NULL, &end);
+		fputs_unlocked("}\n", context->out);
+	}
+}
+
+static void jsonl_compare(void *state, const struct format_context *context,
+			  const struct comparison *comparison)
+{
+	const struct timestamp end = number_timestamp(comparison->after->realtime_ns);
+	const struct report *before = comparison->before;
+	const struct compared_row *row;
+	FILE *out = context->out;
+
+	(void)state;
+	for (size_t cursor = 0; (row = comparison_next_row(comparison, &cursor));) {
+		put_row(out, comparison->after, row->after, row, &end);
+		put_text(out, "presence", presence_name(row->presence));
+		if (row == comparison->total) {
+			put_number(out, "baseline_counted_ns", before->counted_ns);
+			put_number(out, "baseline_runs", before->runs ? before->runs : 1);
+		}
+		fputs_unlocked("}\n", out);
+	}
 }
 
 static void jsonl_lapse(void *state, const struct format_context *context,
@@ -348,6 +404,8 @@ static void jsonl_end(void *state, const struct format_context *context,
 			   (uint64_t)outcome->exit_status);
 	if (outcome->runs)
 		put_number(out, "runs", outcome->runs);
+	if (context->baseline)
+		put_text(out, "baseline", context->baseline);
 	if (context->run.event_note)
 		put_text(out, "note", context->run.event_note);
 	if (context->run.uncounted_descendants)
@@ -362,6 +420,7 @@ const struct format format_jsonl = {
 	.has_blame = true,
 	.tells = TELLS_LOSSES | TELLS_NOTES,
 	.report = jsonl_report,
+	.compare = jsonl_compare,
 	.lapse = jsonl_lapse,
 	.end = jsonl_end,
 };

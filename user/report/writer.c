@@ -72,10 +72,9 @@ static int stop_writing(const struct writer *writer, locale_t previous, struct e
 	return -1;
 }
 
-int writer_report(struct writer *writer, const struct report *report, struct error *error)
+/* For the end of the run. */
+static void take_note(struct writer *writer, const struct report *report)
 {
-	locale_t previous;
-
 	writer->outcome = (struct run_outcome){
 		.elapsed_ns = report->time_ns,
 		.ended_ns = report->realtime_ns,
@@ -87,9 +86,23 @@ int writer_report(struct writer *writer, const struct report *report, struct err
 	};
 	if (!(writer->format->tells & TELLS_NULLS))
 		warnings_gather(writer->warnings, report);
+}
 
-	previous = start_writing(writer);
+int writer_report(struct writer *writer, const struct report *report, struct error *error)
+{
+	locale_t previous = start_writing(writer);
+
+	take_note(writer, report);
 	writer->format->report(writer->state, &writer->context, report);
+	return stop_writing(writer, previous, error);
+}
+
+int writer_compare(struct writer *writer, const struct comparison *comparison, struct error *error)
+{
+	locale_t previous = start_writing(writer);
+
+	take_note(writer, comparison->after);
+	writer->format->compare(writer->state, &writer->context, comparison);
 	return stop_writing(writer, previous, error);
 }
 

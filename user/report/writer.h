@@ -16,6 +16,8 @@ void writer_free(struct writer *writer);
 
 /* These flush the stream. They fail if it does, and then leave errno set to the cause. */
 int writer_report(struct writer *writer, const struct report *report, struct error *error);
+/* In place of writer_report(), for a format that has `compare`. */
+int writer_compare(struct writer *writer, const struct comparison *comparison, struct error *error);
 int writer_lapse(struct writer *writer, const struct lapse *lapse, struct error *error);
 /* After the last report. `exit_status` is the COMMAND's, or NULL. */
 int writer_finish(struct writer *writer, const int *exit_status, struct error *error);

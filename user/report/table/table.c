@@ -10,6 +10,8 @@
 #include "model/readings/states.h"
 #include "report/format.h"
 #include "report/lapse_text.h"
+#include "report/table/change_notes.h"
+#include "report/table/changes.h"
 #include "report/table/heading.h"
 #include "report/table/layout.h"
 #include "report/table/notes.h"
@@ -26,7 +28,8 @@ struct table {
 	struct column_options options;
 	struct layout *layout; /* NULL before the first report */
 	struct hashmap told;   /* the notes that an interval need not repeat */
-	bool has_notes;        /* since the last rows */
+	bool has_reports;
+	bool has_notes; /* since the last rows */
 };
 
 static void *table_begin(const struct format_context *context)
@@ -134,7 +137,6 @@ static void print_rows(struct table *table, const struct report *report)
 	blocks = layout_fit(table->layout, table->width);
 	for (size_t block = 0; block < blocks; block++)
 		print_block(table, report, block);
-	table->has_notes = false;
 }
 
 /* Frees the title. */
@@ -234,21 +236,60 @@ static void print_notes(struct table *table, struct notes *notes)
 	notes_free(notes);
 }
 
+static void open_report(struct table *table, const struct format_context *context,
+			const struct report *report)
+{
+	/* On a terminal, a COMMAND's output or an echoed ^C comes before. */
+	if (table->has_reports || context->is_tty)
+		putc('\n', table->out);
+	if (report->is_summary)
+		hashmap_clear(&table->told, NULL);
+	table->has_reports = true;
+	table->has_notes = false;
+	print_title(table, context, report);
+}
+
 static void table_report(void *state, const struct format_context *context,
 			 const struct report *report)
 {
 	struct table *table = state;
 	struct notes notes = { 0 };
 
-	/* On a terminal, a COMMAND's output or an echoed ^C comes before. */
-	if (table->layout || context->is_tty)
-		putc('\n', table->out);
-	if (report->is_summary)
-		hashmap_clear(&table->told, NULL);
-	print_title(table, context, report);
+	open_report(table, context, report);
 	print_rows(table, report);
 	note_layout(&notes, table, report);
 	notes_explain(&notes, report);
+	notes_on_scope(&notes, context->run.event_note, context->run.uncounted_descendants);
+	print_notes(table, &notes);
+}
+
+static void print_baseline(const struct table *table, const char *path, const struct report *before)
+{
+	struct note title = {
+		.mark = "",
+		.text = xasprintf("Compared with %s, counted for %s", path,
+				  quantity_time(comparison_counted_ns(before)).text),
+	};
+
+	if (before->runs > 1)
+		note_extend(&title, ", the mean of %s runs", quantity_exact(before->runs).text);
+	print_wrapped(table, &title);
+	free(title.text);
+}
+
+static void table_compare(void *state, const struct format_context *context,
+			  const struct comparison *comparison)
+{
+	const struct report *after = comparison->after;
+	struct table *table = state;
+	struct notes notes = { 0 };
+
+	open_report(table, context, after);
+	print_baseline(table, context->baseline, comparison->before);
+	changes_print(table->out, comparison, table->width);
+	notes_on_changes(&notes, comparison, context->repeat_option);
+	if (after->matched && !after->row_count)
+		note_no_match(&notes, &after->view);
 	notes_on_scope(&notes, context->run.event_note, context->run.uncounted_descendants);
 	print_notes(table, &notes);
 }
@@ -260,7 +301,7 @@ static void table_lapse(void *state, const struct format_context *context,
 	char *words = lapse_describe(lapse);
 	struct note note = { .mark = "", .text = xasprintf("Note: %s.", words) };
 
-	if (table->layout || context->is_tty)
+	if (table->has_reports || context->is_tty)
 		putc('\n', table->out);
 	print_wrapped(table, &note);
 	free(note.text);
@@ -289,6 +330,7 @@ const struct format format_table = {
 	.default_limit = DEFAULT_ROWS,
 	.begin = table_begin,
 	.report = table_report,
+	.compare = table_compare,
 	.lapse = table_lapse,
 	.end = table_end,
 	.free = table_free,
