@@ -129,6 +129,29 @@ static void check_label(const char *name)
 	free(value);
 }
 
+/* A browser finds no markup, and shows what CSV has, if that needs no quoting. */
+static void check_html(const char *name)
+{
+	char *text = written(text_write_html, name), *field = written(text_write_csv, name);
+	char *to = text;
+
+	check_harmless(text);
+	assert(!strpbrk(text, "<>\"'"));
+	for (char *from = text; *from; from++) {
+		if (*from != '&') {
+			*to++ = *from;
+			continue;
+		}
+		assert(from[1] == '#');
+		*to++ = (char)strtol(from + 2, &from, 10);
+		assert(*from == ';');
+	}
+	*to = '\0';
+	assert(*field == '"' || is_formula(name) || !strcmp(text, field));
+	free(field);
+	free(text);
+}
+
 static void check_terminal(const char *name, size_t columns)
 {
 	char *text = written(text_write_terminal, name),
@@ -161,6 +184,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_csv(name);
 	check_separated(name);
 	check_label(name);
+	check_html(name);
 	check_terminal(name, data[0] % 32);
 	free(name);
 	return 0;

@@ -281,6 +281,25 @@ static void distinct_names_give_distinct_labels(void **state)
 	}
 }
 
+static void html_has_no_markup_in_any_locale(void **state)
+{
+	unsigned int seed = 7;
+
+	(void)state;
+	assert_non_null(setlocale(LC_CTYPE, "C"));
+	assert_string_equal(written(text_write_html, "</script>&lt;\"'é"),
+			    "&#60;/script&#62;&#38;lt;&#34;&#39;é");
+	assert_string_equal(written(text_write_html, "\xff\n" REVERSED),
+			    "\\xff\\x0a\\xe2\\x80\\xae!\\xe2\\x80\\xac");
+	for (int round = 0; round < ROUNDS; round++) {
+		char text[TEXT_SIZE];
+
+		random_text(&seed, text);
+		assert_true(test_is_utf8(written(text_write_html, text)));
+		assert_null(strpbrk(output, "<>\"'\n"));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -293,6 +312,7 @@ int main(void)
 		cmocka_unit_test_setup(csv_is_quoted_and_never_a_formula, use_utf8),
 		cmocka_unit_test_setup(a_separated_field_ends_at_its_own_separator, use_utf8),
 		cmocka_unit_test_setup(distinct_names_give_distinct_labels, use_utf8),
+		cmocka_unit_test(html_has_no_markup_in_any_locale),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -229,6 +229,20 @@ void text_write_label(FILE *out, const char *text)
 	}
 }
 
+void text_write_html(FILE *out, const char *text)
+{
+	struct character character;
+
+	while (take(&text, &character)) {
+		if (!is_visible(character.code))
+			write_escaped(out, &character, "\\");
+		else if (strchr("<>&\"'", *character.bytes))
+			fprintf(out, "&#%d;", *character.bytes);
+		else
+			write_plain(out, &character);
+	}
+}
+
 static bool terminal_is_utf8(void)
 {
 	return !strcmp(nl_langinfo(CODESET), "UTF-8");

@@ -31,6 +31,9 @@ void text_write_separated(FILE *out, const char *text, const char *separator);
 /* A Prometheus label value, without its quotes. Distinct texts give distinct values. */
 void text_write_label(FILE *out, const char *text);
 
+/* The text of an HTML element, or an attribute's value without its quotes. Not for a script. */
+void text_write_html(FILE *out, const char *text);
+
 /* For a terminal. Outside a UTF-8 locale this is ASCII. Escaping twice changes nothing. */
 void text_write_terminal(FILE *out, const char *text);
 
