@@ -106,19 +106,15 @@ static char *name_text(const struct report *report, const struct row *row, enum 
 	return xasprintf("(%s)", row_kind_name(row->kind));
 }
 
-/* A number as it is shown, and how far it may be from the truth, in the same unit. */
-struct figure {
-	struct quantity shown;
-	enum status status;
-	double margin; /* NAN if unknown */
-	double count;  /* of which an estimate's margin is shown as a part; 0 for a ratio */
-	bool is_time;
-};
-
 /* Less than half of the last digit is no more than rounding does. */
 static bool shows_doubt(const struct figure *figure)
 {
 	return figure->status == STATUS_APPROXIMATE && !(figure->margin < figure->shown.step / 2);
+}
+
+bool figure_is_marked(const struct figure *figure)
+{
+	return figure->status == STATUS_SCALED || shows_doubt(figure);
 }
 
 const char *cell_margin_sign(void)
@@ -140,7 +136,7 @@ static char *estimate_text(const struct figure *figure, bool compact)
 			 margin.text);
 }
 
-static char *figure_text(const struct figure *figure, bool compact)
+char *figure_text(const struct figure *figure, bool compact)
 {
 	if (figure->status == STATUS_SCALED)
 		return estimate_text(figure, compact);
