@@ -176,7 +176,7 @@ static void values_past_their_limits_are_refused_by_name(void)
 		{ "-a -o ''", "-o takes 1 to 4095 bytes" },
 		{ "-a -x ''", "-x takes 1 to 16 bytes" },
 		{ "-a --by owner", "container, pod or namespace, not 'owner'" },
-		{ "-a --format xml", "--format takes one of table, jsonl, csv" },
+		{ "-a --format xml", "--format takes one of table, jsonl, csv, html" },
 		{ "-a --control ctl", "--control takes fifo:" },
 		{ "-a --control fifo:a,a", "--control cannot answer" },
 		{ test_format("-a --comm %01025d", 0), "--comm takes 1 to 1024 bytes" },

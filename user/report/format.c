@@ -12,6 +12,7 @@ static const struct format *const formats[] = {
 	&format_table,
 	&format_jsonl,
 	&format_csv,
+	&format_html,
 };
 
 const struct format *format_find(const char *name)

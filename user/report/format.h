@@ -87,12 +87,13 @@ struct format {
 extern const struct format format_table;
 extern const struct format format_jsonl;
 extern const struct format format_csv;
+extern const struct format format_html;
 extern const struct format format_perf_csv;
 extern const struct format format_perf_json;
 
 /* For --format; NULL if there is no such format. */
 const struct format *format_find(const char *name);
-/* "table, jsonl, csv", for the caller to free. */
+/* "table, jsonl, csv, html", for the caller to free. */
 char *format_names(void);
 
 #endif
