@@ -50,7 +50,7 @@ static const struct report *report_with_fractions(void)
 					  PART(1000003 * run, 1234567, 765432),
 					  WHOLE(7, 1234567) });
 		scene_flush(scene, accumulator);
-		accumulator_end_run(accumulator);
+		accumulator_end_run(accumulator, true);
 	}
 	return scene_take_report(accumulator);
 }

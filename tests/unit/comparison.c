@@ -56,7 +56,7 @@ static struct report *series_of(const uint64_t *counts, size_t runs)
 	for (size_t i = 0; i < runs; i++) {
 		work(scene, "app", counts[i]);
 		scene_flush(scene, accumulator);
-		accumulator_end_run(accumulator);
+		accumulator_end_run(accumulator, true);
 	}
 	return scene_take_report(accumulator);
 }
@@ -551,7 +551,7 @@ static struct report *host(uint64_t busy, uint64_t bystander, struct view view)
 		scene_slice(scene, .owner = OWNER_IDLE, .ns = US,
 			    .readings = { WHOLE(1000 - app - bystander, US) });
 		scene_flush(scene, accumulator);
-		accumulator_end_run(accumulator);
+		accumulator_end_run(accumulator, true);
 	}
 	return scene_take_report(accumulator);
 }

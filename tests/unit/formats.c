@@ -227,7 +227,7 @@ static void repeated_runs_show_their_mean(void)
 		scene_slice(scene, .serial = run, .ns = 9,
 			    .readings = { WHOLE(100 * run, 10 * run) });
 		scene_flush(scene, accumulator);
-		accumulator_end_run(accumulator);
+		accumulator_end_run(accumulator, true);
 	}
 	report = scene_take_report(accumulator);
 	assert_string_equal(scene_render(report, &format_perf_csv, &commas),

@@ -194,7 +194,7 @@ static void only_the_last_digits_fold(void)
 	assert_string_equal(outline(scene_view(scene, &view)), expected);
 	/* The sum of runs looks its rows up by their folded names. */
 	scene_flush(scene, runs);
-	accumulator_end_run(runs);
+	accumulator_end_run(runs, true);
 	assert_string_equal(outline(scene_take_report(runs)), expected);
 }
 

@@ -118,7 +118,7 @@ static const struct report *random_report(struct random *random,
 		add_random_slices(scene, random, next_reading);
 		scene_flush(scene, accumulator);
 		if (repeats)
-			accumulator_end_run(accumulator);
+			accumulator_end_run(accumulator, true);
 	}
 	return scene_take_report(accumulator);
 }

@@ -267,10 +267,10 @@ static void repeated_runs_show_their_mean_and_its_error(void)
 
 	scene->view.kind = VIEW_COMM;
 	accumulator = accumulate(scene);
-	accumulator_end_run(accumulator);
+	accumulator_end_run(accumulator, true);
 	readings[FAULTS].count = 110;
 	accumulator_add(accumulator, take_snapshot(scene), false);
-	accumulator_end_run(accumulator);
+	accumulator_end_run(accumulator, true);
 	text = table_words(render_from(scene, accumulator, 0));
 	assert_contains(text, "for 1.00s, the mean of 2 runs");
 	assert_contains(text, "total 1 10.0 100ms 0.0% 90 0.0% 90 0.0% 100 10.0%");

@@ -320,7 +320,7 @@ static void runs_give_a_mean_and_its_standard_error(void)
 		if (run == 2)
 			scene_slice(scene, .serial = 9, .comm = "once", RAN(6));
 		scene_flush(scene, accumulator);
-		accumulator_end_run(accumulator);
+		accumulator_end_run(accumulator, true);
 	}
 	scene_slice(scene, .serial = 4, .comm = "interrupted", RAN(1000));
 	scene_flush(scene, accumulator);
@@ -345,7 +345,7 @@ static void run_without_a_value_is_not_a_zero(void)
 		scene_slice(scene, .serial = 1, .ns = 9,
 			    .readings = { PART(run ? 50 : 0, 9, run ? 9 : 0) });
 		scene_flush(scene, accumulator);
-		accumulator_end_run(accumulator);
+		accumulator_end_run(accumulator, true);
 	}
 	report = scene_take_report(accumulator);
 	assert_spread(report, report->total, 50, 0);
@@ -392,10 +392,10 @@ static void row_that_was_unattributed_in_one_run_is_not_exact_in_their_sum(void)
 	accumulator = scene_accumulator(scene, &(struct view){ .kind = VIEW_COMM });
 	scene_slice(scene, .owner = OWNER_UNATTRIBUTED, .ns = 9, .readings = { WHOLE(300, 9) });
 	scene_flush(scene, accumulator);
-	accumulator_end_run(accumulator);
+	accumulator_end_run(accumulator, true);
 	scene_slice(scene, .serial = 1, .ns = 9, .readings = { WHOLE(50, 9) });
 	scene_flush(scene, accumulator);
-	accumulator_end_run(accumulator);
+	accumulator_end_run(accumulator, true);
 	sum = scene_take_report(accumulator)->rows[0]->measurements;
 	assert_int_equal(sum->reason, REASON_TABLE_FULL);
 	assert_int_equal(sum->margin, 300);

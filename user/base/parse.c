@@ -12,6 +12,8 @@
 
 #define BLANKS " \t\r\n"
 #define ID_SEPARATORS "," BLANKS
+#define LOWER_CASE_BIT 0x20
+#define UNIT_SHIFT 10
 #define BILLION UINT64_C(1000000000)
 
 /* Digits after the ninth decimal are dropped. */
@@ -119,6 +121,30 @@ const char *spell_duration(char text[DURATION_TEXT_SIZE], uint64_t ns)
 	snprintf(text, DURATION_TEXT_SIZE, "%" PRIu64 "%s", ns / time_units[unit].ns,
 		 time_units[unit].suffix);
 	return text;
+}
+
+bool parse_size(const char *text, uint64_t *bytes)
+{
+	static const char units[] = "KMGT";
+	struct decimal decimal;
+	const char *rest = scan_decimal(skip_blanks(text), &decimal), *unit;
+	unsigned __int128 size;
+	int shift = 0;
+
+	if (!rest)
+		return false;
+	rest = skip_blanks(rest);
+	unit = *rest ? strchr(units, *rest & ~LOWER_CASE_BIT) : NULL;
+	if (unit && *unit) {
+		shift = (int)(unit - units + 1) * UNIT_SHIFT;
+		rest += rest[1] == 'i' ? 2 : 1;
+	}
+	size = ((unsigned __int128)decimal.whole << shift) +
+	       ((unsigned __int128)decimal.billionths << shift) / BILLION;
+	if (!(is_only(rest, "") || is_only(rest, "B") || is_only(rest, "b")) || size > UINT64_MAX)
+		return false;
+	*bytes = (uint64_t)size;
+	return true;
 }
 
 bool parse_percent(const char *text, double *percent)

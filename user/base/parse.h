@@ -25,6 +25,9 @@ bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *ns);
 /* The reverse, to the millisecond, in the largest unit that needs no decimals. Returns `text`. */
 const char *spell_duration(char text[DURATION_TEXT_SIZE], uint64_t ns);
 
+/* "4096", "500M", "1.5GB", "2GiB": each unit is 1,024 of the one before. */
+bool parse_size(const char *text, uint64_t *bytes);
+
 /* "99.5" or "99.5%", from 0 to 100. */
 bool parse_percent(const char *text, double *percent);
 

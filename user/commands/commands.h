@@ -9,6 +9,7 @@
 /* Beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE 2
 #define EXIT_UNTRUSTED 3
+#define EXIT_GATE_FAILED 4
 
 /* argv[0] is the command's name, as for main(). Each returns the exit status. */
 int command_stat(int argc, char **argv, source_opener *open_source);

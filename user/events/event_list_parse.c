@@ -388,7 +388,7 @@ static int find_spelling(const struct event_list *list, const struct event_list 
 	if (found >= 0 || (wanted->infos[0].filter & MODIFIERS_THAT_FILTER))
 		return found;
 	for (size_t i = 0; i < list->count; i++)
-		if (same_code(list->encodings[i], wanted->encodings[0]))
+		if (list->encodings[i] && same_code(list->encodings[i], wanted->encodings[0]))
 			return (int)i;
 	return -1;
 }

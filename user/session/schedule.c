@@ -52,7 +52,9 @@ void schedule_note_snapshot(struct schedule *schedule, enum schedule_due reason,
 	uint64_t *tick = &schedule->times[DUE_END_OF_INTERVAL];
 	const uint64_t interval_ns = schedule->plan.interval_ns;
 
-	schedule->times[DUE_SNAPSHOT] = now + LONGEST_PERIOD_NS;
+	/* Without intervals, these are the only beat that a recording can go by. */
+	if (interval_ns || reason == DUE_SNAPSHOT)
+		schedule->times[DUE_SNAPSHOT] = now + LONGEST_PERIOD_NS;
 	if (reason != DUE_END_OF_INTERVAL)
 		return;
 	schedule->intervals_ended++;

@@ -367,6 +367,7 @@ int session_run(struct session *session, struct source *source, const struct ses
 	else
 		clean_up_after_failure(&run);
 	result->command_status = session->child.status;
+	result->is_cut_short = result->signal;
 	result->running_command = session->child.pid;
 	return step;
 }

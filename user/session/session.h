@@ -60,6 +60,7 @@ struct session_result {
 	enum session_end end;
 	int signal;            /* the last one that asked bpfstat to stop, or 0 */
 	int command_status;    /* as a shell gives it; -1 without a COMMAND, or if it runs on */
+	bool is_cut_short;     /* by that signal; a replay has its own reasons */
 	pid_t running_command; /* the COMMAND, if it was left running */
 	uint64_t started_ns;   /* CLOCK_REALTIME when its time began, which is after any delay */
 };

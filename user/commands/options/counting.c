@@ -3,268 +3,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "commands/options/conflict.h"
+#include "commands/options/picking.h"
 #include "commands/policy.h"
 
-#define FIELD(name) offsetof(struct counting_options, name)
-#define ID_COUNT_LIMIT 65536
-#define EVENT_TEXT_LIMIT 65536
-#define DETAIL_LIMIT 3
 #define LOOKUP_DESCRIPTORS 3
-
-static void text_list_add(struct text_list *list, const char *text, size_t length)
-{
-	list->texts = xreserve(list->texts, &list->capacity, list->count + 1, sizeof(*list->texts));
-	list->texts[list->count++] = memory_check(strndup(text, length));
-}
-
-static bool text_list_has(const struct text_list *list, const char *text, size_t length)
-{
-	for (size_t i = 0; i < list->count; i++)
-		if (!strncmp(list->texts[i], text, length) && !list->texts[i][length])
-			return true;
-	return false;
-}
-
-void text_list_free(struct text_list *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		free(list->texts[i]);
-	free(list->texts);
-}
-
-static int take_ids(const struct option_use *use, void *field, struct error *error)
-{
-	struct id_list *list = field;
-
-	if (!parse_ids(use->value, list)) {
-		option_refuse(use, error, "ids from 1 to %d, separated by commas or spaces",
-			      ID_LIMIT);
-		return error_hint(
-			error,
-			"if they come from pidof or pgrep, check that it finds any; to count by name, use -a --comm NAME");
-	}
-	if (list->count > ID_COUNT_LIMIT) {
-		error_usage(error, "%s takes at most %d ids", use->name, ID_COUNT_LIMIT);
-		return error_hint(error, "count their cgroup with -G, or the whole host with -a");
-	}
-	return 0;
-}
-
-static int take_cpus(const struct option_use *use, void *field, struct error *error)
-{
-	struct target *target = field;
-	struct cpu_list cpus;
-
-	if (!cpu_list_parse(&cpus, use->value) || !cpu_list_count(&cpus))
-		return option_refuse(use, error, "a list like 0-3,8 of CPUs from 0 to %d",
-				     CPU_LIST_LIMIT - 1);
-	cpu_list_for_each(cpu, &cpus)
-		cpu_list_add(&target->cpus, cpu);
-	target->has_cpus = true;
-	return 0;
-}
-
-int take_cgroups(const struct option_use *use, void *field, struct error *error)
-{
-	struct text_list *list = field;
-	const char *name = use->value + strspn(use->value, ", ");
-
-	do {
-		size_t length = strcspn(name, ",");
-
-		while (length && name[length - 1] == ' ')
-			length--;
-		if (!length || length >= PATH_MAX)
-			return option_refuse(use, error, "a cgroup's path of 1 to %d bytes",
-					     PATH_MAX - 1);
-		/* perf's -G names a cgroup for each event, so scripts repeat the same one. */
-		if (!text_list_has(list, name, length))
-			text_list_add(list, name, length);
-		if (list->count > use->spec->max) {
-			error_usage(error, "%s takes at most %" PRIu64 " cgroup%s", use->name,
-				    use->spec->max, use->spec->max == 1 ? "" : "s");
-			return error_hint(
-				error,
-				"name their parent, or give --for-each-cgroup a list or a pattern");
-		}
-		name += length + strspn(name + length, ", ");
-	} while (*name);
-	return 0;
-}
-
-static int take_events(const struct option_use *use, void *field, struct error *error)
-{
-	const size_t length = strlen(use->value);
-
-	if (!length || length > EVENT_TEXT_LIMIT)
-		return option_refuse(use, error, "a list of events of 1 to %d bytes",
-				     EVENT_TEXT_LIMIT);
-	text_list_add(field, use->value, length);
-	return 0;
-}
-
-static int take_detail(const struct option_use *use, void *field, struct error *error)
-{
-	int *detail = field;
-
-	if (++*detail <= DETAIL_LIMIT)
-		return 0;
-	error_usage(error, "%s can be given at most %d times", use->name, DETAIL_LIMIT);
-	return error_hint(error, "name further events with -e");
-}
-
-const struct option_spec target_options[] = {
-	{
-		.name = "pid",
-		.letter = 'p',
-		.value_name = "PIDS",
-		.help = "running processes, and what they start from now on",
-		.take = take_ids,
-		.offset = FIELD(pids),
-		.list = LIST_OF_NUMBERS,
-	},
-	{
-		.name = "tid",
-		.letter = 't',
-		.value_name = "TIDS",
-		.help = "running threads, and what they start from now on",
-		.take = take_ids,
-		.offset = FIELD(tids),
-		.list = LIST_OF_NUMBERS,
-	},
-	{
-		.name = "cgroup",
-		.letter = 'G',
-		.value_name = "CGROUP",
-		.help = "one cgroup and those below it",
-		.take = take_cgroups,
-		.offset = FIELD(cgroups),
-		.list = LIST_OF_WORDS,
-		.max = 1,
-	},
-	{
-		.name = "all-cpus",
-		.letter = 'a',
-		.help = "the whole host",
-		.take = take_flag,
-		.offset = FIELD(all_cpus),
-	},
-	{
-		.name = "cpu",
-		.letter = 'C',
-		.value_name = "CPUS",
-		.help = "only these CPUs, such as 0-3,8",
-		.take = take_cpus,
-		.offset = FIELD(collector.target),
-		.list = LIST_OF_WORDS,
-	},
-	{
-		.name = "tree",
-		.help = "with -p, also descendants that already exist",
-		.take = take_flag,
-		.offset = FIELD(collector.target.with_descendants),
-	},
-	{
-		.name = "no-inherit",
-		.letter = 'i',
-		.help = "leave out what the targets start",
-		.take = take_flag,
-		.offset = FIELD(collector.target.no_inherit),
-	},
-	{ 0 },
-};
-
-const struct option_spec event_options[] = {
-	{
-		.name = "event",
-		.letter = 'e',
-		.value_name = "LIST",
-		.help = "events in perf's syntax; may repeat. 'bpfstat list' shows them",
-		.take = take_events,
-		.offset = FIELD(event_texts),
-		.list = LIST_OF_WORDS,
-	},
-	{
-		.name = "detailed",
-		.letter = 'd',
-		.help = "add cache events; more with -dd and -ddd",
-		.take = take_detail,
-		.offset = FIELD(request.detail),
-	},
-	{
-		.name = "all-user",
-		.help = "count in user mode only",
-		.take = take_flag,
-		.offset = FIELD(request.all_user),
-	},
-	{
-		.name = "all-kernel",
-		.help = "count in kernel mode only",
-		.take = take_flag,
-		.offset = FIELD(request.all_kernel),
-	},
-	{
-		.name = "reference",
-		.value_name = "EVENT",
-		.help = "pin this event, and fill others' gaps by it",
-		.take = take_text,
-		.offset = FIELD(request.reference),
-	},
-	{ 0 },
-};
-
-const struct option_spec wait_options[] = {
-	{
-		.name = "states",
-		.help = "add task-clock and every kind of wait: all of each thread's time",
-		.take = take_flag,
-		.offset = FIELD(states),
-	},
-	{
-		.name = "blame",
-		.help = "with -a or -C, who had the CPU while each waited for it",
-		.take = take_flag,
-		.offset = FIELD(blame),
-	},
-	{ 0 },
-};
-
-const struct option_spec session_options[] = {
-	{
-		.name = "interval-print",
-		.letter = 'I',
-		.value_name = "MS",
-		.help = "report every MS milliseconds",
-		.take = take_milliseconds,
-		.offset = FIELD(session.interval_ns),
-		.min = NS_PER_MS,
-		.max = TIME_LIMIT_NS,
-	},
-	{
-		.name = "max-threads",
-		.value_name = "N",
-		.help = "size of the thread table (default: at least 16384)",
-		.take = take_number,
-		.offset = FIELD(max_threads),
-		.min = COLLECTOR_MIN_THREADS,
-		.max = COLLECTOR_MAX_THREADS,
-	},
-	{
-		.name = "verbose",
-		.letter = 'v',
-		.help = "show how each event is opened, and libbpf's warnings",
-		.take = take_flag,
-		.offset = FIELD(verbose),
-	},
-	{ 0 },
-};
 
 static bool names_tasks(const struct counting_options *options)
 {
@@ -313,6 +60,44 @@ static int refuse_conflicts(const struct counting_options *options, struct error
 	return 0;
 }
 
+static int refuse_for_replay(const struct counting_options *options, struct error *error)
+{
+	const struct target *target = &options->collector.target;
+	const struct event_request *request = &options->request;
+	const struct conflict conflicts[] = {
+		{ options->recording.path, "--replay and --record exclude each other",
+		  "a recording is a file: copy it" },
+		{ target->has_cpus, "--replay excludes -C, since threads are not kept per CPU",
+		  "for a row for each CPU, use --by cpu" },
+		{ target->with_descendants, "--replay excludes --tree",
+		  "name every process with -p, or their cgroup with -G" },
+		{ request->detail || request->all_user || request->all_kernel || request->reference,
+		  "--replay excludes -d, --all-user, --all-kernel and --reference",
+		  "the events are those that were recorded; -e picks among them" },
+		{ options->max_threads, "--replay excludes --max-threads",
+		  "give it when recording" },
+		{ options->labels.name_rules, "--replay excludes --name",
+		  "apps are named when they are recorded; give it then" },
+	};
+
+	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
+}
+
+int counting_options_open_replay(struct counting_options *options, struct error *error)
+{
+	struct replaying *replaying = &options->replaying;
+
+	if ((replaying->path && refuse_for_replay(options, error)) ||
+	    replaying_open(replaying, error))
+		return -1;
+	if (!replaying->path || !options->all_cpus ||
+	    replaying_description(replaying)->target_kind == TARGET_HOST)
+		return 0;
+	error_usage(error, "-a asks for the whole host, and the recording is of %s",
+		    replaying_description(replaying)->run.target);
+	return error_hint(error, "leave -a out to replay all that it has");
+}
+
 /* Events are looked up in sysfs and tracefs, where they seem missing if no folder will open. */
 static int explain_unparsed_events(struct error *error)
 {
@@ -358,6 +143,11 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 		options->request.implied = IMPLIES_CPU_WAITS;
 	options->request.texts = (const char *const *)options->event_texts.texts;
 	options->request.text_count = options->event_texts.count;
+	if (options->replaying.path) {
+		const struct event_set recorded = replaying_events(&options->replaying);
+
+		return events_pick(&options->events, &recorded, &options->request, error);
+	}
 	if (event_list_parse(&options->events, &options->request, error))
 		return explain_unparsed_events(error);
 	return 0;
@@ -377,8 +167,27 @@ int counting_options_sort_event(const struct counting_options *options, const ch
 								  "name it with -e as well");
 }
 
+bool counting_options_have_commands(const struct counting_options *options)
+{
+	const struct replaying *replaying = &options->replaying;
+
+	return !options->labels.no_commands &&
+	       (!replaying->path || replaying->survey->needs & NEED_LABEL(LABEL_COMMAND));
+}
+
+int counting_options_check_labels(const struct counting_options *options, struct error *error)
+{
+	const struct label_options *labels = &options->labels;
+
+	return label_options_check(labels,
+				   options->collector.needs | recording_needs(&options->recording,
+									      labels->no_commands),
+				   error);
+}
+
 void counting_options_free(struct counting_options *options)
 {
+	replaying_close(&options->replaying);
 	label_options_free(&options->labels);
 	event_list_free(&options->events);
 	text_list_free(&options->event_texts);
@@ -387,11 +196,26 @@ void counting_options_free(struct counting_options *options)
 	free(options->pids.ids);
 }
 
+static struct source *open_replay(struct counting_options *options, struct error *error)
+{
+	const struct event_set events = { options->events.infos, options->events.count };
+
+	if (replaying_check_needs(&options->replaying, options->collector.needs, error))
+		return NULL;
+	return replaying_open_source(&options->replaying, NULL, &options->collector, &events,
+				     error);
+}
+
 int counting_open(struct counting_options *options, source_opener *open_source, struct error *error)
 {
+	if (recording_open(&options->recording, &options->collector, error))
+		return -1;
 	options->open_session = session_open(&options->session, error);
-	if (options->open_session)
-		options->source = open_source(&options->collector, &options->events, error);
+	if (!options->open_session)
+		return -1;
+	options->source = options->replaying.path ?
+				  open_replay(options, error) :
+				  open_source(&options->collector, &options->events, error);
 	return options->source ? 0 : -1;
 }
 
@@ -407,14 +231,24 @@ int counting_reopen_with_fewer_defaults(struct counting_options *options,
 	return options->source ? 0 : -1;
 }
 
-int counting_run(const struct counting_options *options, const struct session_client *client,
+int counting_run(struct counting_options *options, const struct session_client *client,
 		 struct session_result *result, struct error *error)
 {
-	return session_run(options->open_session, options->source, client, result, error);
+	if (recording_run(&options->recording, options->open_session, &options->session,
+			  options->source, client, result, error))
+		return -1;
+	if (options->replaying.path) {
+		const struct run_end end = replay_end_of_run(options->source);
+
+		result->command_status = end.command_status;
+		result->is_cut_short |= end.is_cut_short;
+	}
+	return 0;
 }
 
 void counting_close(struct counting_options *options)
 {
+	recording_close(&options->recording);
 	if (options->source)
 		options->source->ops->close(options->source);
 	session_close(options->open_session);

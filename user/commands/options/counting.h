@@ -13,6 +13,8 @@
 #include "collect/collector.h"
 #include "commands/options/labels.h"
 #include "commands/options/options.h"
+#include "commands/options/recording.h"
+#include "commands/options/replaying.h"
 #include "events/event_list.h"
 #include "session/session.h"
 
@@ -46,6 +48,8 @@ struct counting_options {
 	struct text_list event_texts;
 	struct event_request request;
 	struct label_options labels;
+	struct recording recording;
+	struct replaying replaying;
 	uint64_t max_threads;
 	bool verbose;
 	bool states;
@@ -61,6 +65,8 @@ extern const struct option_spec session_options[]; /* -I --max-threads -v */
 /* struct text_list: adds up to `max` distinct names, separated by commas. */
 option_taker take_cgroups;
 
+/* Right after parsing, for a command that has --replay: what follows depends on the recording. */
+int counting_options_open_replay(struct counting_options *options, struct error *error);
 /*
  * After parsing: refuses conflicts, fills in the target and parses the events. Without a target
  * option, the target is `session.command` if that is set, or else the host.
@@ -74,14 +80,19 @@ int counting_options_sort_event(const struct counting_options *options, const ch
 /* Whatever happened before, but after counting_close(). */
 void counting_options_free(struct counting_options *options);
 
-/* Opens the session, and then the source. Close them whatever the result. */
+/* Whether command lines can be shown. */
+bool counting_options_have_commands(const struct counting_options *options);
+/* Refuses labels that contradict what the views, and a recording, need. */
+int counting_options_check_labels(const struct counting_options *options, struct error *error);
+
+/* Opens the recording, the session, and then the source. Close them whatever the result. */
 int counting_open(struct counting_options *options, source_opener *open_source,
 		  struct error *error);
 /* Without the request's `more_defaults`. */
 int counting_reopen_with_fewer_defaults(struct counting_options *options,
 					source_opener *open_source, struct error *error);
 /* As session_run(). */
-int counting_run(const struct counting_options *options, const struct session_client *client,
+int counting_run(struct counting_options *options, const struct session_client *client,
 		 struct session_result *result, struct error *error);
 void counting_close(struct counting_options *options);
 

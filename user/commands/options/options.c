@@ -93,6 +93,8 @@ static bool continues_list(enum option_list list, const char *part, const char *
 {
 	if (!next || !*next || is_option(next))
 		return false;
+	if (list == LIST_DATE_AND_TIME)
+		return !strchr(part, ':') && next[strspn(next, "0123456789")] == ':';
 	if (list == LIST_OF_NUMBERS)
 		return !next[strspn(next, "0123456789,- \t\r\n")];
 	return *next == ',' || (*part && part[strlen(part) - 1] == ',');

@@ -24,8 +24,9 @@ typedef int option_taker(const struct option_use *use, void *field, struct error
 /* How a value goes on when the shell has split it into several arguments. */
 enum option_list {
 	LIST_NONE,
-	LIST_OF_WORDS,   /* after a comma: -e cycles, instructions */
-	LIST_OF_NUMBERS, /* also while numbers follow: -p $(pidof nginx) */
+	LIST_OF_WORDS,      /* after a comma: -e cycles, instructions */
+	LIST_OF_NUMBERS,    /* also while numbers follow: -p $(pidof nginx) */
+	LIST_DATE_AND_TIME, /* a time of day after its date: --from 2026-03-01 03:00 */
 };
 
 struct option_spec {

@@ -70,14 +70,17 @@ static bool may_open_counters(void)
 }
 
 /* To be called with no more than COUNTING in effect. */
-static uint64_t find_needed(const char *folder, bool names_containers, uint64_t permitted)
+static uint64_t find_needed(const char *const *folders, size_t folder_count, bool names_containers,
+			    uint64_t permitted)
 {
 	uint64_t needed = COUNTING;
 
 	if ((permitted & COUNTING) != COUNTING || !may_open_counters())
 		needed |= BIT(CAP_SYS_ADMIN);
-	if (folder && faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) && errno == EACCES)
-		needed |= BIT(CAP_DAC_OVERRIDE);
+	for (size_t i = 0; i < folder_count; i++)
+		if (folders[i] && faccessat(AT_FDCWD, folders[i], W_OK | X_OK, AT_EACCESS) &&
+		    errno == EACCES)
+			needed |= BIT(CAP_DAC_OVERRIDE);
 	/* Not for a runtime that may come later: most hosts would keep it for nothing. */
 	if (names_containers && runtimes_need_privilege(""))
 		needed |= BIT(CAP_DAC_READ_SEARCH);
@@ -94,14 +97,15 @@ static void log_kept(void)
 	cap_free(state);
 }
 
-int privileges_drop(const char *folder, bool names_containers, struct error *error)
+int privileges_drop(const char *const *folders, size_t folder_count, bool names_containers,
+		    struct error *error)
 {
 	const uint64_t permitted = permitted_now();
 	uint64_t needed;
 
 	if (set_capabilities(permitted, COUNTING, error))
 		return -1;
-	needed = find_needed(folder, names_containers, permitted);
+	needed = find_needed(folders, folder_count, names_containers, permitted);
 	if (set_capabilities(needed, needed, error))
 		return -1;
 	/* Or else root would get them all back with an exec. */

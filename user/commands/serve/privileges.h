@@ -4,14 +4,16 @@
 #define BPFSTAT_COMMANDS_SERVE_PRIVILEGES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/error.h"
 
 /*
  * Keeps CAP_BPF and CAP_PERFMON, with which a CPU that comes online gets its counters, and any
  * other only where a trial shows the need. Capabilities are a thread's own: call it before any
- * other thread has some. `folder` is one in which files will be made, or NULL.
+ * other thread has some. Files will be made in each of `folders` that is not NULL.
  */
-int privileges_drop(const char *folder, bool names_containers, struct error *error);
+int privileges_drop(const char *const *folders, size_t folder_count, bool names_containers,
+		    struct error *error);
 
 #endif

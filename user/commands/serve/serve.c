@@ -31,7 +31,10 @@ static int on_started(void *context, struct error *error)
 	const struct serve_command *serve = context;
 	char *folder = serve->settings.textfile ? textfile_folder(serve->settings.textfile) : NULL;
 	const unsigned int labels = serve->settings.counting.collector.needs >> NEED_LABELS_SHIFT;
-	const int result = privileges_drop(folder, labels & LABELS_OF_RUNTIME, error);
+	const char *const folders[] = { folder,
+					recording_folder(&serve->settings.counting.recording) };
+	const int result =
+		privileges_drop(folders, ARRAY_SIZE(folders), labels & LABELS_OF_RUNTIME, error);
 
 	free(folder);
 	return result;
@@ -169,6 +172,8 @@ static int count(struct serve_command *serve, struct error *error)
 		return -1;
 	if (result.end == SESSION_TARGETS_GONE)
 		log_notice("every target has exited");
+	if (recording_finish(&serve->settings.counting.recording, error))
+		log_warning("%s", error->cause);
 	/* Once more, for the counts of series that the last page showed as new. */
 	return serve->settings.textfile ? write_textfile(serve, error) : 0;
 }

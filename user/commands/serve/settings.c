@@ -12,6 +12,7 @@
 #define DEFAULT_MAX_SERIES 10000
 #define MAX_SERIES_LIMIT 1000000
 #define DEFAULT_EXPIRY_NS (NS_PER_SECOND * 60 * 10)
+#define DEFAULT_STORED_NS (5 * NS_PER_SECOND)
 #define EXPIRY_LIMIT_NS (NS_PER_SECOND * 60 * 60 * 24 * 365)
 #define LEVEL_NAMES "host, cgroup, process, thread, app and app_thread"
 #define SEPARATORS ", \t"
@@ -156,7 +157,7 @@ static const char usage[] =
 	"The target is the whole host, unless an option names another.\n";
 
 static const char notes[] =
-	"The page changes once a second, or as -I says.\n"
+	"The page changes once a second, and --record stores every 5 s; -I sets both.\n"
 	"\n"
 	"Examples:\n"
 	"  bpfstat serve\n"
@@ -210,6 +211,16 @@ static void choose_collection(struct collector_options *collector,
 	collector->spare_isolated_cpus = true;
 }
 
+static void choose_intervals(struct counting_options *counting)
+{
+	const uint64_t asked_ns = counting->session.interval_ns;
+
+	counting->session.interval_ns = asked_ns ? asked_ns : NS_PER_SECOND;
+	counting->recording.interval_ns = asked_ns ? asked_ns : DEFAULT_STORED_NS;
+	counting->recording.repeat = 1;
+	counting->recording.appends = true;
+}
+
 int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 			 struct error *error)
 {
@@ -221,6 +232,7 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 		{ "Events", event_options, &settings->counting },
 		{ NULL, wait_options, &settings->counting },
 		{ "Counting", session_options, &settings->counting },
+		{ "History", recording_options, &settings->counting.recording },
 	};
 	const struct command_syntax syntax = {
 		.name = "bpfstat serve",
@@ -231,7 +243,6 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 	};
 
 	*settings = (struct serve_settings){
-		.counting.session.interval_ns = NS_PER_SECOND,
 		.counting.request.more_defaults = "runqueue-wait,throttled-time",
 		.series.expiry_ns = DEFAULT_EXPIRY_NS,
 		.max_series = DEFAULT_MAX_SERIES,
@@ -243,8 +254,8 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 	    resolve_server(settings, error) || counting_options_resolve(&settings->counting, error))
 		return -1;
 	choose_collection(&settings->counting.collector, &settings->series);
-	return label_options_check(&settings->counting.labels, settings->counting.collector.needs,
-				   error);
+	choose_intervals(&settings->counting);
+	return counting_options_check_labels(&settings->counting, error);
 }
 
 void serve_settings_free(struct serve_settings *settings)

@@ -17,13 +17,15 @@
 #define FEWEST_ROWS 5
 
 struct reporter {
-	const struct stat_settings *settings;
+	struct stat_settings *settings;
 	struct report_output *output;
 	const struct session_result *result; /* of the run in progress */
 
 	struct accumulator *period;  /* an interval, a run, or all the runs of -r */
 	struct accumulator *summary; /* NULL without --summary */
-	uint64_t runs_ended;
+	bool has_runs;
+	bool period_has_begun;
+	bool has_reported;
 
 	struct format_context context;
 	struct writer *writer; /* from the first report on, when the start time is known */
@@ -44,11 +46,11 @@ static size_t fit_limit_to_screen(const struct report_output *output, size_t lim
 	return MIN(limit, MAX(context.height, LINES_BESIDE_ROWS + FEWEST_ROWS) - LINES_BESIDE_ROWS);
 }
 
-struct reporter *reporter_new(const struct stat_settings *settings, struct report_output *output)
+struct reporter *reporter_new(struct stat_settings *settings, struct report_output *output)
 {
 	const struct counting_options *counting = &settings->counting;
 	const struct run_info *run = &counting->source->run;
-	const bool has_one_cgroup = run->cgroup_count && settings->view.kind != VIEW_SUBTREES;
+	const bool has_one_cgroup = run->cgroup_count == 1 && settings->view.kind != VIEW_SUBTREES;
 	struct reporter *reporter = xcalloc(1, sizeof(*reporter));
 	struct view view = settings->view;
 
@@ -61,15 +63,18 @@ struct reporter *reporter_new(const struct stat_settings *settings, struct repor
 		.labels = *view_labels(&view),
 		.shows_states = counting->states,
 		.shows_blame = counting->blame,
+		.baseline = settings->baseline.recording.path,
+		.repeat_option =
+			counting->session.command && !counting->session.interval_ns ? "-r" : NULL,
 		.separator = settings->format.separator,
 		.cgroup_label = has_one_cgroup ? run->cgroups[0].label : NULL,
 	};
 	if (view.kind == VIEW_PROCESS && settings->limit == NOT_GIVEN && !counting->states)
 		view.limit = fit_limit_to_screen(output, view.limit);
-	view.places = run->places;
-	view.place_count = run->place_count;
-	view.cgroups = run->cgroups;
-	view.cgroup_count = run->cgroup_count;
+	view_take_run(&view, run);
+	/* A comparison has its own order, by which it applies the limit. */
+	if (settings->baseline.report)
+		view.limit = 0;
 	/* A row that is past the limit in one run may not be so in their sum. */
 	view.packs_rows = settings->repeat <= 1;
 	if (settings->summary)
@@ -111,21 +116,44 @@ static void note_coverage(struct reporter *reporter, const struct report *report
 	}
 }
 
+static struct writer *writer_of(struct reporter *reporter)
+{
+	if (!reporter->writer) {
+		output_describe(reporter->output, &reporter->context);
+		reporter->writer =
+			writer_new(reporter->settings->format.format, &reporter->context);
+	}
+	return reporter->writer;
+}
+
+static int write_comparison(struct reporter *reporter, const struct report *report,
+			    struct error *error)
+{
+	struct stat_settings *settings = reporter->settings;
+	struct comparison *comparison =
+		comparison_new(settings->baseline.report, report, settings->view.limit);
+	const int result = writer_compare(writer_of(reporter), comparison, error);
+
+	if (report->is_summary || !reporter->summary)
+		gate_judge(&settings->gate, comparison);
+	comparison_free(comparison);
+	return result;
+}
+
 static int write_report(struct reporter *reporter, struct accumulator *accumulator,
 			struct error *error)
 {
 	struct report *report = accumulator_report(accumulator);
 	int result;
 
-	if (!reporter->writer) {
-		output_describe(reporter->output, &reporter->context);
-		reporter->writer =
-			writer_new(reporter->settings->format.format, &reporter->context);
-	}
+	reporter->has_reported = true;
+	reporter->period_has_begun = false;
 	report->is_summary = accumulator == reporter->summary;
 	note_coverage(reporter, report);
 	note_margin(reporter, report);
-	result = writer_report(reporter->writer, report, error);
+	result = reporter->settings->baseline.report ?
+			 write_comparison(reporter, report, error) :
+			 writer_report(writer_of(reporter), report, error);
 	report_free(report);
 	return result ? output_explain_failure(reporter->output, error) : 0;
 }
@@ -142,11 +170,19 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 {
 	struct reporter *reporter = context;
 
-	if (place != SNAPSHOT_WITHIN_INTERVAL && !reporter->context.run.started_ns)
+	if ((place != SNAPSHOT_WITHIN_INTERVAL || snapshot->lapse.kind) &&
+	    !reporter->context.run.started_ns)
 		reporter->context.run.started_ns = reporter->result->started_ns;
-	accumulator_add(reporter->period, snapshot, place != SNAPSHOT_WITHIN_INTERVAL);
+	if (snapshot->lapse.kind && writer_lapse(writer_of(reporter), &snapshot->lapse, error))
+		return output_explain_failure(reporter->output, error);
 	if (reporter->summary)
 		accumulator_add(reporter->summary, snapshot, place == SNAPSHOT_ENDS_RUN);
+	/* A replay that stops, or comes to a hole, right after an interval has no other to end. */
+	if (!snapshot->period_ns && !reporter->period_has_begun && reporter->has_reported &&
+	    reporter->context.run.is_replay)
+		return 0;
+	reporter->period_has_begun = true;
+	accumulator_add(reporter->period, snapshot, place != SNAPSHOT_WITHIN_INTERVAL);
 	/* The last report waits until the COMMAND has ended, and has had its say. */
 	return place == SNAPSHOT_ENDS_INTERVAL ? write_report(reporter, reporter->period, error) :
 						 0;
@@ -164,19 +200,17 @@ int reporter_run(struct reporter *reporter, struct session_result *result, struc
 	if (counting_run(&reporter->settings->counting, &client, result, error))
 		return -1;
 	if (reporter->settings->repeat <= 1)
-		return write_report(reporter, reporter->period, error);
-	/* A run that was cut short would pull the mean down; it counts only if there is no other.
-	 */
-	if (!result->signal || !reporter->runs_ended) {
-		accumulator_end_run(reporter->period);
-		reporter->runs_ended++;
-	}
+		return reporter->period_has_begun ?
+			       write_report(reporter, reporter->period, error) :
+			       0;
+	accumulator_end_run(reporter->period, !result->is_cut_short);
+	reporter->has_runs = true;
 	return 0;
 }
 
 int reporter_finish(struct reporter *reporter, int command_status, struct error *error)
 {
-	if (reporter->runs_ended && write_report(reporter, reporter->period, error))
+	if (reporter->has_runs && write_report(reporter, reporter->period, error))
 		return -1;
 	if (reporter->summary && write_report(reporter, reporter->summary, error))
 		return -1;

@@ -14,7 +14,7 @@
 struct reporter;
 
 /* Both must outlive it, and the source must be open. */
-struct reporter *reporter_new(const struct stat_settings *settings, struct report_output *output);
+struct reporter *reporter_new(struct stat_settings *settings, struct report_output *output);
 void reporter_free(struct reporter *reporter);
 
 /* Runs the session once, and writes what is due. */

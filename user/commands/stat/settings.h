@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 #include "commands/options/counting.h"
+#include "commands/stat/baseline.h"
+#include "commands/stat/gate.h"
 #include "commands/stat/output.h"
 #include "model/rows/view.h"
 #include "report/format.h"
@@ -33,6 +35,9 @@ struct stat_settings {
 	struct view view;
 	struct format_choice format;
 	uint64_t repeat;
+	uint64_t warmup;
+	struct baseline baseline;
+	struct gate gate;
 	bool summary;
 	double min_coverage; /* percent */
 	double max_margin;   /* percent; infinite if not given */

@@ -264,6 +264,14 @@ static const struct option_spec time_options[] = {
 		.offset = FIELD(repeat),
 		.max = REPEAT_LIMIT,
 	},
+	{
+		.name = "warmup",
+		.value_name = "N",
+		.help = "run it N times before that, uncounted",
+		.take = take_number,
+		.offset = FIELD(warmup),
+		.max = REPEAT_LIMIT,
+	},
 	{ 0 },
 };
 
@@ -271,7 +279,7 @@ static const struct option_spec report_options[] = {
 	{
 		.name = "format",
 		.value_name = "NAME",
-		.help = "table (default), jsonl or csv",
+		.help = "table (default), jsonl, csv, or html for a page with charts",
 		.take = take_format,
 		.offset = FIELD(format),
 	},
@@ -336,12 +344,32 @@ static const struct option_spec report_options[] = {
 	{ 0 },
 };
 
+static const struct option_spec comparison_options[] = {
+	{
+		.name = "baseline",
+		.value_name = "PATH",
+		.help = "compare each row with that of this recording; by comm, unless --by says otherwise",
+		.take = take_text,
+		.offset = FIELD(baseline.recording.path),
+	},
+	{
+		.name = "fail-above",
+		.value_name = "EVENT=PERCENT",
+		.help = "exit 4 if the total grew by more than that, and by more than its noise",
+		.take = take_fail_above,
+		.offset = FIELD(gate),
+		.list = LIST_OF_WORDS,
+	},
+	{ 0 },
+};
+
 static const char usage[] =
 	"Usage: bpfstat [OPTIONS] [--] COMMAND [ARG...]  a command and its descendants\n"
 	"       bpfstat [OPTIONS] -p PID[,PID...]        running processes\n"
 	"       bpfstat [OPTIONS] -t TID[,TID...]        running threads\n"
 	"       bpfstat [OPTIONS] -G CGROUP              a cgroup and those below it\n"
 	"       bpfstat [OPTIONS] -a | -C CPUS           the whole host, or some CPUs\n"
+	"       bpfstat [OPTIONS] --replay PATH          what --record has stored\n"
 	"       bpfstat top [OPTIONS]                    a live screen\n"
 	"       bpfstat serve [OPTIONS]                  metrics for Prometheus\n"
 	"       bpfstat list [GLOB]                      the events that count here\n"
@@ -361,6 +389,7 @@ static const char notes[] =
 	"  bpfstat -a --by app,container --duration 10s\n"
 	"  bpfstat -a --by cgroup -I 1000\n"
 	"  bpfstat -a --states --duration 5s\n"
+	"  bpfstat --replay /var/lib/bpfstat --from 03:00 --to 03:05 --by app\n"
 	"\n"
 	"The other commands have their own --help. The manual is bpfstat(1).\n";
 
@@ -376,6 +405,9 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 		{ "Counting", session_options, &settings->counting },
 		{ NULL, time_options, settings },
 		{ "Report", report_options, settings },
+		{ "History", recording_options, &settings->counting.recording },
+		{ NULL, replaying_options, &settings->counting.replaying },
+		{ NULL, comparison_options, settings },
 	};
 	const struct command_syntax syntax = {
 		.name = "bpfstat",
@@ -403,6 +435,7 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 
 void stat_settings_free(struct stat_settings *settings)
 {
+	baseline_free(&settings->baseline);
 	text_list_free(&settings->subtrees);
 	counting_options_free(&settings->counting);
 }

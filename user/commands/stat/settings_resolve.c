@@ -1,25 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* What stat's options mean together. */
+#include "commands/options/conflict.h"
+#include "commands/stat/history.h"
 #include "commands/stat/settings.h"
 #include "model/readings/states.h"
 #include "session/control.h"
-
-struct conflict {
-	bool arises;
-	const char *cause;
-	const char *cure;
-};
-
-static int refuse_first(const struct conflict *conflicts, size_t count, struct error *error)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (conflicts[i].arises) {
-			error_usage(error, "%s", conflicts[i].cause);
-			return error_hint(error, "%s", conflicts[i].cure);
-		}
-	}
-	return 0;
-}
 
 static int resolve_target(struct stat_settings *settings, struct error *error)
 {
@@ -30,7 +15,7 @@ static int resolve_target(struct stat_settings *settings, struct error *error)
 			  (counting->cgroups.count || counting->pids.count || counting->tids.count),
 		  "--for-each-cgroup is a target itself, so it excludes -G, -p and -t",
 		  "to split another target by cgroup, use --by cgroup" },
-		{ !has_subtrees && !counting->session.command &&
+		{ !has_subtrees && !counting->session.command && !counting->replaying.path &&
 			  !counting_options_name_target(counting),
 		  "nothing to count",
 		  "give a COMMAND, -p PID, -t TID, -G CGROUP, or -a for the whole host; see 'bpfstat --help'" },
@@ -49,7 +34,7 @@ static int resolve_target(struct stat_settings *settings, struct error *error)
 static int resolve_time(struct stat_settings *settings, struct error *error)
 {
 	struct session_options *session = &settings->counting.session;
-	const bool repeats = settings->repeat != 1;
+	const bool repeats = settings->repeat != 1 && !settings->counting.replaying.path;
 	const struct conflict conflicts[] = {
 		{ settings->summary && !session->interval_ns, "--summary needs -I",
 		  "without -I, the report is of the whole run already" },
@@ -87,8 +72,9 @@ static int resolve_output(struct stat_settings *settings, struct error *error)
 
 	if (!settings->format.format)
 		settings->format.format = &format_table;
-	output->prefers_stderr =
-		settings->counting.session.command || settings->format.format->is_perf;
+	output->prefers_stderr = settings->counting.session.command ||
+				 settings->format.format->is_perf ||
+				 recording_uses_stdout(&settings->counting.recording);
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
 }
 
@@ -106,7 +92,7 @@ static int resolve_page(struct stat_settings *settings, struct error *error)
 		return 0;
 	settings->summary = true;
 	if (!session->interval_ns)
-		session->interval_ns = NS_PER_SECOND;
+		session->interval_ns = history_page_interval_ns(settings);
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
 }
 
@@ -121,6 +107,8 @@ static enum view_kind view_kind_of(const struct stat_settings *settings)
 									  choice->keys.kind;
 	if (format->is_perf)
 		return VIEW_TOTAL;
+	if (settings->baseline.recording.path)
+		return VIEW_COMM;
 	/* Each run has new threads: only a name has a mean worth reading. */
 	return format->for_people && settings->repeat > 1 &&
 			       !settings->counting.labels.shown.count ?
@@ -162,6 +150,14 @@ static int refuse_view_conflicts(const struct stat_settings *settings, struct er
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
 }
 
+static bool has_target_of_tasks(const struct counting_options *counting)
+{
+	if (counting->pids.count || counting->tids.count)
+		return true;
+	return counting->replaying.path && !counting->cgroups.count &&
+	       replaying_description(&counting->replaying)->target_kind == TARGET_TASKS;
+}
+
 static int resolve_view(struct stat_settings *settings, struct error *error)
 {
 	struct counting_options *counting = &settings->counting;
@@ -171,19 +167,20 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 	view->kind = view_kind_of(settings);
 	view->dimensions = settings->view_choice.keys.dimensions;
 	label_options_apply(&counting->labels, view);
-	if (format->for_people && view->kind == VIEW_PROCESS && !counting->labels.no_commands)
+	if (format->for_people && view->kind == VIEW_PROCESS &&
+	    counting_options_have_commands(counting))
 		dimension_list_add(&view->shown, DIMENSION_COMMAND);
 	view->with_lifetimes = view->kind == VIEW_PROCESS;
 	view->is_sorted = settings->sort;
 	view->limit = settings->limit == NOT_GIVEN ? format->default_limit : settings->limit;
 	/* perf lists every thread that it attached to, whether or not it ran. */
-	view->with_sleepers = format->is_perf && view->kind == VIEW_THREAD &&
-			      (counting->pids.count || counting->tids.count);
+	view->with_sleepers =
+		format->is_perf && view->kind == VIEW_THREAD && has_target_of_tasks(counting);
 
 	counting->collector.needs = view_needs(view);
 	if (refuse_view_conflicts(settings, error))
 		return -1;
-	return label_options_check(&counting->labels, counting->collector.needs, error);
+	return counting_options_check_labels(counting, error);
 }
 
 int stat_settings_find_sort_event(struct stat_settings *settings, struct error *error)
@@ -199,6 +196,17 @@ int stat_settings_find_sort_event(struct stat_settings *settings, struct error *
 	return 0;
 }
 
+/* Who waited for whom would be most of a recording, so only --blame stores that. */
+static bool has_holders_to_spare(const struct stat_settings *settings)
+{
+	const struct counting_options *counting = &settings->counting;
+
+	if (counting->recording.path || settings->baseline.recording.path)
+		return false;
+	return counting->collector.target.kind == TARGET_HOST &&
+	       (!counting->replaying.path || counting->replaying.survey->needs & NEED_BLAME);
+}
+
 /* Once the events are known. The table of states names a neighbour wherever it can. */
 static void resolve_waits(struct stat_settings *settings)
 {
@@ -207,9 +215,9 @@ static void resolve_waits(struct stat_settings *settings)
 
 	view->with_waiters =
 		states_any(&(struct event_set){ counting->events.infos, counting->events.count });
-	view->blames = counting->blame ||
-		       (counting->states && settings->format.format->for_people &&
-			counting->collector.target.kind == TARGET_HOST && !view_is_of_cpus(view));
+	view->blames =
+		counting->blame || (counting->states && settings->format.format->for_people &&
+				    has_holders_to_spare(settings) && !view_is_of_cpus(view));
 	counting->collector.needs = view_needs(view);
 }
 
@@ -217,17 +225,21 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 {
 	const char *control = settings->counting.session.control;
 
-	if (resolve_target(settings, error) || resolve_time(settings, error) ||
-	    resolve_output(settings, error) || resolve_page(settings, error) ||
-	    resolve_view(settings, error))
+	if (history_resolve_options(settings, error) || resolve_target(settings, error) ||
+	    resolve_time(settings, error) || resolve_output(settings, error) ||
+	    resolve_page(settings, error) || resolve_view(settings, error))
 		return -1;
 	if ((control && control_check(control, error)) || output_check(&settings->output, error))
 		return -1;
-	if (counting_options_resolve(&settings->counting, error))
+	if (counting_options_resolve(&settings->counting, error) ||
+	    history_resolve_view(settings, error))
 		return -1;
 	resolve_waits(settings);
+	/* The gate judges the whole run. */
+	settings->summary |= settings->gate.count && settings->counting.session.interval_ns;
 	/* A COMMAND that is the target speaks for itself. */
 	settings->counting.session.announce =
-		settings->counting.collector.target.kind != TARGET_COMMAND;
+		settings->counting.collector.target.kind != TARGET_COMMAND &&
+		!settings->counting.replaying.path;
 	return stat_settings_find_sort_event(settings, error);
 }

@@ -44,14 +44,55 @@ static bool wants_another_run(const struct stat_command *stat, uint64_t runs)
 
 	if (stat->last_run.signal || stat->last_run.running_command)
 		return false;
+	if (stat->settings.counting.replaying.path)
+		return repeat != 1 && replay_has_more(stat->settings.counting.source);
 	return repeat == REPEAT_FOREVER || runs < repeat;
+}
+
+static int ignore_snapshot(UNUSED void *context, UNUSED const struct snapshot *snapshot,
+			   UNUSED enum snapshot_place place, UNUSED struct error *error)
+{
+	return 0;
+}
+
+/* Like any other run, so that it finds the same limits and --control, but nobody hears of it. */
+static int warm_up(struct stat_command *stat)
+{
+	const struct counting_options *counting = &stat->settings.counting;
+	const struct session_client client = { .snapshot = ignore_snapshot };
+	struct session_result *run = &stat->last_run;
+
+	for (uint64_t i = 0; i < stat->settings.warmup; i++) {
+		if (session_run(counting->open_session, counting->source, &client, run,
+				&stat->error))
+			return -1;
+		if (run->signal || run->running_command) {
+			error_set(&stat->error, EINTR,
+				  "stopped while warming up, so nothing was counted");
+			return error_hint(&stat->error, "--warmup sets how many runs come first");
+		}
+	}
+	return 0;
+}
+
+static int judge(struct stat_command *stat, const struct reporter *reporter)
+{
+	const bool is_trusted = reporter_check_trust(reporter);
+	const enum gate_result gate = gate_conclude(&stat->settings.gate);
+
+	if (gate == GATE_FAILED)
+		return EXIT_GATE_FAILED;
+	return is_trusted && gate == GATE_PASSED ? EXIT_SUCCESS : EXIT_UNTRUSTED;
 }
 
 static int count_and_report(struct stat_command *stat, struct reporter *reporter)
 {
 	struct session_result *run = &stat->last_run;
 	uint64_t runs = 0;
+	int verdict;
 
+	if (warm_up(stat))
+		return -1;
 	do {
 		if (reporter_run(reporter, run, &stat->error))
 			return -1;
@@ -64,9 +105,30 @@ static int count_and_report(struct stat_command *stat, struct reporter *reporter
 
 	if (reporter_finish(reporter, stat->command_status, &stat->error))
 		return -1;
-	if (!reporter_check_trust(reporter) && !stat->exit_status)
-		stat->exit_status = EXIT_UNTRUSTED;
-	return 0;
+	verdict = judge(stat, reporter);
+	if (!stat->exit_status)
+		stat->exit_status = verdict;
+	return recording_finish(&stat->settings.counting.recording, &stat->error);
+}
+
+static int find_event(void *events, const char *name)
+{
+	return event_list_find(events, name);
+}
+
+/* Only now is it known which of the default events this machine has. */
+static int resolve_events(struct stat_command *stat)
+{
+	struct stat_settings *settings = &stat->settings;
+	struct counting_options *counting = &settings->counting;
+
+	if (stat_settings_find_sort_event(settings, &stat->error))
+		return -1;
+	if (!settings->gate.count)
+		return 0;
+	return gate_resolve(&settings->gate, &counting->source->run.events,
+			    &settings->baseline.report->events, find_event, &counting->events,
+			    &stat->error);
 }
 
 static int run_session(struct stat_command *stat, source_opener *open_source)
@@ -74,8 +136,7 @@ static int run_session(struct stat_command *stat, source_opener *open_source)
 	struct counting_options *counting = &stat->settings.counting;
 	int result = -1;
 
-	if (!counting_open(counting, open_source, &stat->error) &&
-	    !stat_settings_find_sort_event(&stat->settings, &stat->error)) {
+	if (!counting_open(counting, open_source, &stat->error) && !resolve_events(stat)) {
 		struct reporter *reporter = reporter_new(&stat->settings, &stat->output);
 
 		result = count_and_report(stat, reporter);
@@ -89,13 +150,28 @@ static int run_session(struct stat_command *stat, source_opener *open_source)
 static int check_output(struct stat_command *stat)
 {
 	const struct format *format = stat->settings.format.format;
-	struct format_context context = { .labels = *view_labels(&stat->settings.view) };
+	struct format_context context = { .labels = *view_labels(&stat->settings.view),
+					  .baseline = stat->settings.baseline.recording.path };
 
 	output_describe(&stat->output, &context);
-	if (!format->check || !format->check(&context, &stat->error))
+	if (format->is_page && context.is_tty) {
+		error_usage(&stat->error, "a page is for a browser, not for the terminal");
+		error_hint(&stat->error, "add -o FILE.html");
+	} else if (!format->check || !format->check(&context, &stat->error)) {
 		return 0;
+	}
 	output_close(&stat->output);
 	return -1;
+}
+
+static int read_baseline(struct stat_command *stat)
+{
+	struct stat_settings *settings = &stat->settings;
+
+	if (!settings->baseline.recording.path)
+		return 0;
+	return baseline_read(&settings->baseline, &settings->view,
+			     &settings->counting.collector.target, &stat->error);
 }
 
 static int run(struct stat_command *stat, int argc, char **argv, source_opener *open_source)
@@ -104,7 +180,7 @@ static int run(struct stat_command *stat, int argc, char **argv, source_opener *
 		return -1;
 	policy_set_failure_status(failure_status(stat));
 	/* The output before the session: opening a FIFO waits, and signals must still end that. */
-	if (stat_settings_resolve(&stat->settings, &stat->error) ||
+	if (stat_settings_resolve(&stat->settings, &stat->error) || read_baseline(stat) ||
 	    output_open(&stat->output, &stat->settings.output, &stat->error) || check_output(stat))
 		return -1;
 	return run_session(stat, open_source);
@@ -118,6 +194,9 @@ static void hint_at_program(const char *program, struct error *error)
 		return;
 	if (*program && !program[strspn(program, "0123456789,")])
 		error_hint(error, "to count a running process, use -p %s", program);
+	else if (!strcmp(program, "record") || !strcmp(program, "report") ||
+		 !strcmp(program, "replay"))
+		error_hint(error, "to store a run, use --record FILE; to report it, --replay FILE");
 	else if (strchr(program, '/') && !access(program, F_OK))
 		error_hint(error, "the file exists, so its interpreter is missing");
 	else

@@ -118,7 +118,7 @@ static int on_keys(void *screen, struct error *error)
 	return redraw(screen, error);
 }
 
-static int show(const struct top_settings *settings, size_t sort_event, struct error *error)
+static int show(struct top_settings *settings, size_t sort_event, struct error *error)
 {
 	const struct run_info *run = &settings->counting.source->run;
 	struct top_screen screen = { .run = *run };

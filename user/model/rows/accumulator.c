@@ -43,6 +43,7 @@ struct accumulator {
 	bool run_has_ended;
 
 	struct row_index runs; /* open once a run has ended */
+	bool has_whole_run;
 };
 
 static void count_alive(struct accumulator *accumulator, struct thread *thread, bool is_alive)
@@ -421,14 +422,18 @@ static void end_period(struct accumulator *accumulator, struct report **reports)
 		forget_all_threads(accumulator);
 }
 
-void accumulator_end_run(struct accumulator *accumulator)
+void accumulator_end_run(struct accumulator *accumulator, bool is_whole)
 {
 	struct report *run;
 
 	end_period(accumulator, &run);
+	if (is_whole && !accumulator->has_whole_run)
+		report_free(row_index_close(&accumulator->runs));
+	accumulator->has_whole_run |= is_whole;
 	if (!accumulator->runs.report)
 		row_index_open(&accumulator->runs, &accumulator->events, &run->view);
-	runs_add(&accumulator->runs, run);
+	if (is_whole || !accumulator->runs.report->runs)
+		runs_add(&accumulator->runs, run);
 	report_free(run);
 }
 

@@ -33,8 +33,11 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 void accumulator_drain(struct accumulator *accumulator, size_t limit,
 		       void (*take)(void *context, const struct row *row), void *context);
 
-/* With one view, after each run's last snapshot. The next report covers all runs that ended. */
-void accumulator_end_run(struct accumulator *accumulator);
+/*
+ * With one view, after each run's last snapshot. The next report covers all runs that ended. One
+ * that is not whole would pull the mean down, so it counts only if there is no other.
+ */
+void accumulator_end_run(struct accumulator *accumulator, bool is_whole);
 
 /* Ends the period and starts the next. Each view's report is the caller's, for report_free(). */
 void accumulator_reports(struct accumulator *accumulator, struct report **reports);

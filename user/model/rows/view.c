@@ -20,6 +20,14 @@ static const struct {
 	[VIEW_GROUP] = { .row_kind = ROW_GROUP },
 };
 
+void view_take_run(struct view *view, const struct run_info *run)
+{
+	view->places = run->places;
+	view->place_count = run->place_count;
+	view->cgroups = run->cgroups;
+	view->cgroup_count = run->cgroup_count;
+}
+
 enum row_kind view_row_kind(const struct view *view)
 {
 	return kinds[view->kind].row_kind;

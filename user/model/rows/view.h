@@ -59,6 +59,9 @@ struct view {
 	size_t cgroup_count;
 };
 
+/* Sets its topology and its cgroups. */
+void view_take_run(struct view *view, const struct run_info *run);
+
 enum row_kind view_row_kind(const struct view *view);
 const struct dimension_list *view_dimensions(const struct view *view);
 /* What its source must gather: a set of enum source_need. */

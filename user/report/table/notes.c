@@ -46,6 +46,8 @@ static const struct explanation {
 	{ REASON_OTHER_CPU,
 	  "a thread was on CPUs that are not counted too, so some of its waits may be missing, or be from there",
 	  NULL },
+	{ REASON_NOT_RECORDED, "it was not recorded for some of this time",
+	  "Replay a time in which the events did not change." },
 	{ REASON_COVERAGE_UNKNOWN,
 	  "events took turns on the counters, and this kernel does not tell BPF when",
 	  "Count fewer events." },

@@ -2,7 +2,9 @@
 #include "store/reading/input.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -71,4 +73,35 @@ size_t input_ready(struct input *input, uint64_t offset, size_t limit)
 
 	input_read(input, offset, &size);
 	return size ? MIN(input->offset + input->size - offset, limit) : 0;
+}
+
+static bool copy_all(struct input *input, FILE *copy)
+{
+	size_t size = PIPE_READ_SIZE;
+
+	for (uint64_t offset = 0; size; offset += size) {
+		const uint8_t *bytes = input_read(input, offset, &size);
+
+		if (fwrite(bytes, 1, size, copy) != size)
+			return false;
+	}
+	return !fflush(copy);
+}
+
+int input_make_seekable(struct input *input, struct error *error)
+{
+	FILE *copy;
+	int result = 0;
+
+	if (input->is_seekable)
+		return 0;
+	copy = tmpfile();
+	if (!copy || !copy_all(input, copy) || dup3(fileno(copy), input->fd, O_CLOEXEC) < 0)
+		result =
+			error_system(error, errno, "cannot copy the recording to a temporary file");
+	if (copy)
+		fclose(copy);
+	input->is_seekable = true;
+	input->size = 0;
+	return result;
 }

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
 /* Start from zero, with the first three set. Free `bytes`. */
 struct input {
 	int fd;
@@ -29,5 +31,7 @@ struct input {
 const uint8_t *input_read(struct input *input, uint64_t offset, size_t *size);
 /* Without waiting for more than one byte: how many there are at once, up to `limit`. */
 size_t input_ready(struct input *input, uint64_t offset, size_t limit);
+/* Copies a pipe, of which nothing is gone yet, into a temporary file without a name. */
+int input_make_seekable(struct input *input, struct error *error);
 
 #endif

@@ -275,7 +275,7 @@ static void select_target(struct replay *replay, const struct target *target)
 
 static void describe_run(struct replay *replay)
 {
-	const struct description *first = &replay->options.survey->descriptions[0];
+	const struct description *first = replay->options.description;
 	const struct target *target = replay->options.target;
 	struct run_info *run = &replay->source.run;
 
@@ -302,7 +302,7 @@ struct source *replay_open(const struct replay_options *options, struct error *e
 	replay->player.range = options->range;
 	replay->player.decoder.figures.events = options->events;
 	describe_run(replay);
-	tape_seek(options->tape, options->survey->start);
+	tape_seek(options->tape, options->start);
 	if (load(replay))
 		return &replay->source;
 	if (replay->has_failed)

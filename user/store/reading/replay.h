@@ -9,7 +9,8 @@
 /* What it points to must outlive the source. */
 struct replay_options {
 	struct tape *tape;
-	const struct survey *survey; /* with a session */
+	struct tape_position start;
+	const struct description *description; /* of the first session */
 	struct time_range range;
 	struct event_set events;     /* among the survey's */
 	unsigned int needs;          /* a set of enum source_need */

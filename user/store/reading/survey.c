@@ -131,7 +131,10 @@ static int add_session(struct survey *survey, struct tape *tape, struct error *e
 		is_needed |=
 			add_event(survey, (struct event_info *)&description.run.events.infos[i]);
 	survey->needs |= found ? description.needs : 0;
-	survey->session_count += (size_t)found;
+	if (found && survey->session_count++)
+		survey->has_other_targets |=
+			description.target_kind != survey->descriptions[0].target_kind ||
+			strcmp(description.target_key, survey->descriptions[0].target_key) != 0;
 	if (is_needed)
 		survey->descriptions[survey->description_count++] = description;
 	else
@@ -139,8 +142,8 @@ static int add_session(struct survey *survey, struct tape *tape, struct error *e
 	return found;
 }
 
-/* Goes to the range's first frame, and notes the last key frame but one. */
-static int find_start(struct survey *survey, struct tape *tape, const struct time_range *range,
+/* The last key frame but one, since one may be damaged. */
+static int find_start(struct range_start *start, struct tape *tape, const struct time_range *range,
 		      struct error *error)
 {
 	size_t file = range->from_ns ? tape_file_count(tape) - 1 : 0;
@@ -151,17 +154,32 @@ static int find_start(struct survey *survey, struct tape *tape, const struct tim
 	while (file &&
 	       !(goes_to_file(tape, file) && frame_start_ns(&tape->header) <= range->from_ns))
 		file--;
-	survey->start = last_key = (struct tape_position){ file, 0 };
+	last_key = (struct tape_position){ file, 0 };
+	*start = (struct range_start){ .position = last_key };
 	tape_seek(tape, last_key);
 	while ((found = tape_next(tape, error)) > 0) {
 		if (tape->header.flags & FRAME_IS_KEY) {
-			survey->start = tape->header.session == session ? last_key : tape->position;
+			start->position =
+				tape->header.session == session ? last_key : tape->position;
 			last_key = tape->position;
 			session = tape->header.session;
 		}
 		if (range_has(range, &tape->header))
 			break;
+		start->before_ns = tape->header.realtime_ns;
 	}
+	return found;
+}
+
+int survey_start(struct range_start *start, struct tape *tape, const struct time_range *range,
+		 struct error *error)
+{
+	const bool was_quiet = tape->is_quiet;
+	int found;
+
+	tape->is_quiet = true;
+	found = tape_list_anew(tape, error) ? -1 : find_start(start, tape, range, error);
+	tape->is_quiet = was_quiet;
 	return found;
 }
 
@@ -172,7 +190,7 @@ static int survey_pipe(struct survey *survey, struct tape *tape, struct error *e
 	while (!survey->session_count && (found = tape_next(tape, error)) > 0)
 		if (add_session(survey, tape, error) < 0)
 			return -1;
-	survey->start = tape->position;
+	survey->start.position = tape->position;
 	return found < 0 ? -1 : 0;
 }
 
@@ -185,10 +203,10 @@ int survey_range(struct survey *survey, struct tape *tape, const struct time_ran
 
 	if (!tape->input.is_seekable)
 		return survey_pipe(survey, tape, error);
-	found = find_start(survey, tape, range, error);
+	found = find_start(&survey->start, tape, range, error);
 	if (found <= 0)
 		return found;
-	tape_seek(tape, survey->start);
+	tape_seek(tape, survey->start.position);
 	while ((found = tape_next(tape, error)) > 0) {
 		if (is_in_range && range_ends_before(range, &tape->header))
 			break;
@@ -205,7 +223,7 @@ int survey_range(struct survey *survey, struct tape *tape, const struct time_ran
 	}
 	/* So that damage at the very start is told. */
 	if (!range->from_ns)
-		survey->start = (struct tape_position){ 0 };
+		survey->start.position = (struct tape_position){ 0 };
 	return found < 0 ? -1 : 0;
 }
 

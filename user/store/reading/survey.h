@@ -18,10 +18,16 @@ struct time_range {
 bool range_has(const struct time_range *range, const struct frame_header *header);
 bool range_ends_before(const struct time_range *range, const struct frame_header *header);
 
+struct range_start {
+	struct tape_position position; /* of a key frame, not after the range's first */
+	uint64_t before_ns;            /* the end of the interval before that first one; or 0 */
+};
+
 struct survey {
-	struct tape_position start; /* of a key frame, not after the range's first */
+	struct range_start start;
 	size_t session_count;
-	unsigned int needs; /* what any of them gathered */
+	bool has_other_targets; /* than the first session's */
+	unsigned int needs;     /* what any of them gathered */
 	/* The first session's, and then of those that added events. */
 	struct description descriptions[EVENT_LIMIT];
 	size_t description_count;
@@ -32,6 +38,9 @@ struct survey {
 
 /* From the first interval's start to the last one's end; of a pipe, only the first. */
 int survey_span(struct tape *tape, struct time_range *span, struct error *error);
+/* For a file or a folder, as that is now. 1, or 0 if the range has no frame. */
+int survey_start(struct range_start *start, struct tape *tape, const struct time_range *range,
+		 struct error *error);
 /* Of a pipe, only the first session. Free it whatever the result. It may find no session. */
 int survey_range(struct survey *survey, struct tape *tape, const struct time_range *range,
 		 struct error *error);

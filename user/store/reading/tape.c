@@ -80,10 +80,12 @@ static int open_file_of_folder(struct tape *tape, struct error *error)
 	return 0;
 }
 
-static int open_folder(struct tape *tape, struct error *error)
+int tape_list_anew(struct tape *tape, struct error *error)
 {
-	tape->folder = tape->input.fd;
-	tape->input.fd = -1;
+	if (tape->folder < 0)
+		return 0;
+	close_file(tape);
+	free(tape->files.items);
 	if (folder_list(tape->folder, &tape->files))
 		return explain_unreadable(tape->path, errno, error);
 	if (tape->files.count)
@@ -125,7 +127,11 @@ int tape_open(struct tape *tape, const char *path, int fd, bool (*is_interrupted
 	if (tape->input.fd < 0 || fstat(tape->input.fd, &status))
 		return explain_unreadable(path, errno, error);
 	tape->input.is_seekable = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
-	return S_ISDIR(status.st_mode) ? open_folder(tape, error) : check_kind(tape, error);
+	if (!S_ISDIR(status.st_mode))
+		return check_kind(tape, error);
+	tape->folder = tape->input.fd;
+	tape->input.fd = -1;
+	return tape_list_anew(tape, error);
 }
 
 void tape_close(struct tape *tape)

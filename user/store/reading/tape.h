@@ -46,6 +46,8 @@ void tape_note_damage(struct tape *tape);
 
 /* The next header is then the first one there. In a pipe, only back to the present frame. */
 void tape_seek(struct tape *tape, struct tape_position position);
+/* For a folder that is being written. Positions are then void. */
+int tape_list_anew(struct tape *tape, struct error *error);
 size_t tape_file_count(const struct tape *tape);
 
 #endif

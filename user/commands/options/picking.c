@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+#include "commands/options/picking.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "events/syntax/syntax.h"
+#include "model/readings/states.h"
+
+struct picker {
+	struct event_list recorded;
+	struct event_list *list;
+	uint64_t picked; /* a bit for each of the recorded */
+};
+
+static struct event_info *append(struct event_list *list, const struct event_info *event)
+{
+	struct event_info *own = &list->infos[list->count++];
+
+	*own = *event;
+	own->key = xstrdup(event->key);
+	own->label = xstrdup(event->label);
+	own->canonical = xstrdup(event->canonical);
+	own->unit = xstrdup(event->unit);
+	own->core_types = event->core_types ? xstrdup(event->core_types) : NULL;
+	return own;
+}
+
+static bool is_picked(const struct picker *picker, size_t index)
+{
+	return picker->picked >> index & 1;
+}
+
+static void pick(struct picker *picker, size_t index, bool is_implied)
+{
+	struct event_info *own;
+
+	if (is_picked(picker, index))
+		return;
+	picker->picked |= UINT64_C(1) << index;
+	own = append(picker->list, &picker->recorded.infos[index]);
+	own->is_default = false;
+	own->is_implied = is_implied;
+}
+
+static const char *name_of(const struct event_spec *spec)
+{
+	for (size_t i = 0; i < spec->terms.count; i++)
+		if (!strcmp(spec->terms.items[i].name, "name") && spec->terms.items[i].value)
+			return spec->terms.items[i].value;
+	return spec->text;
+}
+
+static bool pick_named(struct picker *picker, const char *name)
+{
+	const struct event_list *recorded = &picker->recorded;
+	const int found = event_list_find(recorded, name);
+	bool has_matched = false;
+
+	/* One that was counted twice is named twice. */
+	for (size_t i = 0; i < recorded->count; i++) {
+		if (!is_picked(picker, i) && !strcmp(recorded->infos[i].label, name)) {
+			pick(picker, i, false);
+			return true;
+		}
+	}
+	if (found >= 0)
+		pick(picker, (size_t)found, false);
+	for (size_t i = 0; found < 0 && i < recorded->count; i++) {
+		if (!fnmatch(name, recorded->infos[i].key, 0)) {
+			pick(picker, i, false);
+			has_matched = true;
+		}
+	}
+	return found >= 0 || has_matched;
+}
+
+static int refuse_unrecorded(const struct event_list *recorded, const char *name,
+			     struct error *error)
+{
+	char keys[ERROR_TEXT_SIZE] = "";
+	size_t used = 0;
+
+	for (size_t i = 0; i < recorded->count && used < sizeof(keys); i++)
+		used += (size_t)snprintf(keys + used, sizeof(keys) - used, "%s%s", i ? ", " : "",
+					 recorded->infos[i].key);
+	error_usage(error, "'%s' was not recorded", name);
+	return error_hint(error, "the recording has %s", keys);
+}
+
+static int pick_texts(struct picker *picker, const struct event_request *request,
+		      struct error *error)
+{
+	struct event_specs specs = { 0 };
+	int result = 0;
+
+	for (size_t i = 0; i < request->text_count && !result; i++)
+		result = event_specs_parse(&specs, request->texts[i], error);
+	for (size_t i = 0; i < specs.count && !result; i++)
+		if (!pick_named(picker, name_of(&specs.items[i])))
+			result = refuse_unrecorded(&picker->recorded, specs.items[i].text, error);
+	event_specs_free(&specs);
+	return result;
+}
+
+static bool is_implied_by(enum implied_waits implied, const struct event_info *event)
+{
+	if (implied == IMPLIES_STATES)
+		return event->wait || event->role == ROLE_TASK_CLOCK;
+	return implied && event->wait && !wait_is_sleep(event->wait);
+}
+
+static int pick_some(struct picker *picker, const struct event_request *request,
+		     struct error *error)
+{
+	const struct event_list *recorded = &picker->recorded;
+
+	if (pick_texts(picker, request, error))
+		return -1;
+	/* The gaps of the others are filled by it. */
+	for (size_t i = 0; i < recorded->count; i++)
+		if (recorded->infos[i].is_reference)
+			pick(picker, i, false);
+	for (size_t i = 0; i < recorded->count; i++)
+		if (is_implied_by(request->implied, &recorded->infos[i]))
+			pick(picker, i, true);
+	return 0;
+}
+
+int events_pick(struct event_list *list, const struct event_set *recorded,
+		const struct event_request *request, struct error *error)
+{
+	struct picker picker = { .list = list };
+	int result = 0;
+
+	*list = (struct event_list){ 0 };
+	if (request->implied == IMPLIES_STATES && !states_are_complete(recorded)) {
+		error_usage(error,
+			    "--states needs every kind of wait, and the recording lacks some");
+		return error_hint(error, "record with --states");
+	}
+	for (size_t i = 0; i < recorded->count; i++)
+		append(request->text_count ? &picker.recorded : list, &recorded->infos[i]);
+	if (request->text_count)
+		result = pick_some(&picker, request, error);
+	event_list_free(&picker.recorded);
+	return result;
+}
