@@ -33,18 +33,23 @@ static void list_sleepers_if_due(struct browser *browser)
 		list_sleepers(browser);
 }
 
+static void open_accumulator(struct browser *browser)
+{
+	browser->accumulator = accumulator_new(&browser->events, &browser->views.items[0]);
+	for (size_t i = 1; i < browser->views.count; i++)
+		accumulator_add_view(browser->accumulator, &browser->views.items[i]);
+}
+
 void browser_init(struct browser *browser, const struct event_set *events,
 		  const struct top_views *views, size_t sort_event)
 {
 	*browser = (struct browser){
 		.views = *views,
-		.accumulator = accumulator_new(events, &views->items[0]),
 		.listings[0].view = views->first,
 		.events = *events,
 		.sort_event = sort_event,
 	};
-	for (size_t i = 1; i < views->count; i++)
-		accumulator_add_view(browser->accumulator, &views->items[i]);
+	open_accumulator(browser);
 	for (size_t i = 0; i < events->count; i++)
 		if (wait_is_sleep(events->infos[i].wait) && !events->infos[i].is_implied)
 			list_sleepers(browser);
@@ -55,16 +60,33 @@ static void close_listing(struct browser *browser)
 	row_free(browser->listings[browser->depth--].parent);
 }
 
-void browser_free(struct browser *browser)
+static void free_counts(struct browser *browser)
 {
-	while (browser->depth)
-		close_listing(browser);
 	accumulator_free(browser->accumulator);
 	for (size_t i = 0; i < browser->views.count; i++) {
 		report_free(browser->reports[i]);
 		report_free(browser->sums[i]);
 		cumulation_free(&browser->cumulations[i]);
+		browser->reports[i] = browser->sums[i] = NULL;
+		browser->cumulations[i] = (struct cumulation){ 0 };
 	}
+	browser->row_count = 0;
+}
+
+/* In a replay, w must not wait for the next interval. */
+void browser_restart(struct browser *browser)
+{
+	free_counts(browser);
+	open_accumulator(browser);
+	if (states_are_complete(&browser->events) || browser->lists_sleepers)
+		list_sleepers(browser);
+}
+
+void browser_free(struct browser *browser)
+{
+	while (browser->depth)
+		close_listing(browser);
+	free_counts(browser);
 	row_free(browser->matching);
 	free(browser->rows);
 }

@@ -52,6 +52,8 @@ void browser_init(struct browser *browser, const struct event_set *events,
 		  const struct top_views *views, size_t sort_event);
 void browser_free(struct browser *browser);
 
+/* Drops the sums and all threads, and keeps the listings. Add an interval before it is shown. */
+void browser_restart(struct browser *browser);
 void browser_add(struct browser *browser, const struct snapshot *snapshot, bool ends_interval);
 
 const struct listing *browser_listing(const struct browser *browser);

@@ -9,6 +9,7 @@
 #define DELETE 0x7f
 #define CONTROL(letter) ((letter) - '@')
 #define FAR INT_MAX
+#define LONG_STEP 10
 
 static bool is_enter(int key)
 {
@@ -53,30 +54,84 @@ static void press_in_help(struct top_screen *screen, int key)
 		screen->mode = TOP_BROWSING;
 }
 
-/* The filter works while it is being typed. */
-static void press_in_filter(struct top_screen *screen, int key)
+/* False if the key has nothing to do with the text. */
+static bool edit_text(struct top_screen *screen, char text[FILTER_SIZE], int key)
 {
-	char filter[FILTER_SIZE];
-	size_t length;
+	size_t length = strlen(text);
 
-	memcpy(filter, browser_listing(&screen->browser)->filter, sizeof(filter));
-	length = strlen(filter);
 	if (key == ESCAPE || is_enter(key))
 		screen->mode = TOP_BROWSING;
 	if (key == ESCAPE || key == CONTROL('U')) {
 		length = 0;
 	} else if (is_backspace(key)) {
 		/* A whole UTF-8 character. */
-		while (length && (filter[--length] & 0xc0) == 0x80)
+		while (length && (text[--length] & 0xc0) == 0x80)
 			;
-	} else if (key >= ' ' && key <= UCHAR_MAX && length + 1 < sizeof(filter)) {
-		filter[length++] = (char)key;
+	} else if (key >= ' ' && key <= UCHAR_MAX && length + 1 < FILTER_SIZE) {
+		text[length++] = (char)key;
 	} else {
-		browser_move(&screen->browser, distance_of(key, screen->page_rows));
-		return;
+		return false;
 	}
-	filter[length] = '\0';
-	browser_set_filter(&screen->browser, filter);
+	text[length] = '\0';
+	return true;
+}
+
+/* The filter works while it is being typed. */
+static void press_in_filter(struct top_screen *screen, int key)
+{
+	char filter[FILTER_SIZE];
+
+	memcpy(filter, browser_listing(&screen->browser)->filter, sizeof(filter));
+	if (edit_text(screen, filter, key))
+		browser_set_filter(&screen->browser, filter);
+	else
+		browser_move(&screen->browser, distance_of(key, screen->page_rows));
+}
+
+static void press_in_time(struct top_screen *screen, int key)
+{
+	edit_text(screen, screen->time, key);
+	if (is_enter(key) && screen->time[0])
+		reel_go_to_typed(screen->reel, screen->time);
+}
+
+static long intervals_of(int key)
+{
+	switch (key) {
+	case '[':
+	case ',':
+		return -1;
+	case ']':
+	case '.':
+		return 1;
+	case '{':
+		return -LONG_STEP;
+	case '}':
+		return LONG_STEP;
+	default:
+		return 0;
+	}
+}
+
+/* False if the key is none of a replay's. */
+static bool move_in_time(struct top_screen *screen, int key)
+{
+	struct reel *reel = screen->reel;
+	const long intervals = intervals_of(key);
+
+	if (intervals) {
+		if (!reel_step(reel, intervals) && !screen->warning[0])
+			log_warning("This is the %s interval", intervals < 0 ? "first" : "last");
+	} else if (key == 'g') {
+		screen->mode = TOP_GOING_TO;
+		screen->time[0] = '\0';
+	} else if (key == 'G') {
+		reel_go_to(reel, UINT64_MAX);
+	} else if (key != ' ') {
+		return false;
+	}
+	reel->is_playing = key == ' ' && !reel->is_playing;
+	return true;
 }
 
 /* False if the key does not change which listing is shown. */
@@ -131,11 +186,13 @@ bool top_screen_press(struct top_screen *screen, int key)
 		clearok(curscr, TRUE);
 	else if (screen->mode == TOP_FILTERING)
 		press_in_filter(screen, key);
+	else if (screen->mode == TOP_GOING_TO)
+		press_in_time(screen, key);
 	else if (screen->mode == TOP_HELP)
 		press_in_help(screen, key);
 	else if (key == 'q' || key == 'Q')
 		return false;
-	else
+	else if (!screen->reel || !move_in_time(screen, key))
 		press_in_rows(screen, key);
 	return true;
 }

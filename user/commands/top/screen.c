@@ -12,6 +12,7 @@
 #include "commands/top/summary.h"
 #include "model/readings/states.h"
 #include "report/table/notes.h"
+#include "report/table/quantity.h"
 #include "report/table/wait_cells.h"
 
 /* Sums give way when they would leave fewer rows than this. */
@@ -32,6 +33,12 @@ static const char keys_help[] = "t p n c      threads, processes, names, cgroups
 				"Space        pause, or go on\n"
 				"h            this help; any key closes it\n"
 				"q            quit\n";
+
+static const char replay_keys_help[] =
+	"[ ]          one interval back, or forth (or , .)\n"
+	"{ }          ten intervals\n"
+	"g            go to a time: 03:00, 2026-03-01 03:00, -15m, +1h\n"
+	"G            go to the end\n";
 
 /* Draws the first line of safe text across the screen, as far as it fits. */
 static void draw_line(int y, attr_t attributes, const char *text)
@@ -118,10 +125,16 @@ static void draw_footer(const struct top_screen *screen)
 
 	if (screen->mode == TOP_FILTERING)
 		draw_text(y, A_BOLD, xasprintf("Filter: %s_", listing->filter));
+	else if (screen->mode == TOP_GOING_TO)
+		draw_text(y, A_BOLD, xasprintf("Go to (03:00, -15m, +1h): %s_", screen->time));
 	else if (screen->warning[0])
 		draw_text(y, A_BOLD, xstrdup(screen->warning));
 	else if (listing->filter[0])
 		draw_text(y, A_BOLD, xasprintf("Filter: %s  (Esc clears it)", listing->filter));
+	else if (screen->reel)
+		draw_line(
+			y, A_NORMAL,
+			"q quit  h help  [ ] { } step  g go to  G end  Space play  t p n c a v o view");
 	else if (listing->parent)
 		draw_line(y, A_NORMAL, "q quit  h help  Esc back  < > sort  / filter  Space pause");
 	else
@@ -209,6 +222,18 @@ static void draw_rows(struct top_screen *screen, const struct report *report, si
 			       layout_row(screen->layout, block, report, browser->rows[i]));
 }
 
+static char *make_title(const struct top_screen *screen)
+{
+	char *listing = summary_of_listing(&screen->browser, screen->run.target), *title;
+
+	if (!screen->reel)
+		return listing;
+	title = xasprintf("%s %s  %s", screen->reel->is_playing ? "PLAYING" : "REPLAY",
+			  quantity_local_time(screen->reel->shown.to_ns).text, listing);
+	free(listing);
+	return title;
+}
+
 /* Where the events do not all fit, the block with the one that is sorted by is shown. */
 static void draw_listing(struct top_screen *screen, const struct report *report)
 {
@@ -220,7 +245,7 @@ static void draw_listing(struct top_screen *screen, const struct report *report)
 	measure(screen, report);
 	blocks = layout_fit(screen->layout, (size_t)COLS);
 	layout_find(screen->layout, &sort_field, &sorted);
-	draw_text(top++, A_BOLD, summary_of_listing(&screen->browser, screen->run.target));
+	draw_text(top++, A_BOLD, make_title(screen));
 	if (LINES >= HOST_LINE_HEIGHT)
 		draw_text(top++, A_NORMAL, summary_of_host(&screen->browser));
 	draw_made_line(top++, A_NORMAL, make_legend(screen, report, sorted.block, blocks));
@@ -230,11 +255,16 @@ static void draw_listing(struct top_screen *screen, const struct report *report)
 
 static char *make_help(const struct top_screen *screen, const struct report *report)
 {
-	struct note help = { .text = xasprintf("%s\n", keys_help) };
+	struct note help = { .text = xasprintf("%s%s\n", screen->reel ? replay_keys_help : "",
+					       keys_help) };
 	struct notes notes = { 0 };
 
 	notes_add(&notes, "", "Counts are %s. CPU%% is the share of one CPU.",
 		  screen->browser.shows_sums ? "sums since the start" : "of the last interval");
+	if (screen->reel)
+		notes_add(&notes, "",
+			  "Recorded on %s. Sums begin anew after a step back or a jump.",
+			  screen->run.machine);
 	if (report && report->is_cumulative && report->other)
 		notes_add(&notes, "", "(other) includes the rows that there was no room to keep.");
 	notes_on_scope(&notes, screen->run.event_note, screen->run.uncounted_descendants);

@@ -8,11 +8,13 @@
 
 #include "base/log.h"
 #include "commands/top/browser.h"
+#include "commands/top/reel.h"
 #include "report/table/layout.h"
 
 enum top_mode {
 	TOP_BROWSING,
 	TOP_FILTERING,
+	TOP_GOING_TO,
 	TOP_HELP,
 };
 
@@ -21,6 +23,8 @@ struct top_screen {
 	struct browser browser;
 	struct run_info run;
 
+	struct reel *reel;           /* NULL unless it is a replay */
+	char time[FILTER_SIZE];      /* to go to, as far as it is typed */
 	char warning[LOG_LINE_SIZE]; /* in place of the footer, until a key is pressed */
 	enum top_mode mode;
 	struct layout *layout; /* of the present listing; NULL to lay it out afresh */

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* bpfstat top: the last interval's table, refreshed in place. */
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "commands/commands.h"
 #include "commands/options/counting.h"
 #include "commands/policy.h"
+#include "commands/top/metronome.h"
 #include "commands/top/screen.h"
 #include "commands/top/terminal.h"
 
@@ -17,6 +22,7 @@ struct top_settings {
 	const char *sort;
 	bool states;
 	struct top_views views;
+	uint64_t step_ns;
 };
 
 static const struct option_spec top_options[] = {
@@ -48,10 +54,25 @@ static int resolve_views(struct top_settings *settings, struct error *error)
 			      .dimensions = settings->keys.dimensions };
 
 	label_options_apply(labels, &first);
-	top_views_init(&settings->views, &first, !labels->no_commands);
+	top_views_init(&settings->views, &first,
+		       counting_options_have_commands(&settings->counting));
 	collector->needs |= top_views_needs(&settings->views);
 	collector->cgroups_are_optional = !(view_needs(&first) & NEED_CGROUPS);
-	return label_options_check(labels, collector->needs, error);
+	return counting_options_check_labels(&settings->counting, error);
+}
+
+/* In a replay, -I is the size of a step, and the session's ticks make it play. */
+static void choose_intervals(struct top_settings *settings)
+{
+	const struct replaying *replaying = &settings->counting.replaying;
+	uint64_t *interval_ns = &settings->counting.session.interval_ns;
+
+	if (replaying->path)
+		settings->step_ns =
+			MIN(MAX(*interval_ns, replaying_description(replaying)->interval_ns),
+			    TIME_LIMIT_NS);
+	if (replaying->path || !*interval_ns)
+		*interval_ns = NS_PER_SECOND;
 }
 
 static int read_settings(struct top_settings *settings, int argc, char **argv, struct error *error)
@@ -63,6 +84,7 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 		{ "Screen", top_options, settings },
 		{ "Labels", view_label_options, &settings->counting.labels },
 		{ NULL, naming_options, &settings->counting.labels },
+		{ "History", replaying_options, &settings->counting.replaying },
 	};
 	const struct command_syntax syntax = {
 		.name = "bpfstat top",
@@ -74,9 +96,12 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 		.group_count = ARRAY_SIZE(groups),
 	};
 
-	if (!options_parse(&syntax, argc, argv, error))
+	if (!options_parse(&syntax, argc, argv, error) ||
+	    counting_options_open_replay(&settings->counting, error))
 		return -1;
-	settings->counting.states = settings->states || !settings->counting.event_texts.count;
+	settings->counting.states = settings->states || !(settings->counting.event_texts.count ||
+							  settings->counting.replaying.path);
+	choose_intervals(settings);
 	if (counting_options_resolve(&settings->counting, error))
 		return -1;
 	return resolve_views(settings, error);
@@ -102,7 +127,10 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 {
 	struct top_screen *screen = context;
 
-	browser_add(&screen->browser, snapshot, place == SNAPSHOT_ENDS_INTERVAL);
+	if (!screen->reel)
+		browser_add(&screen->browser, snapshot, place == SNAPSHOT_ENDS_INTERVAL);
+	else if (screen->reel->is_playing && place == SNAPSHOT_ENDS_INTERVAL)
+		reel_step(screen->reel, 1);
 	return place == SNAPSHOT_ENDS_INTERVAL ? redraw(screen, error) : 0;
 }
 
@@ -118,10 +146,30 @@ static int on_keys(void *screen, struct error *error)
 	return redraw(screen, error);
 }
 
+static int replay(struct top_settings *settings, struct top_screen *screen,
+		  const struct session_client *client, struct session_result *result,
+		  struct error *error)
+{
+	struct reel reel = { &settings->counting, &screen->browser,
+			     .interval_ns = settings->step_ns };
+	struct source ticks = metronome();
+	/* The source that it came with will be closed. */
+	char *target = xstrdup(screen->run.target);
+	int failed;
+
+	screen->run.target = target;
+	screen->reel = &reel;
+	reel_begin(&reel);
+	failed = session_run(settings->counting.open_session, &ticks, client, result, error);
+	screen->reel = NULL;
+	free(target);
+	return failed;
+}
+
 static int show(struct top_settings *settings, size_t sort_event, struct error *error)
 {
-	const struct run_info *run = &settings->counting.source->run;
-	struct top_screen screen = { .run = *run };
+	struct top_screen screen = { .run = settings->counting.source->run };
+	const struct run_info *run = &screen.run;
 	const struct session_client client = {
 		.context = &screen,
 		.started = on_start,
@@ -137,7 +185,8 @@ static int show(struct top_settings *settings, size_t sort_event, struct error *
 	if (settings->states || run->events.infos[sort_event].is_implied)
 		browser_toggle_states(&screen.browser, settings->sort);
 	policy_divert_warnings(screen.warning);
-	failed = counting_run(&settings->counting, &client, &result, error);
+	failed = run->is_replay ? replay(settings, &screen, &client, &result, error) :
+				  counting_run(&settings->counting, &client, &result, error);
 	policy_divert_warnings(NULL);
 	terminal_close();
 	if (!failed && result.end == SESSION_TARGETS_GONE)
@@ -160,15 +209,28 @@ static int run(struct top_settings *settings, source_opener *open_source, struct
 	return result;
 }
 
+/* With the recording on standard input, the keys come from the terminal, as for a pager. */
+static int check_terminal(const struct top_settings *settings, struct error *error)
+{
+	const char *path = settings->counting.replaying.path;
+	const int terminal = path && !strcmp(path, "-") ? open("/dev/tty", O_RDWR | O_CLOEXEC) : -1;
+
+	if (terminal >= 0) {
+		dup2(terminal, STDIN_FILENO);
+		close(terminal);
+	}
+	return terminal_check(error);
+}
+
 int command_top(int argc, char **argv, source_opener *open_source)
 {
 	struct top_settings settings = {
-		.counting.session.interval_ns = NS_PER_SECOND,
+		.counting.replaying.seeks = true,
 		.counting.request.more_defaults = "runqueue-wait",
 	};
 	struct error error;
-	bool failed = read_settings(&settings, argc, argv, &error) || terminal_check(&error) ||
-		      run(&settings, open_source, &error);
+	bool failed = read_settings(&settings, argc, argv, &error) ||
+		      check_terminal(&settings, &error) || run(&settings, open_source, &error);
 
 	counting_options_free(&settings.counting);
 	return failed ? command_fail(&error) : EXIT_SUCCESS;

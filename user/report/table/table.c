@@ -313,7 +313,8 @@ static void table_end(void *state, const struct format_context *context,
 {
 	struct notes notes = { 0 };
 
-	(void)context;
+	if (context->run.machine)
+		notes_add(&notes, "", "Recorded on %s.", context->run.machine);
 	if (outcome->has_exit_status && outcome->exit_status)
 		notes_add(&notes, "", "The command ended with status %d.", outcome->exit_status);
 	notes_on_losses(&notes, &outcome->losses);
