@@ -12,7 +12,7 @@ ZSH_COMPLETION_DIR ?= $(DATADIR)/zsh/site-functions
 SYSTEMD_UNIT_DIR ?= $(if $(call enabled,SERVE),$(PREFIX)/lib/systemd/system)
 INSTALL ?= install
 
-MANUAL := README.md $(wildcard docs/*.md)
+MANUAL := README.md $(wildcard docs/*.md docs/*.png)
 EXAMPLES := $(if $(call enabled,SERVE),packaging/systemd/bpfstat.default \
 	$(wildcard $(patsubst %,packaging/%/*.*,prometheus grafana kubernetes)))
 

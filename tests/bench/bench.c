@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A line has "VALUE,UNIT,EVENT,", at its start or after a comma. */
@@ -38,6 +39,14 @@ struct process *crowd_start(int threads)
 void crowd_wake(struct process *crowd)
 {
 	actor_step(crowd);
+}
+
+double bytes_in(const char *path)
+{
+	struct stat status;
+
+	assert_ok(stat(path, &status));
+	return (double)status.st_size;
 }
 
 int free_port(void)

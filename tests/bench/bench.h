@@ -21,6 +21,9 @@ void bench_scaling(int rounds);
 void bench_redis(int rounds);
 void bench_serve(int rounds);
 void bench_serve_states(int rounds);
+void bench_record_size(int rounds);
+void bench_record_cpu(int rounds);
+void bench_replay(int rounds);
 
 /* The sum of an event's values in the output of `-x,`, split by thread or not. */
 double csv_count(const char *output, const char *event);
@@ -29,6 +32,8 @@ double csv_count(const char *output, const char *event);
 struct process *crowd_start(int threads);
 /* Returns once each has made one call of the oracle and gone back to sleep. */
 void crowd_wake(struct process *crowd);
+
+double bytes_in(const char *path);
 
 /* A TCP port on 127.0.0.1 that was free a moment ago. */
 int free_port(void);

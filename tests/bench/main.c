@@ -29,6 +29,11 @@ static const struct benchmark {
 	{ "redis", bench_redis, 5, "Redis under redis-benchmark" },
 	{ "serve", bench_serve, 2, "the exporter with 10,000 threads, scraped every 15 s" },
 	{ "serve-states", bench_serve_states, 2, "the same with --states" },
+	{ "record-size", bench_record_size, 1,
+	  "a recording of 1,000 busy threads, and of 10,000 sleepers" },
+	{ "record-cpu", bench_record_cpu, 3,
+	  "the exporter with 1,000 busy threads, with and without --record" },
+	{ "replay", bench_replay, 3, "a synthetic day of 1,000 busy threads, stored every 5 s" },
 	{ "instructions", bench_instructions, 1,
 	  "the ping-pong on arm64, emulated at 1 ns an instruction" },
 };
