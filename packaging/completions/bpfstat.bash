@@ -73,12 +73,12 @@ _bpfstat_value() {
 		;;
 	--format)
 		_bpfstat_offer < <(printf '%s\n' table jsonl)
-		[[ $subcommand == doctor ]] || _bpfstat_offer <<<csv
+		[[ $subcommand == doctor ]] || _bpfstat_offer < <(printf '%s\n' csv html)
 		;;
 	--levels)
 		_bpfstat_offer_item < <(printf '%s\n' host cgroup process thread app app_thread)
 		;;
-	-o | --output | --textfile | --tls-cert | --tls-key | --token-file)
+	-o | --output | --textfile | --tls-cert | --tls-key | --token-file | --record | --replay | --baseline)
 		_filedir
 		;;
 	esac

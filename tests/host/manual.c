@@ -18,16 +18,16 @@
 
 struct command {
 	const char *name;
-	const char *sections[2]; /* of the man page, beside COMMON OPTIONS */
+	const char *sections[4]; /* of the man page, beside COMMON OPTIONS */
 };
 
 static const struct command commands[] = {
-	{ "stat", { "COUNTING OPTIONS", "STAT" } },
+	{ "stat", { "COUNTING OPTIONS", "STAT", "RECORDING OPTIONS", "REPLAY OPTIONS" } },
 #if HAVE_TOP
-	{ "top", { "COUNTING OPTIONS", "TOP" } },
+	{ "top", { "COUNTING OPTIONS", "TOP", "REPLAY OPTIONS" } },
 #endif
 #if HAVE_SERVE
-	{ "serve", { "COUNTING OPTIONS", "SERVE" } },
+	{ "serve", { "COUNTING OPTIONS", "SERVE", "RECORDING OPTIONS" } },
 #endif
 	{ "list", { "LIST" } },
 	{ "doctor", { "DOCTOR" } },
@@ -111,7 +111,8 @@ static void man_page_has_the_options_of_each_command(void)
 		struct names set = { 0 };
 
 		add_section(&set, man->out.text, "COMMON OPTIONS");
-		for (size_t j = 0; j < 2 && commands[i].sections[j]; j++)
+		for (size_t j = 0; j < ARRAY_SIZE(commands[i].sections) && commands[i].sections[j];
+		     j++)
 			add_section(&set, man->out.text, commands[i].sections[j]);
 		assert_string_equal(sorted(&set), options_in_help(&commands[i]));
 	}

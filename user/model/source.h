@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Where snapshots come from. Everything above sees only this: a description of the run, and then
- * its snapshots. The collector is one source, and the tests have another.
+ * its snapshots. The collector is one source, and a replay another.
  */
 #ifndef BPFSTAT_MODEL_SOURCE_H
 #define BPFSTAT_MODEL_SOURCE_H
