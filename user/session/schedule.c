@@ -55,7 +55,7 @@ void schedule_note_snapshot(struct schedule *schedule, enum schedule_due reason,
 	/* Without intervals, these are the only beat that a recording can go by. */
 	if (interval_ns || reason == DUE_SNAPSHOT)
 		schedule->times[DUE_SNAPSHOT] = now + LONGEST_PERIOD_NS;
-	if (reason != DUE_END_OF_INTERVAL)
+	if (reason != DUE_END_OF_INTERVAL || !interval_ns)
 		return;
 	schedule->intervals_ended++;
 	/* From the tick and not from now, so that lateness does not add up. */
