@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Numbers, durations, percentages and lists of ids agree with the C library, and never wrap. */
+/* Numbers, durations, sizes, times, percentages and ids agree with the C library, and never wrap.
+ */
 #include <errno.h>
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/moment.h"
 #include "base/parse.h"
 #include "fuzz/fuzz.h"
 
@@ -50,6 +52,48 @@ static void check_duration(const char *text)
 	assert(fabsl(expected - (long double)ns) <= unit_ns(suffix) / 1e9L + 2 + expected / 1e15L);
 }
 
+static void check_size(const char *text)
+{
+	static const char units[] = "kKmMgGtT";
+	uint64_t bytes = UNTOUCHED;
+	long double expected, unit = 1;
+	char *suffix;
+
+	if (!parse_size(text, &bytes)) {
+		assert(bytes == UNTOUCHED);
+		return;
+	}
+	expected = strtold(text, &suffix);
+	suffix = strpbrk(suffix, units);
+	if (suffix)
+		unit = ldexpl(1, 10 * (int)((strchr(units, *suffix) - units) / 2 + 1));
+	expected *= unit;
+	assert(fabsl(expected - (long double)bytes) <= unit / 1e9L + 2 + expected / 1e15L);
+}
+
+/* Around the night in 2026 on which summer time ends. */
+static void check_moment(const char *text, size_t hours)
+{
+	const uint64_t hour_ns = 3600 * NS_PER_SECOND, day_ns = 24 * hour_ns;
+	const uint64_t ns = (1792890000 - 86400) * NS_PER_SECOND + hours % 48 * hour_ns;
+	struct moment moment = { .ns = UNTOUCHED };
+	uint64_t before, after;
+
+	if (!parse_moment(text, &moment)) {
+		assert(moment.kind == MOMENT_NONE && moment.ns == UNTOUCHED);
+		return;
+	}
+	before = moment_within(&moment, 0, ns);
+	after = moment_after(&moment, ns);
+	if (moment.kind == MOMENT_FIXED)
+		assert(before == moment.ns && after == moment.ns);
+	else if (moment.kind == MOMENT_AGO)
+		assert(before <= after && after <= clock_ns(CLOCK_REALTIME));
+	else
+		assert(before <= ns && ns < after && after - before <= day_ns + hour_ns &&
+		       (after - before) % hour_ns == 0);
+}
+
 static void check_percent(const char *text)
 {
 	double percent = UNTOUCHED;
@@ -92,7 +136,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = fuzz_text(data, size);
 
+	setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
 	check_number(text);
+	check_size(text);
+	check_moment(text, size);
 	check_duration(text);
 	check_percent(text);
 	check_ids(text);

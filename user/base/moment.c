@@ -68,13 +68,16 @@ static bool scan_time_of_day(const char **text, uint64_t *ns)
 {
 	const char *at = *text;
 	int hours, minutes, seconds = 0;
+	bool has_seconds;
 	uint64_t fraction = 0;
 
 	if (!scan_digits(&at, 1, 2, &hours) || !skip_word(&at, ":") ||
-	    !scan_digits(&at, 2, 2, &minutes) ||
-	    (skip_word(&at, ":") && !scan_digits(&at, 2, 2, &seconds)))
+	    !scan_digits(&at, 2, 2, &minutes))
 		return false;
-	if (skip_word(&at, ".") || skip_word(&at, ","))
+	has_seconds = skip_word(&at, ":");
+	if (has_seconds && !scan_digits(&at, 2, 2, &seconds))
+		return false;
+	if (has_seconds && (skip_word(&at, ".") || skip_word(&at, ",")))
 		for (uint64_t weight = NS_PER_SECOND / 10; isdigit((unsigned char)*at);
 		     weight /= 10)
 			fraction += weight * (uint64_t)(*at++ - '0');
@@ -105,8 +108,33 @@ static bool scan_zone(const char **text, long *offset)
 	return true;
 }
 
+enum pass {
+	FIRST_PASS,
+	LAST_PASS,
+	PASS_COUNT,
+};
+
+/* When summer time ends, an hour passes twice, and mktime() would pick either. */
+static time_t from_local(const struct tm *wanted, enum pass pass)
+{
+	struct tm copy = *wanted, there;
+	const time_t as_utc = timegm(&copy);
+	const time_t nearby[PASS_COUNT] = { as_utc - DAY, as_utc + DAY };
+	time_t by_offset[PASS_COUNT];
+	bool exists[PASS_COUNT];
+
+	tzset();
+	for (enum pass side = FIRST_PASS; side < PASS_COUNT; side++) {
+		by_offset[side] = as_utc - localtime_r(&nearby[side], &there)->tm_gmtoff;
+		exists[side] = by_offset[side] + localtime_r(&by_offset[side], &there)->tm_gmtoff ==
+			       as_utc;
+	}
+	/* A time that was skipped goes by the clock as it was before. */
+	return by_offset[exists[LAST_PASS] && (pass == LAST_PASS || !exists[FIRST_PASS])];
+}
+
 /* Through the calendar, since a day with a change of summer time is not 24 hours long. */
-static uint64_t on_date(const struct moment *moment, const struct tm *date)
+static uint64_t on_date(const struct moment *moment, const struct tm *date, enum pass pass)
 {
 	const long seconds = (long)(moment->ns / NS_PER_SECOND);
 	struct tm time = {
@@ -116,9 +144,9 @@ static uint64_t on_date(const struct moment *moment, const struct tm *date)
 		.tm_hour = (int)(seconds / HOUR),
 		.tm_min = (int)(seconds % HOUR / MINUTE),
 		.tm_sec = (int)(seconds % MINUTE),
-		.tm_isdst = -1,
 	};
-	const time_t since_1970 = moment->has_zone ? timegm(&time) - moment->offset : mktime(&time);
+	const time_t since_1970 =
+		moment->has_zone ? timegm(&time) - moment->offset : from_local(&time, pass);
 
 	return since_1970 < 0 ? 0 :
 				(uint64_t)since_1970 * NS_PER_SECOND + moment->ns % NS_PER_SECOND;
@@ -134,10 +162,11 @@ static bool parse_clock_time(const char *text, struct moment *moment)
 		skip_blanks(&text);
 	has_time = scan_time_of_day(&text, &moment->ns);
 	skip_blanks(&text);
-	moment->has_zone = scan_zone(&text, &moment->offset);
+	/* In 2026-03-01-03:00, the end is meant as a time, not as a zone. */
+	moment->has_zone = (has_time || *text != '-') && scan_zone(&text, &moment->offset);
 	moment->kind = has_date ? MOMENT_FIXED : MOMENT_OF_DAY;
 	if (has_date)
-		moment->ns = on_date(moment, &date);
+		moment->ns = on_date(moment, &date, FIRST_PASS);
 	return (has_date || has_time) && !*text;
 }
 
@@ -178,15 +207,17 @@ static void find_neighbours(const struct moment *moment, uint64_t ns, uint64_t *
 			    uint64_t *after)
 {
 	const time_t seconds = (time_t)(ns / NS_PER_SECOND);
+	enum pass pass = FIRST_PASS;
 	struct tm date;
 
 	gmtime_r(&seconds, &date);
 	date.tm_mday += 2;
-	*before = on_date(moment, &date);
+	*before = on_date(moment, &date, FIRST_PASS);
 	do {
 		*after = *before;
-		date.tm_mday--;
-		*before = on_date(moment, &date);
+		pass = pass == FIRST_PASS ? LAST_PASS : FIRST_PASS;
+		date.tm_mday -= pass == LAST_PASS;
+		*before = on_date(moment, &date, pass);
 	} while (*before > ns);
 }
 
