@@ -184,9 +184,10 @@ void gaps_add(struct gaps **gaps, const struct gaps *other, size_t event_count)
 	}
 }
 
+/* The fits of a recording can hold anything. */
 static uint64_t whole_number(double number)
 {
-	return number < (double)UINT64_MAX ? (uint64_t)number : UINT64_MAX;
+	return number >= 0 && number < (double)UINT64_MAX ? (uint64_t)number : UINT64_MAX;
 }
 
 /*

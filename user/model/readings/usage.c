@@ -79,8 +79,12 @@ void usage_doubt(struct usage *usage, const struct usage *stray, enum reason rea
 
 		if (!has_run && !part->count && !part->margin)
 			continue;
-		reading->reasons |=
-			stray->slices || !has_run ? reason : part->reasons & REASONS_OF_LOST_SLICES;
+		if (part->reasons & REASON_NOT_RECORDED)
+			reading->reasons |= REASON_NOT_RECORDED;
+		else if (stray->slices || !has_run)
+			reading->reasons |= reason;
+		else
+			reading->reasons |= part->reasons & REASONS_OF_LOST_SLICES;
 		reading->margin = add_saturating(
 			reading->margin,
 			is_whole ? add_saturating(part->count, part->margin) : MARGIN_UNKNOWN);
@@ -114,4 +118,14 @@ bool usage_shows_a_run(const struct usage *usage, size_t event_count)
 bool usage_shows_anything(const struct usage *usage, size_t event_count)
 {
 	return usage_shows_a_run(usage, event_count) || !usage_is_empty(usage, event_count);
+}
+
+bool usage_is_blank(const struct usage *usage, size_t event_count)
+{
+	if (usage->on_cpu_margin_ns || !usage_is_empty(usage, event_count))
+		return false;
+	for (size_t i = 0; i < event_count; i++)
+		if (usage->readings[i].reasons || usage->readings[i].margin)
+			return false;
+	return true;
 }

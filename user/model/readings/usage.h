@@ -25,5 +25,7 @@ bool usage_is_empty(const struct usage *usage, size_t event_count);
 bool usage_shows_a_run(const struct usage *usage, size_t event_count);
 /* A run, or a wait. */
 bool usage_shows_anything(const struct usage *usage, size_t event_count);
+/* Neither of those, nor a mark. */
+bool usage_is_blank(const struct usage *usage, size_t event_count);
 
 #endif

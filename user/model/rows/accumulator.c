@@ -218,22 +218,26 @@ static void add_to_share(struct accumulator *accumulator, struct thread *thread,
 static void add_thread(struct accumulator *accumulator, const struct thread_sample *sample,
 		       uint64_t counted_ns, bool ends_period)
 {
+	const size_t event_count = accumulator->events.count;
 	struct thread *thread =
 		registry_update(&accumulator->registry, sample, accumulator->snapshot_number);
+	bool is_farewell;
 
 	charge_rest(accumulator, thread);
 	if (sample->account == thread->account) {
 		thread->rest = sample->rest;
 		thread->rested_ns = accumulator->counted_ns + counted_ns;
 	}
-	if (thread->only_sample) {
+	/* A row does not gain a member by hearing that it has left. */
+	if (thread->only_sample && !usage_is_blank(&thread->only_sample->usage, event_count))
 		add_to_share(accumulator, thread, thread->only_sample);
-		thread->only_sample = NULL;
-	}
+	thread->only_sample = NULL;
+	is_farewell =
+		sample->account < thread->account && usage_is_blank(&sample->usage, event_count);
 	if (ends_period && !thread->shares && !sample->holding_count &&
 	    sample->account == thread->account)
 		thread->only_sample = sample;
-	else if (thread->shares || usage_shows_anything(&sample->usage, accumulator->events.count))
+	else if (thread->shares ? !is_farewell : usage_shows_anything(&sample->usage, event_count))
 		add_to_share(accumulator, thread, sample);
 	if (thread->exited || !thread->is_queued)
 		enqueue(thread->exited ? &accumulator->exited : &accumulator->seen, thread);
