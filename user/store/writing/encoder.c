@@ -30,11 +30,11 @@ static void put_interval(struct wire_out *out, const struct stored_interval *int
 	wire_put(out, snapshot->slots_total);
 	totals_of(snapshot, totals);
 	for (size_t i = 0; i < TOTAL_COUNT; i++) {
-		/* The hook's time is an estimate, which can go down. */
+		/* The hook's time is an estimate, which can go down. Live, it must not either. */
 		const uint64_t increment = subtract_saturating(*totals[i], interval->totals[i]);
 
 		wire_put(out, increment);
-		interval->totals[i] += increment;
+		*totals[i] = interval->totals[i] += increment;
 	}
 	wire_put(out, overhead->max_rss_bytes);
 	wire_put(out, overhead->map_bytes);
@@ -184,12 +184,15 @@ static bool put_fits(struct wire_out *out, const struct snapshot *snapshot)
 
 	for (size_t row = 0; row < row_count_of(snapshot); row++) {
 		const struct samples *samples = usage_of_row(snapshot, row)->samples;
+		const size_t before = out->size;
 
 		count += samples ? samples_fit_count(samples) : 0;
 		for (size_t i = 0; samples && i < samples_fit_count(samples); i++) {
 			const struct fit *fit = &samples->fits[i];
 
-			if (fit->enabled_ns <= 0)
+			/* Even without pieces, a row has its block, and has seen turns. */
+			if (fit->enabled_ns <= 0 &&
+			    (i + 1 < samples_fit_count(samples) || out->size > before))
 				continue;
 			wire_put(out, row);
 			wire_put(out, samples->block);

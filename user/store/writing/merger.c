@@ -14,11 +14,6 @@
 /* Of stints that have ended, and holdings. */
 #define PILE_LIMIT 32768
 
-struct account_key {
-	uint64_t serial;
-	uint64_t account;
-};
-
 struct wait_for {
 	const struct stint *waiter;
 	const struct stint *holder;
@@ -35,7 +30,7 @@ struct wait_for {
 struct merger {
 	struct event_set events;
 	struct stint_list stints;
-	struct hashmap open;               /* by struct account_key */
+	struct hashmap open;               /* by serial: the first of its stints */
 	ARRAY_OF(struct stint *) by_slot;  /* a short cut; `count` is unused */
 	ARRAY_OF(struct stint *) of_input; /* for each sample of the snapshot being added */
 	ARRAY_OF(uint32_t) free_numbers;
@@ -67,9 +62,9 @@ struct merger *merger_new(const struct event_set *events)
 	return merger;
 }
 
-static struct account_key key_of(const struct thread_sample *sample)
+static struct stint *first_of_thread(const struct merger *merger, const uint64_t *serial)
 {
-	return (struct account_key){ sample->identity.serial, sample->account };
+	return hashmap_get(&merger->open, serial, sizeof(*serial));
 }
 
 static void drop_stint(struct merger *merger, struct stint *stint)
@@ -148,9 +143,27 @@ void merger_free(struct merger *merger)
 	free(merger);
 }
 
+/* A row covers its whole interval, also the snapshots that the thread slept through. */
+static void charge_rest(const struct merger *merger, struct stint *stint)
+{
+	if (stint->sample.rest && merger->sum.counted_ns > stint->rested_ns)
+		states_add_rest(&merger->events, &stint->sample.usage, stint->sample.rest,
+				merger->sum.counted_ns - stint->rested_ns);
+	stint->has_row = true;
+}
+
+/* A thread rests in its newest account only, even if an older one is closed late. */
+static void leave_account(const struct merger *merger, struct stint *stint)
+{
+	if (stint->sample.rest)
+		charge_rest(merger, stint);
+	stint->sample.rest = WAIT_NONE;
+	stint->is_left = true;
+}
+
 static struct stint *open_stint(struct merger *merger, const struct thread_sample *sample)
 {
-	const struct account_key key = key_of(sample);
+	const uint64_t *serial = &sample->identity.serial;
 	struct stint *stint =
 		xcalloc(1, sizeof(*stint) + merger->events.count * sizeof(struct reading));
 
@@ -166,41 +179,43 @@ static struct stint *open_stint(struct merger *merger, const struct thread_sampl
 	};
 	stint->is_first = stint->has_new_names = true;
 	TAILQ_INSERT_TAIL(&merger->stints, stint, link);
-	hashmap_put(&merger->open, &key, sizeof(key), stint);
+	stint->sibling = first_of_thread(merger, serial);
+	hashmap_put(&merger->open, serial, sizeof(*serial), stint);
+	for (struct stint *other = stint->sibling; other; other = other->sibling)
+		leave_account(merger, other->sample.account < sample->account ? other : stint);
 	return stint;
 }
 
 static struct stint *find_stint(struct merger *merger, const struct thread_sample *sample)
 {
-	const struct account_key key = key_of(sample);
 	struct stint *stint;
 
 	merger->by_slot.items = xreserve_zeroed(merger->by_slot.items, &merger->by_slot.capacity,
 						(size_t)sample->slot + 1, sizeof(struct stint *));
 	stint = merger->by_slot.items[sample->slot];
-	if (stint && stint->sample.identity.serial == key.serial &&
-	    stint->sample.account == key.account)
-		return stint;
-	return hashmap_get(&merger->open, &key, sizeof(key));
+	if (!stint || stint->sample.identity.serial != sample->identity.serial ||
+	    stint->sample.account != sample->account)
+		stint = first_of_thread(merger, &sample->identity.serial);
+	while (stint && stint->sample.account != sample->account)
+		stint = stint->sibling;
+	return stint;
 }
 
 static void close_stint(struct merger *merger, struct stint *stint)
 {
-	const struct account_key key = key_of(&stint->sample);
+	const uint64_t *serial = &stint->sample.identity.serial;
+	struct stint *first = first_of_thread(merger, serial), **link = &first;
 
-	hashmap_remove(&merger->open, &key, sizeof(key));
+	while (*link != stint)
+		link = &(*link)->sibling;
+	*link = stint->sibling;
+	if (first)
+		hashmap_put(&merger->open, serial, sizeof(*serial), first);
+	else
+		hashmap_remove(&merger->open, serial, sizeof(*serial));
 	merger->by_slot.items[stint->input_slot] = NULL;
 	stint->sample.rest = WAIT_NONE;
 	merger->pile++;
-}
-
-/* A row covers its whole interval, also the snapshots that the thread slept through. */
-static void charge_rest(const struct merger *merger, struct stint *stint)
-{
-	if (stint->sample.rest && merger->sum.counted_ns > stint->rested_ns)
-		states_add_rest(&merger->events, &stint->sample.usage, stint->sample.rest,
-				merger->sum.counted_ns - stint->rested_ns);
-	stint->has_row = true;
 }
 
 static bool has_same_context(const struct thread_sample *left, const struct thread_sample *right)
@@ -241,7 +256,7 @@ static struct stint *add_thread(struct merger *merger, const struct thread_sampl
 	stint->sample.state = sample->state;
 	stint->sample.ends_process = sample->ends_process;
 	stint->sample.ended_ns = sample->ended_ns;
-	stint->sample.rest = sample->rest;
+	stint->sample.rest = stint->is_left ? WAIT_NONE : sample->rest;
 	stint->rested_ns = merger->sum.counted_ns + counted_ns;
 	stint->has_row = true;
 	usage_add(&stint->sample.usage, &sample->usage, merger->events.count);

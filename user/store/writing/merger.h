@@ -11,6 +11,7 @@
 /* An account, for as long as its cgroup and labels stay. */
 struct stint {
 	TAILQ_ENTRY(stint) link;
+	struct stint *sibling; /* the next open one of the same thread */
 	/* Owns its cgroup and labels. `slot` is its number, which is reused after it is gone. */
 	struct thread_sample sample;
 	uint32_t row; /* its place in the merged snapshot, if `has_row` */
@@ -20,6 +21,7 @@ struct stint {
 	bool had_row;  /* in the interval before */
 	bool is_first; /* this is its first interval */
 	bool is_retired;
+	bool is_left; /* its thread has a newer account */
 	bool has_new_names;
 	bool had_new_names;
 	struct reading readings[];
