@@ -17,6 +17,7 @@ void figures_map_events(struct figures *figures, const struct event_set *stored)
 {
 	figures->stored_count = stored->count;
 	figures->lacking = 0;
+	figures->has_reference = figures->lacks_sleep = false;
 	for (size_t i = 0; i < stored->count; i++)
 		figures->wanted[i] = -1;
 	for (size_t own = 0; own < figures->events.count; own++) {
@@ -30,6 +31,9 @@ void figures_map_events(struct figures *figures, const struct event_set *stored)
 			figures->wanted[i] = (int)own;
 		else if (event->role != ROLE_DURATION)
 			figures->lacking |= UINT64_C(1) << own;
+		figures->lacks_sleep |= i == stored->count && wait_is_sleep(event->wait);
+		figures->has_reference |=
+			event->is_reference && i < stored->count && stored->infos[i].is_reference;
 	}
 }
 
@@ -164,7 +168,8 @@ void figures_get_fits(struct figures *figures, struct wire_in *in)
 		struct samples *samples;
 
 		fit_get(in, &fit);
-		if (*in->is_bad || event < 0 || basis >= basis_count)
+		if (*in->is_bad || event < 0 ||
+		    basis > (figures->has_reference ? BASIS_REFERENCE : BASIS_TIME))
 			continue;
 		fit.partner = fit.has_partner ? (uint32_t)figures->wanted[partner - 1] : 0;
 		samples = samples_of_row(figures, row, basis_count);
@@ -177,6 +182,9 @@ void figures_get_fits(struct figures *figures, struct wire_in *in)
 void figures_finish(const struct figures *figures, const struct snapshot *snapshot)
 {
 	for (size_t event = 0; figures->lacking && event < figures->events.count; event++) {
+		const bool is_wait = figures->events.infos[event].wait &&
+				     figures->events.infos[event].support == SUPPORT_COUNTS;
+
 		if (!(figures->lacking >> event & 1))
 			continue;
 		for (size_t row = 0; row < row_count_of(snapshot); row++) {
@@ -185,8 +193,8 @@ void figures_finish(const struct figures *figures, const struct snapshot *snapsh
 				row >= snapshot->thread_count &&
 				(row - snapshot->thread_count) % ROWS_PER_CPU == ROWS_PER_CPU - 1;
 
-			/* A margin there would put every row in doubt. */
-			if (!is_unattributed || usage->slices)
+			/* A margin there puts every row in doubt: a thread can wait unseen. */
+			if (!is_unattributed || usage->slices || is_wait)
 				usage->readings[event] =
 					(struct reading){ .reasons = REASON_NOT_RECORDED,
 							  .margin = MARGIN_UNKNOWN };

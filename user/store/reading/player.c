@@ -81,7 +81,9 @@ static void remember_frame(struct player *player, uint64_t missing)
 	player->header = player->tape->header;
 	player->run = decoder->frame.run;
 	player->time_ns = decoder->frame.snapshot.time_ns;
-	player->ended_run = decoder->frame.ends_run;
+	player->ended_session =
+		decoder->frame.ends_run &&
+		(decoder->frame.end.is_cut_short || player->run + 1 >= decoder->description.repeat);
 	player->has_decoded = true;
 	if (missing != OTHER_SESSION)
 		return;
@@ -128,7 +130,7 @@ static void note_end(const struct player *player)
 {
 	const struct tape *tape = player->tape;
 
-	if (player->has_played && !player->ended_run && !tape->is_being_written &&
+	if (player->has_played && !player->ended_session && !tape->is_being_written &&
 	    !tape->has_warned && !tape->is_quiet && !tape->input.was_interrupted)
 		log_warning("'%s' has no end: it was cut short, or its writer was killed",
 			    tape->path);
@@ -168,6 +170,8 @@ bool player_may_go_on(struct player *player)
 	struct error told_later;
 	const int found = tape_next(tape, &told_later);
 
+	if (!found)
+		note_end(player);
 	player->is_over = !found || (found > 0 && range_ends_before(&player->range, &tape->header));
 	tape_seek(tape, tape->position);
 	return !player->is_over;

@@ -23,7 +23,7 @@ struct player {
 	uint64_t run;
 	uint64_t time_ns;
 	char *boot_id;
-	bool ended_run;
+	bool ended_session; /* as far as is known */
 	bool has_decoded;
 
 	bool is_in_step; /* the decoder knows all that is open */

@@ -36,6 +36,7 @@ struct replay {
 
 	bool has_frame; /* the player's, which is yet to be given */
 	bool has_closed_interval;
+	bool has_other_target;
 	bool has_begun; /* this run */
 	enum step step;
 	uint64_t now_ns;
@@ -151,6 +152,20 @@ static bool replay_attend(struct source *source)
 	return !ends_replay(replay);
 }
 
+/* The report names the first session's target, and its rows know nothing of the rest. */
+static void tell_of_other_target(struct replay *replay)
+{
+	const struct description *first = replay->options.description;
+	const struct description *own = &replay->player.decoder.description;
+
+	if (replay->has_other_target || replay->options.tape->is_quiet ||
+	    (own->target_kind == first->target_kind && !strcmp(own->target_key, first->target_key)))
+		return;
+	replay->has_other_target = true;
+	log_warning("parts of '%s' have different targets, and each has the counts of its own only",
+		    replay->options.tape->path);
+}
+
 static void take_frame(struct replay *replay)
 {
 	const struct player *player = &replay->player;
@@ -166,6 +181,8 @@ static void take_frame(struct replay *replay)
 	totals_of(snapshot, totals);
 	for (size_t i = 0; i < TOTAL_COUNT; i++)
 		*totals[i] = replay->totals[i] = add_saturating(replay->totals[i], *totals[i]);
+	if (player->begins_run)
+		tell_of_other_target(replay);
 	if (replay->selection && (player->begins_run || lapse_is_hole(&player->lapse)))
 		selection_forget(replay->selection);
 	if (replay->selection)

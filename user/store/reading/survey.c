@@ -142,22 +142,40 @@ static int add_session(struct survey *survey, struct tape *tape, struct error *e
 	return found;
 }
 
+/* A file ends before the next begins, unless the clock was set back in between. */
+static size_t skip_early_files(struct tape *tape, size_t file, uint64_t from_ns)
+{
+	uint64_t start_ns = goes_to_file(tape, file) ? frame_start_ns(&tape->header) : 0;
+
+	for (size_t next = file + 1; from_ns && next < tape_file_count(tape); next++) {
+		if (!goes_to_file(tape, next))
+			continue;
+		if (frame_start_ns(&tape->header) < start_ns ||
+		    frame_start_ns(&tape->header) > from_ns)
+			break;
+		start_ns = frame_start_ns(&tape->header);
+		file = next;
+	}
+	tape_seek(tape, (struct tape_position){ file, 0 });
+	return file;
+}
+
 /* The last key frame but one, since one may be damaged. */
 static int find_start(struct range_start *start, struct tape *tape, const struct time_range *range,
 		      struct error *error)
 {
-	size_t file = range->from_ns ? tape_file_count(tape) - 1 : 0;
-	struct tape_position last_key;
+	size_t file = skip_early_files(tape, 0, range->from_ns);
+	struct tape_position last_key = tape->position;
 	uint64_t session = 0;
 	int found;
 
-	while (file &&
-	       !(goes_to_file(tape, file) && frame_start_ns(&tape->header) <= range->from_ns))
-		file--;
-	last_key = (struct tape_position){ file, 0 };
 	*start = (struct range_start){ .position = last_key };
-	tape_seek(tape, last_key);
 	while ((found = tape_next(tape, error)) > 0) {
+		if (tape->position.file != file && !range_has(range, &tape->header)) {
+			file = skip_early_files(tape, tape->position.file, range->from_ns);
+			session = 0;
+			continue;
+		}
 		if (tape->header.flags & FRAME_IS_KEY) {
 			start->position =
 				tape->header.session == session ? last_key : tape->position;

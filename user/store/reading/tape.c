@@ -14,6 +14,9 @@
 #include "base/memory.h"
 
 #define SEARCH_SIZE 65536
+/* Damage is read a few times over, to play it and to find a way past it. */
+#define WASTE_FACTOR 16
+#define FREE_WASTE (4 * (uint64_t)FRAME_SIZE_LIMIT)
 
 /* For the caller to free. */
 static char *name_of_file(const struct tape *tape)
@@ -56,6 +59,7 @@ static void look_at_start(struct tape *tape)
 	const uint8_t *start = input_read(&tape->input, 0, &size);
 
 	tape->newer_version = 0;
+	tape->wasted_bytes = 0;
 	if (size > FRAME_SIGNATURE_SIZE && !memcmp(start, FRAME_SIGNATURE, FRAME_SIGNATURE_SIZE) &&
 	    start[FRAME_SIGNATURE_SIZE] > FORMAT_VERSION)
 		tape->newer_version = start[FRAME_SIGNATURE_SIZE];
@@ -192,9 +196,9 @@ static bool read_header(struct tape *tape, uint64_t offset, bool *is_whole)
 	size_t size = FRAME_HEADER_SIZE;
 	const uint8_t *bytes = input_read(&tape->input, offset, &size);
 
-	*is_whole =
-		size == FRAME_HEADER_SIZE && frame_read_header(bytes, &tape->header) &&
-		(tape->header.version != FORMAT_VERSION || tape->header.size <= FRAME_SIZE_LIMIT);
+	*is_whole = size == FRAME_HEADER_SIZE && frame_read_header(bytes, &tape->header) &&
+		    (tape->header.version > FORMAT_VERSION ||
+		     (tape->header.version && tape->header.size <= FRAME_SIZE_LIMIT));
 	if (size && size < FRAME_HEADER_SIZE)
 		note_cut(tape, offset);
 	return size == FRAME_HEADER_SIZE;
@@ -214,7 +218,10 @@ static const uint8_t *read_body(struct tape *tape)
 		tape_note_damage(tape);
 	else
 		tape->was_checked = true;
-	return tape->was_checked && size == whole_size ? frame + FRAME_HEADER_SIZE : NULL;
+	if (tape->was_checked && size == whole_size)
+		return frame + FRAME_HEADER_SIZE;
+	tape->wasted_bytes += size;
+	return NULL;
 }
 
 /* A frame that was not read may be torn, with the frames of a later writer inside its length. */
@@ -227,6 +234,7 @@ static void leave_frame(struct tape *tape)
 		const struct frame_header own = tape->header;
 
 		read_header(tape, end, &is_whole);
+		is_whole = is_whole && tape->header.session == own.session;
 		tape->header = own;
 	}
 	tape->is_within_frame = !is_whole && !read_body(tape);
@@ -237,10 +245,26 @@ static void leave_frame(struct tape *tape)
 	tape->is_at_frame = false;
 }
 
+/* If each of many headers claims the others as its body, checking them all would take days. */
+static int check_waste(const struct tape *tape, struct error *error)
+{
+	char *name;
+
+	if (tape->wasted_bytes <= FREE_WASTE + WASTE_FACTOR * tape->position.offset)
+		return 0;
+	name = name_of_file(tape);
+	error_set(error, EILSEQ, "'%s' has frames within frames, up to byte %" PRIu64, name,
+		  tape->position.offset);
+	free(name);
+	return error_hint(error, "bpfstat writes no such file; get the recording anew");
+}
+
 static int find_header(struct tape *tape, struct error *error)
 {
 	bool is_whole;
 
+	if (check_waste(tape, error))
+		return -1;
 	while (read_header(tape, tape->position.offset, &is_whole)) {
 		if (is_whole && tape->header.version > FORMAT_VERSION) {
 			tape->newer_version = tape->header.version;
@@ -308,5 +332,6 @@ void tape_seek(struct tape *tape, struct tape_position position)
 	if (tape->folder >= 0 && position.file != tape->position.file)
 		close_file(tape);
 	tape->position = position;
+	tape->wasted_bytes = 0;
 	tape->is_at_frame = tape->is_within_frame = false;
 }

@@ -27,6 +27,7 @@ struct tape {
 	bool has_warned;
 	bool has_found_frame;       /* in this file */
 	unsigned int newer_version; /* that this file's first bytes have; or 0 */
+	uint64_t wasted_bytes; /* of bodies in this file that were not whole, since the last seek */
 	struct frame_header header;
 	struct wire_out content;
 	ZSTD_DCtx *expander;
