@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: MIT
-# libFuzzer on the parsers and on the escaping of names, under ASan and UBSan.
+# libFuzzer on the parsers, on recordings and on the escaping of names, under ASan and UBSan.
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SOURCES := $(wildcard user/base/*.c user/events/*.c user/events/*/*.c) \
-	user/model/task_events.c user/session/control_protocol.c \
+	$(wildcard $(foreach part,model report store,user/$(part)/*.c user/$(part)/*/*.c)) \
+	user/collect/targets/target.c user/session/control_protocol.c \
 	$(patsubst %,user/collect/labels/%.c,app interpreters script stable_name words)
 
 # Without libpfm4, whose answers depend on the CPU, and whose parser is not ours.
@@ -14,9 +15,11 @@ FUZZ_CFLAGS := -std=gnu11 -O1 -g $(WARNINGS) $(SANITIZERS)
 # The short pass starts from the seeds alone. A long one keeps what it finds for the next.
 ifdef FUZZ_SECONDS
 FUZZ_OPTIONS := -max_total_time=$(FUZZ_SECONDS) -max_len=2048
+fuzz-recording: FUZZ_OPTIONS += -max_len=8192
 FUZZ_CORPUS = $(FUZZ)/corpus/$*
 else
 FUZZ_OPTIONS := -seed=1 -runs=5000 -max_len=256
+fuzz-recording: FUZZ_OPTIONS += -runs=1500 -max_len=8192
 FUZZ_CORPUS = $(FUZZ)/scratch/$*
 endif
 
