@@ -57,6 +57,7 @@ struct scene {
 	struct event_info infos[SCENE_EVENTS];
 	struct event_set events;
 	struct snapshot snapshot; /* of one second and one CPU, until changed */
+	int64_t clock_step_ns;    /* in a script, the wall clock is set by so much before it */
 
 	struct thread_sample *threads;
 	size_t thread_capacity;

@@ -11,20 +11,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "model/readings/samples.h"
 #include "support/process.h"
 #include "support/scratch.h"
 
 #define TIME_LIMIT_SECONDS 120
-/* 2001-09-09T01:46:40Z */
-#define START_NS (1000000000 * NS_PER_SECOND)
 
 /* In the child, which opens one source. */
 static struct {
 	struct source source;
 	const struct script *script;
+	unsigned int needs;
 	size_t played;
 	uint64_t now_ns;
 	struct snapshot snapshot;
@@ -33,7 +31,9 @@ static struct {
 static int start(struct source *source, UNUSED bool paused, UNUSED pid_t command,
 		 UNUSED struct error *error)
 {
-	source->run.started_ns = START_NS;
+	if (!source->run.started_ns)
+		source->run.started_ns = SCRIPT_START_NS;
+	player.snapshot.realtime_ns = source->run.started_ns;
 	player.played = 0;
 	player.now_ns = player.snapshot.time_ns = 0;
 	return 0;
@@ -75,17 +75,34 @@ static void widen_samples(struct usage *usage, size_t event_count)
 	free(own);
 }
 
+static void withhold_unasked(struct scene *scene)
+{
+	for (size_t i = 0; i < scene->snapshot.thread_count; i++) {
+		struct thread_sample *sample = &scene->threads[i];
+
+		sample->cgroup = player.needs & NEED_CGROUPS ? sample->cgroup : NULL;
+		sample->holding_count = player.needs & NEED_BLAME ? sample->holding_count : 0;
+		if (player.needs < NEED_LABEL(0))
+			label_set_assign(&sample->labels, NULL);
+	}
+}
+
 static const struct snapshot *snapshot(struct source *source, bool last, UNUSED struct error *error)
 {
-	const struct scene *scene = player.script->scenes[player.played++];
+	struct scene *scene = player.script->scenes[player.played++];
 	const uint64_t before_ns = player.snapshot.time_ns;
+	const uint64_t start_ns = player.snapshot.realtime_ns + (uint64_t)scene->clock_step_ns;
 
 	for (size_t i = 0; i < scene->snapshot.thread_count; i++)
 		widen_samples(&scene->threads[i].usage, source->run.events.count);
+	for (size_t i = 0; i < scene->snapshot.cpu_count; i++)
+		widen_samples(&scene->cpus[i].total, source->run.events.count);
 	player.snapshot = scene->snapshot;
 	player.snapshot.time_ns = before_ns + player.snapshot.period_ns;
-	player.snapshot.realtime_ns = START_NS + player.snapshot.time_ns;
+	player.snapshot.realtime_ns = start_ns + player.snapshot.period_ns;
 	player.snapshot.is_last = last;
+	if (player.script->heeds_needs)
+		withhold_unasked(scene);
 	return &player.snapshot;
 }
 
@@ -93,12 +110,13 @@ static void close_source(UNUSED struct source *source)
 {
 }
 
-static struct source *open_source(UNUSED const struct collector_options *options,
+static struct source *open_source(const struct collector_options *options,
 				  struct event_list *events, UNUSED struct error *error)
 {
 	static const struct source_ops ops = { start,  refuse_pause, now,         wants_snapshot,
 					       attend, snapshot,     close_source };
 
+	player.needs = options->needs;
 	player.source = (struct source){ .ops = &ops, .run = player.script->run, .fd = -1 };
 	player.source.run.events = (struct event_set){ events->infos, events->count };
 	return &player.source;

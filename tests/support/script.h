@@ -11,16 +11,20 @@
 #ifndef BPFSTAT_SUPPORT_SCRIPT_H
 #define BPFSTAT_SUPPORT_SCRIPT_H
 
+#include "base/clock.h"
 #include "commands/commands.h"
 #include "support/scene.h"
 
-#define SCRIPT_SCENES 64
+#define SCRIPT_SCENES 600
+/* 2001-09-09T01:46:40Z, unless the run has a start of its own. */
+#define SCRIPT_START_NS (1000000000 * NS_PER_SECOND)
 
 struct script {
 	struct run_info run; /* the events are those of the command line, in that order */
 	struct scene *scenes[SCRIPT_SCENES];
 	size_t count;
 	bool at_terminal; /* the command's input and output are one */
+	bool heeds_needs; /* it has cgroups, labels and holdings only if they are asked for */
 };
 
 struct script_result {
