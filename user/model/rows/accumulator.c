@@ -429,14 +429,16 @@ static void end_period(struct accumulator *accumulator, struct report **reports)
 void accumulator_end_run(struct accumulator *accumulator, bool is_whole)
 {
 	struct report *run;
+	bool is_first;
 
 	end_period(accumulator, &run);
 	if (is_whole && !accumulator->has_whole_run)
 		report_free(row_index_close(&accumulator->runs));
 	accumulator->has_whole_run |= is_whole;
-	if (!accumulator->runs.report)
+	is_first = !accumulator->runs.report;
+	if (is_first)
 		row_index_open(&accumulator->runs, &accumulator->events, &run->view);
-	if (is_whole || !accumulator->runs.report->runs)
+	if (is_whole || is_first)
 		runs_add(&accumulator->runs, run);
 	report_free(run);
 }

@@ -30,8 +30,9 @@ static void next_field(struct fields *fields)
 
 static struct fields first_field(const struct wire_out *content, bool *is_bad)
 {
-	struct fields fields = { .in = { content->bytes, content->bytes + content->size, is_bad } };
+	struct fields fields = { .in = { content->bytes, content->bytes + content->size, NULL } };
 
+	fields.in.is_bad = is_bad;
 	next_field(&fields);
 	return fields;
 }
