@@ -223,6 +223,9 @@ static void torn_frame_costs_an_appended_session_nothing(void)
 		struct playback playback;
 
 		memcpy(mempcpy(bytes, reel.bytes, size), appended.bytes, appended.size);
+		/* By chance, its first byte can be the one that is missing. */
+		if (!memcmp(bytes, reel.bytes, reel.frames[1].end))
+			continue;
 		playback = play(&host, bytes, size + appended.size, size % PIPED_ONE_IN == 0);
 		if (playback.seconds != 1 || playback.frames != 1 + appended.count || !warnings)
 			test_fail("torn at byte %zu: %zu frames", size, playback.frames);
