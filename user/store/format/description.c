@@ -112,7 +112,7 @@ static void get_event(struct wire_in part, struct event_info *event, uint64_t *r
 	event->is_implied = flags & EVENT_IS_IMPLIED;
 	event->is_reference = flags & EVENT_IS_REFERENCE;
 	*read_ns = wire_get(&part);
-	wire_require(&part, *event->key && *event->label && event->group >= 0 &&
+	wire_require(&part, *event->key && *event->label && event->scale > 0 && event->group >= 0 &&
 				    event->group < EVENT_LIMIT);
 }
 
