@@ -12,8 +12,8 @@
 /* Counts hardly repeat, so a higher level gains little. */
 #define COMPRESSION_LEVEL 1
 /* A body may grow by this factor, and this much. It bounds the work that a small file makes. */
-#define GROWTH_LIMIT 1000
-#define FREE_GROWTH (64U << 10)
+#define GROWTH_LIMIT 32
+#define FREE_GROWTH (4U << 10)
 #define DAMAGED_SIGNATURE_BYTES 3
 
 /* Little-endian. To zstd, it is a frame to skip, so its tools can expand a whole recording. */
