@@ -12,6 +12,8 @@
 
 /* Shorter than any hole, and longer than two neighbours' clocks can disagree. */
 #define NEIGHBOUR_NS (10 * NS_PER_MS)
+/* After any recording, and with room for what a search adds to it. */
+#define END_OF_TIME_NS ((uint64_t)INT64_MAX)
 
 static void tell_lapse(const struct lapse *lapse)
 {
@@ -46,7 +48,8 @@ static bool read_interval(struct reel *reel, bool restarts)
 				reel->interval_ns;
 			ends = true;
 		}
-		ends |= reel->is_at_end;
+		/* A snapshot of no time comes before each hole. */
+		ends |= reel->is_at_end || !snapshot->period_ns;
 		if (!has_begun && !snapshot->period_ns) {
 			ends = false;
 			continue;
@@ -104,9 +107,14 @@ static uint64_t stored_ns(const struct reel *reel)
 	return replaying_description(&reel->counting->replaying)->interval_ns;
 }
 
-/* From the middle of a frame, so that the lateness of ticks does not bring in another. */
+/*
+ * From the middle of a frame, so that the lateness of ticks does not bring in another. A single
+ * frame is found by its end, since the last of a run can be far shorter than the others.
+ */
 static uint64_t intervals_before(const struct reel *reel, uint64_t end_ns, uint64_t count)
 {
+	if (count == 1 && reel->interval_ns <= stored_ns(reel))
+		return subtract_saturating(end_ns, NS_PER_MS);
 	return subtract_saturating(end_ns + stored_ns(reel) / 2, count * reel->interval_ns);
 }
 
@@ -161,7 +169,7 @@ bool reel_step(struct reel *reel, long intervals)
 
 void reel_go_to(struct reel *reel, uint64_t realtime_ns)
 {
-	const uint64_t last_ns = reel->counting->replaying.range.to_ns;
+	const uint64_t last_ns = MIN(reel->counting->replaying.range.to_ns, END_OF_TIME_NS);
 
 	if (realtime_ns < last_ns && open_at(reel, realtime_ns)) {
 		if (start_source(reel) && reel->shown.from_ns > realtime_ns + NEIGHBOUR_NS &&
