@@ -71,6 +71,8 @@ static int refuse_for_replay(const struct counting_options *options, struct erro
 		  "for a row for each CPU, use --by cpu" },
 		{ target->with_descendants, "--replay excludes --tree",
 		  "name every process with -p, or their cgroup with -G" },
+		{ target->no_inherit, "--replay excludes -i",
+		  "a replay has only the processes that -p names, and the threads that -t does" },
 		{ request->detail || request->all_user || request->all_kernel || request->reference,
 		  "--replay excludes -d, --all-user, --all-kernel and --reference",
 		  "the events are those that were recorded; -e picks among them" },
@@ -83,6 +85,18 @@ static int refuse_for_replay(const struct counting_options *options, struct erro
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
 }
 
+static int check_whole_host(const struct replaying *replaying, struct error *error)
+{
+	const struct description *first = replaying_description(replaying);
+	const bool is_mixed = replaying->survey->has_other_targets;
+
+	if (first->target_kind == TARGET_HOST && !is_mixed)
+		return 0;
+	error_usage(error, "-a asks for the whole host, and the recording is of %s",
+		    is_mixed ? "several targets" : first->run.target);
+	return error_hint(error, "leave -a out to replay all that it has");
+}
+
 int counting_options_open_replay(struct counting_options *options, struct error *error)
 {
 	struct replaying *replaying = &options->replaying;
@@ -90,12 +104,7 @@ int counting_options_open_replay(struct counting_options *options, struct error 
 	if ((replaying->path && refuse_for_replay(options, error)) ||
 	    replaying_open(replaying, error))
 		return -1;
-	if (!replaying->path || !options->all_cpus ||
-	    replaying_description(replaying)->target_kind == TARGET_HOST)
-		return 0;
-	error_usage(error, "-a asks for the whole host, and the recording is of %s",
-		    replaying_description(replaying)->run.target);
-	return error_hint(error, "leave -a out to replay all that it has");
+	return replaying->path && options->all_cpus ? check_whole_host(replaying, error) : 0;
 }
 
 /* Events are looked up in sysfs and tracefs, where they seem missing if no folder will open. */

@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/parse.h"
+#include "commands/options/same_file.h"
 #include "session/signals.h"
 #include "store/trim.h"
 
@@ -70,7 +70,7 @@ unsigned int recording_needs(const struct recording *recording, bool no_commands
 
 bool recording_uses_stdout(const struct recording *recording)
 {
-	return recording->path && !strcmp(recording->path, "-");
+	return names_stdout(recording->path);
 }
 
 const char *recording_folder(const struct recording *recording)

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/macros.h"
 #include "commands/options/options.h"
+#include "commands/options/same_file.h"
 
 #define FIELD(member) offsetof(struct serve_settings, member)
 #define DEFAULT_MAX_SERIES 10000
@@ -193,6 +194,10 @@ static int resolve_server(struct serve_settings *settings, struct error *error)
 {
 	const struct credentials *credentials = &settings->credentials;
 
+	if (is_same_file(settings->textfile, settings->counting.recording.path)) {
+		error_usage(error, "--textfile names the recording, which the page would replace");
+		return error_hint(error, "name another file");
+	}
 	settings->has_server |= !settings->textfile;
 	if (settings->has_server ||
 	    !(credentials->token_path || credentials->certificate_path || credentials->key_path))

@@ -49,6 +49,17 @@ static int add_runs(const struct baseline *baseline, struct accumulator *accumul
 	return 0;
 }
 
+/* Their sum would be so large that any run passed the gate. */
+static int refuse_several_commands(const struct replaying *recording, struct error *error)
+{
+	if (recording->survey->session_count == 1 ||
+	    replaying_description(recording)->target_kind != TARGET_COMMAND)
+		return 0;
+	error_usage(error, "the baseline '%s' has several recordings of a COMMAND",
+		    recording->path);
+	return error_hint(error, "name one file; for the mean of several runs, record it with -r");
+}
+
 int baseline_read(struct baseline *baseline, const struct view *view, const struct target *target,
 		  struct error *error)
 {
@@ -63,7 +74,7 @@ int baseline_read(struct baseline *baseline, const struct view *view, const stru
 	baseline->options.needs = view_needs(&whole);
 	if (view->kind == VIEW_SUBTREES)
 		baseline->options.target = *target;
-	if (replaying_open(recording, error) ||
+	if (replaying_open(recording, error) || refuse_several_commands(recording, error) ||
 	    replaying_check_needs(recording, baseline->options.needs, error))
 		return -1;
 	recording->keeps_runs = replaying_repeat(recording) != 1;

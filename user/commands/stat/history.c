@@ -3,27 +3,21 @@
 
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
 #include "commands/options/conflict.h"
+#include "commands/options/same_file.h"
 
 /* A few for each of a page's columns, so that it can show which was the busiest. */
 #define PAGE_INTERVALS 2400
 
-static bool is_same_file(const char *left, const char *right)
-{
-	struct stat one, other;
-
-	if (!left || !right || !strcmp(left, "-") || !strcmp(right, "-"))
-		return false;
-	if (stat(left, &one) || stat(right, &other))
-		return !strcmp(left, right);
-	return S_ISREG(one.st_mode) && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
-
 static bool is_dash(const char *path)
 {
 	return path && !strcmp(path, "-");
+}
+
+static const char *file_to_read(const char *path)
+{
+	return is_dash(path) ? "/dev/stdin" : path;
 }
 
 static int refuse_conflicts(const struct stat_settings *settings, struct error *error)
@@ -40,14 +34,15 @@ static int refuse_conflicts(const struct stat_settings *settings, struct error *
 		  "a recording that was made with -r has its runs" },
 		{ replay && (session->delay_ns || session->start_paused || session->control),
 		  "--replay excludes -D and --control", "choose the time with --from and --to" },
-		{ is_dash(record) && (is_dash(output) || settings->output.fd == 1),
+		{ recording_uses_stdout(&counting->recording) &&
+			  (names_stdout(output) || settings->output.fd == 1),
 		  "the recording and the report cannot both go to standard output",
 		  "name a file for one of them" },
 		{ is_dash(replay) && is_dash(baseline),
 		  "--replay and --baseline cannot both read standard input",
 		  "name a file for one of them" },
-		{ is_same_file(output, record) || is_same_file(output, replay) ||
-			  is_same_file(output, baseline),
+		{ is_same_file(output, record) || is_same_file(output, file_to_read(replay)) ||
+			  is_same_file(output, file_to_read(baseline)),
 		  "-o names a recording, which the report would overwrite", "name another file" },
 		{ settings->gate.count && !baseline, "--fail-above needs --baseline",
 		  "make one with --record, and name it" },
