@@ -222,7 +222,7 @@ static void a_folder_of_another_user_takes_one_more_capability(void)
 	serving = serve_calls(actor, folder);
 	actor_step(actor);
 	await_recorded_calls(folder, CALLS);
-	serving_check_capabilities(serving, COUNTING_CAPABILITIES | CAPABILITY(CAP_DAC_OVERRIDE));
+	assert_recorder_keeps(serving, COUNTING_CAPABILITIES | CAPABILITY(CAP_DAC_OVERRIDE));
 }
 
 int main(void)

@@ -153,6 +153,13 @@ const char *stranger_bpfstat(void)
 	return test_format("actor uid=%d exec %s", STRANGER, copy);
 }
 
+void assert_recorder_keeps(const struct serving *serving, uint64_t capabilities)
+{
+	const uint64_t kept = status_field(serving->process->pid, "CapPrm", 16);
+
+	serving_check_capabilities(serving, capabilities | (kept & CAPABILITY(CAP_SYS_ADMIN)));
+}
+
 double member_time(const json_t *object, const char *key)
 {
 	struct tm utc = { 0 };

@@ -4,6 +4,7 @@
 #define BPFSTAT_SUPPORT_REPLAYS_H
 
 #include "support/bpfstat.h"
+#include "support/serve.h"
 
 struct replayed {
 	struct report *report;
@@ -29,6 +30,9 @@ const char *check_replay(const char *counting, const char *view, const char *com
 const char *stranger_bpfstat(void);
 /* A scratch folder that this user may read. */
 const char *shared_folder(void);
+
+/* No thread of serve has other capabilities than these, and the one that some kernels ask for. */
+void assert_recorder_keeps(const struct serving *serving, uint64_t capabilities);
 
 /* Of a member such as `timestamp`, in seconds since 1970. */
 double member_time(const json_t *object, const char *key);

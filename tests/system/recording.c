@@ -30,7 +30,7 @@ static void serve_stores_what_it_exports_without_more_privilege(void)
 
 	actor_step(actor);
 	await_recorded_calls(folder, 900);
-	serving_check_capabilities(serving, COUNTING_CAPABILITIES);
+	assert_recorder_keeps(serving, COUNTING_CAPABILITIES);
 	page = serving_settle(serving);
 	serving_stop(serving);
 	assert_exact(report_total(replay_report("%s", folder).report), ORACLE, 900);
