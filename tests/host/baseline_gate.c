@@ -13,18 +13,39 @@ static const char *record_baseline(const char *arguments)
 {
 	const char *path = scratch_path("baseline");
 
-	bpfstat_report("--record %s %s", path, arguments);
+	if (rows_missed_switch(bpfstat_report("--record %s %s", path, arguments)->lines))
+		test_repeat("a switch was missed in the baseline");
 	return path;
 }
 
 /* A missed switch can widen a margin, and so rightly keep the gate from judging. */
-static void assert_verdict(struct counting *counting, int status)
+static bool is_excused(const struct counting *counting, int status)
 {
-	if (process_wait(counting->process) != status &&
-	    rows_missed_switch(report_parse(scratch_read(counting->report_path))->lines))
+	return process_wait(counting->process) != status &&
+	       rows_missed_switch(report_parse(scratch_read(counting->report_path))->lines);
+}
+
+static void assert_verdict(const struct counting *counting, int status)
+{
+	if (is_excused(counting, status))
 		test_repeat("a switch was missed");
 	assert_status(counting->process, status);
 	process_release(counting->process);
+}
+
+/* Among so many runs, one that is excused is repeated by itself. */
+static const struct process *run_trial(const char *baseline, int faults, int status)
+{
+	const char *arguments =
+		test_format(GATE " --baseline %s -- actor faults=%d", baseline, faults);
+	const struct counting *counting = counting_spawn("", "%s", arguments);
+
+	if (is_excused(counting, status)) {
+		test_count_repeat(counting->process->err.text);
+		counting = counting_spawn("", "%s", arguments);
+	}
+	assert_verdict(counting, status);
+	return counting->process;
 }
 
 static void the_gate_passes_equal_runs_and_fails_a_tenth_more_work(void)
@@ -32,13 +53,9 @@ static void the_gate_passes_equal_runs_and_fails_a_tenth_more_work(void)
 	const char *path = record_baseline("-e page-faults -r 3 -- actor faults=3000");
 
 	for (int i = 0; i < TRIALS; i++) {
-		struct counting *more =
-			counting_spawn("", GATE " --baseline %s -- actor faults=3300", path);
-
-		assert_verdict(counting_spawn("", GATE " --baseline %s -- actor faults=3000", path),
-			       0);
-		assert_verdict(more, EXIT_GATE_FAILED);
-		assert_contains(more->process->err.text, "'page-faults' grew by");
+		run_trial(path, 3000, 0);
+		assert_contains(run_trial(path, 3300, EXIT_GATE_FAILED)->err.text,
+				"'page-faults' grew by");
 	}
 }
 

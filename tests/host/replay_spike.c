@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* What happened at 03:00? An operator has a folder, a time of day, and no privilege. */
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "support/replays.h"
 #include "support/serve.h"
 
-#define SPIKE "actor spin=2000 calls=4321"
-#define LABEL "command=*" SPIKE
+/* Another test's may run at the same time. */
+#define SPIKE test_format("actor spin=2000 calls=4321 say=%d", getpid())
+#define LABEL test_format("command=*%s", SPIKE)
 
 static const char *time_of_day(time_t time)
 {
@@ -54,7 +55,7 @@ static void a_brief_program_is_found_by_its_command_line_from_a_time_of_day(void
 	struct serving *serving =
 		serving_start(SERVE_TICK "-e task-clock," ORACLE " --record %s", folder);
 	const char *from = time_of_day(pass_a_quiet_second(serving)), *to;
-	const struct process *spike = process_run(SPIKE);
+	const struct process *spike = process_run("%s", SPIKE);
 	const struct report *report;
 	const json_t *row;
 
