@@ -37,7 +37,7 @@ static void steps_are_shown_and_cost_no_count(void)
 	}
 	serving_stop(serving);
 
-	replayed = replay_report("%s", folder);
+	replayed = bpfstat_replay("%s", folder);
 	assert_exact(report_total(replayed.report), ORACLE, ARRAY_SIZE(steps) * CALLS);
 	assert_true(member_integer(report_total(replayed.report), "period_ns") <
 		    STEP_SECONDS * 1e9 / 2);

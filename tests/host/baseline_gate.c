@@ -71,7 +71,7 @@ static void warmup_runs_the_command_and_leaves_no_trace(void)
 	assert_int_equal(json_array_size(fields_lines(scratch_read(log))), 5);
 	assert_int_equal(member_integer(live->run, "runs"), 3);
 	assert_exact(report_total(live), ORACLE, 300 + 400 + 500);
-	assert_exact(report_total(replay_report("%s", path).report), ORACLE, 300 + 400 + 500);
+	assert_exact(report_total(bpfstat_replay("%s", path).report), ORACLE, 300 + 400 + 500);
 }
 
 static void assert_change(const char *text, const char *comm, const char *presence, double before,

@@ -147,7 +147,7 @@ static void a_second_writer_is_refused_and_harms_nothing(void)
 		assert_status(second, 1);
 		assert_contains(second->err.text, "another bpfstat is recording");
 		counting_stop(first);
-		assert_exact(report_total(replay_report("%s", places[i]).report), ORACLE, 40);
+		assert_exact(report_total(bpfstat_replay("%s", places[i]).report), ORACLE, 40);
 	}
 }
 
@@ -161,8 +161,8 @@ static void a_file_is_replaced_and_a_folder_added_to(void)
 		bpfstat_report("-e " ORACLE " --record %s -- actor calls=%d", folder, calls);
 	}
 	assert_status(process_run("bpfstat --record %s -- no-such-program", file), 127);
-	assert_exact(report_total(replay_report("%s", file).report), ORACLE, 20);
-	both = replay_report("%s", folder);
+	assert_exact(report_total(bpfstat_replay("%s", file).report), ORACLE, 20);
+	both = bpfstat_replay("%s", folder);
 	assert_exact(report_total(both.report), ORACLE, 30);
 	only_hole(&both, "stopped");
 }

@@ -44,8 +44,8 @@ static time_t pass_a_quiet_second(const struct serving *serving)
 
 static const struct report *commands_at(const char *folder, const char *range)
 {
-	return replay_report_by(stranger_bpfstat(),
-				test_format("%s --by command --sort task-clock %s", folder, range))
+	return bpfstat_replay_by(stranger_bpfstat(),
+				 test_format("%s --by command --sort task-clock %s", folder, range))
 		.report;
 }
 

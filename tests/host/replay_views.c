@@ -120,19 +120,19 @@ static void a_recording_of_the_host_answers_other_questions(void)
 
 	actor_step(outside);
 	counting_stop(counting);
-	report = replay_report("%s -p %d", path, inside->pid).report;
+	report = bpfstat_replay("%s -p %d", path, inside->pid).report;
 	assert_exact(report_total(report), ORACLE, 211);
 	assert_exact(report_row(report, .comm = "helper"), ORACLE, 200);
-	assert_exact(report_total(replay_report("%s -t %s", path, helper).report), ORACLE, 200);
-	report = replay_report("%s -G %s -e " ORACLE, path, cgroup.path).report;
+	assert_exact(report_total(bpfstat_replay("%s -t %s", path, helper).report), ORACLE, 200);
+	report = bpfstat_replay("%s -G %s -e " ORACLE, path, cgroup.path).report;
 	assert_exact(report_total(report), ORACLE, 211);
 	assert_int_equal(json_object_size(json_object_get(report_total(report), "events")), 1);
-	report = replay_report("%s --by command", path).report;
+	report = bpfstat_replay("%s --by command", path).report;
 	assert_exact(report_row(report, .label = "command=*calls=3000 say=done wait"), ORACLE,
 		     3000);
-	report = replay_report("%s --by cgroup", path).report;
+	report = bpfstat_replay("%s --by cgroup", path).report;
 	assert_exact(report_row(report, .cgroup = cgroup.path), ORACLE, 211);
-	assert_contains(replay_report("%s -G /no/such", path).warnings, "nothing of");
+	assert_contains(bpfstat_replay("%s -G /no/such", path).warnings, "nothing of");
 }
 
 static void a_pipe_carries_only_the_recording(void)
@@ -161,7 +161,7 @@ static void a_stranger_replays_a_failed_command_with_status_0(void)
 	const struct report *report;
 
 	assert_status(counting->process, 7);
-	report = replay_report_by(stranger_bpfstat(), path).report;
+	report = bpfstat_replay_by(stranger_bpfstat(), path).report;
 	assert_exact(report_total(report), ORACLE, 5);
 	assert_int_equal(member_integer(report->run, "exit_status"), 7);
 }

@@ -50,7 +50,7 @@ static void it_stores_every_five_seconds(void)
 	actor_step(actor);
 	await_recorded_calls(folder, CALLS);
 	serving_stop(serving);
-	report = replay_report("%s -I 1", folder).report;
+	report = bpfstat_replay("%s -I 1", folder).report;
 	/* A tick can only be late. */
 	assert_between(
 		member_integer(report_row(report, .type = "total", .interval = 1), "period_ns") /
@@ -74,7 +74,7 @@ static void its_totals_are_those_of_the_replay(void)
 	process_signal(serve, SIGTERM);
 	assert_status(serve, 0);
 	page = metrics_parse(scratch_read(textfile));
-	total = report_total(replay_report("%s", folder).report);
+	total = report_total(bpfstat_replay("%s", folder).report);
 	for (const char *const *event = (const char *const[]){ "page-faults", ORACLE, NULL };
 	     *event; event++) {
 		assert_true(rows_count(total, *event) >= 400);
@@ -100,7 +100,7 @@ static void check_resumption(const char *path, int stop)
 	actor_step(actor);
 	serving_stop(serving);
 
-	replayed = replay_report("%s --by comm", path);
+	replayed = bpfstat_replay("%s --by comm", path);
 	only_hole(&replayed, "stopped");
 	assert_exact(report_total(replayed.report), ORACLE, 2 * CALLS);
 	/* The first of the two did not count it. */
@@ -128,7 +128,7 @@ static void a_stranger_reads_the_folder_that_it_is_writing(void)
 
 		actor_step(actor);
 		await_recorded_calls(folder, calls);
-		replayed = replay_report_by(stranger, test_format("%s --from -15m", folder));
+		replayed = bpfstat_replay_by(stranger, test_format("%s --from -15m", folder));
 		assert_exact(report_total(replayed.report), ORACLE, calls);
 		assert_lacks(replayed.warnings, folder);
 	}
@@ -172,7 +172,7 @@ static void check_full_disk(const char *name)
 	serving_stop(serving);
 
 	/* A small frame may have fitted into the file's last page, between two that did not. */
-	replayed = replay_report("%s", path);
+	replayed = bpfstat_replay("%s", path);
 	assert_true(json_array_size(replayed.lapses));
 	for (size_t i = 0; i < json_array_size(replayed.lapses); i++)
 		assert_string_equal(member_string(json_array_get(replayed.lapses, i), "reason"),

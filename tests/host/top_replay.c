@@ -124,7 +124,7 @@ static void a_step_back_finds_the_short_end_of_a_run(void)
 	process_await(live, &live->out, TOTAL);
 	actor_step(actor);
 	process_finish(live);
-	if (replay_report("%s -I 400", folder).report->intervals != 2)
+	if (bpfstat_replay("%s -I 400", folder).report->intervals != 2)
 		test_repeat("the run took another interval");
 	record_short_run(actor, folder);
 	run_in_terminal("bpfstat " TOP " %s -e " ORACLE, folder);
@@ -151,7 +151,7 @@ static void g_goes_to_a_time_of_day_or_by_a_distance(void)
 
 	process_output("actor sleep=1100");
 	record_short_run(actor, folder);
-	second = only_hole((struct replayed[]){ replay_report("%s", folder) }, "stopped");
+	second = only_hole((struct replayed[]){ bpfstat_replay("%s", folder) }, "stopped");
 	run_in_terminal("bpfstat " TOP " %s -e " ORACLE, folder);
 	assert_contains(await_screen(" step-0 "), local_time(member_time(second, "from")));
 	assert_shows_step(

@@ -44,7 +44,7 @@ static struct replayed read_replay(const struct process *replay)
 	return replayed;
 }
 
-struct replayed replay_report_by(const char *command, const char *arguments)
+struct replayed bpfstat_replay_by(const char *command, const char *arguments)
 {
 	struct process *replay = process_run("%s --format jsonl --replay %s", command, arguments);
 
@@ -52,12 +52,12 @@ struct replayed replay_report_by(const char *command, const char *arguments)
 	return read_replay(replay);
 }
 
-struct replayed replay_report(const char *arguments_format, ...)
+struct replayed bpfstat_replay(const char *arguments_format, ...)
 {
 	const char *arguments;
 
 	TEST_FORMAT_ARGUMENTS(arguments, arguments_format);
-	return replay_report_by("bpfstat", arguments);
+	return bpfstat_replay_by("bpfstat", arguments);
 }
 
 const json_t *only_hole(const struct replayed *replayed, const char *reason)

@@ -13,9 +13,9 @@ struct replayed {
 };
 
 /* Runs `bpfstat --format jsonl --replay ARGUMENTS`, which must exit 0. */
-struct replayed replay_report(const char *arguments_format, ...) PRINTF_LIKE(1, 2);
+struct replayed bpfstat_replay(const char *arguments_format, ...) PRINTF_LIKE(1, 2);
 /* The same through `command`, such as that of stranger_bpfstat(). */
-struct replayed replay_report_by(const char *command, const char *arguments);
+struct replayed bpfstat_replay_by(const char *command, const char *arguments);
 /* There must be just one lapse, a hole with that reason. */
 const json_t *only_hole(const struct replayed *replayed, const char *reason);
 /* Waits until the totals of a recording that is being written have so many of ORACLE. */

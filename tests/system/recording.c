@@ -33,7 +33,7 @@ static void serve_stores_what_it_exports_without_more_privilege(void)
 	assert_recorder_keeps(serving, COUNTING_CAPABILITIES);
 	page = serving_settle(serving);
 	serving_stop(serving);
-	assert_exact(report_total(replay_report("%s", folder).report), ORACLE, 900);
+	assert_exact(report_total(bpfstat_replay("%s", folder).report), ORACLE, 900);
 	assert_int_equal(metrics_sum(page, "bpfstat_host_events_total", "scope=\"threads\""), 900);
 }
 
