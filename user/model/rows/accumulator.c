@@ -38,7 +38,7 @@ struct accumulator {
 	struct thread_queue exited; /* in the last snapshot */
 	struct cpu_tally **cpus;    /* by number; NULL if not seen */
 	size_t cpu_capacity;
-	bool has_idle;
+	bool has_idle;   /* in any snapshot: a replay may go on with another target */
 	bool is_grouped; /* the last snapshot ended the period, and all threads are in the rows */
 	bool run_has_ended;
 
@@ -370,7 +370,7 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 	if (lapse_is_hole(&snapshot->lapse))
 		lose_all_threads(accumulator);
 	accumulator->snapshot_number++;
-	accumulator->has_idle = snapshot->has_idle;
+	accumulator->has_idle |= snapshot->has_idle;
 	accumulator->run_has_ended = snapshot->is_last;
 	for (size_t i = 0; i < accumulator->view_count; i++) {
 		extend_period(accumulator->groupings[i].index.report, snapshot);
@@ -408,6 +408,7 @@ static void group_cpus(struct accumulator *accumulator)
 		free_cpu(accumulator->cpus[cpu]);
 		accumulator->cpus[cpu] = NULL;
 	}
+	accumulator->has_idle = false;
 }
 
 static void end_period(struct accumulator *accumulator, struct report **reports)
