@@ -139,7 +139,6 @@ static void each_refusal_has_its_words_and_status_and_harms_no_file(void)
 	refuse_options_that_do_not_go_together(folder);
 	refuse_questions_that_a_recording_cannot_answer(folder);
 	refuse_files_that_are_wrong_or_would_be_lost(folder);
-	assert_contains(bpfstat_replay("%s/mixed", folder).warnings, "with several targets");
 }
 
 static void a_terminal_neither_gets_nor_gives_a_recording(void)

@@ -135,6 +135,18 @@ static void a_recording_of_the_host_answers_other_questions(void)
 	assert_contains(bpfstat_replay("%s -G /no/such", path).warnings, "nothing of");
 }
 
+static void a_folder_of_several_targets_says_so_and_balances(void)
+{
+	const char *folder = scratch_folder();
+	struct replayed both;
+
+	bpfstat_report("-a --record %s -- actor sleep=10", folder);
+	bpfstat_report("--record %s -- once", folder);
+	both = bpfstat_replay("%s", folder);
+	assert_contains(both.warnings, "with several targets");
+	assert_int_equal(json_array_size(report_rows(both.report, .type = "idle")), 1);
+}
+
 static void a_pipe_carries_only_the_recording(void)
 {
 	const char *live = scratch_path("live");
@@ -178,6 +190,7 @@ int main(void)
 		TEST(a_full_table_keeps_its_marks),
 		TEST(pauses_stay_out_of_the_counted_time),
 		TEST(a_recording_of_the_host_answers_other_questions),
+		TEST(a_folder_of_several_targets_says_so_and_balances),
 		TEST(a_pipe_carries_only_the_recording),
 		TEST(a_stranger_replays_a_failed_command_with_status_0),
 	};
