@@ -143,7 +143,7 @@ static void a_folder_of_several_targets_says_so_and_balances(void)
 	bpfstat_report("-a --record %s -- actor sleep=10", folder);
 	bpfstat_report("--record %s -- once", folder);
 	both = bpfstat_replay("%s", folder);
-	assert_contains(both.warnings, "with several targets");
+	assert_contains(both.warnings, "have different targets");
 	assert_int_equal(json_array_size(report_rows(both.report, .type = "idle")), 1);
 }
 

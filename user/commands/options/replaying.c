@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "report/table/quantity.h"
 #include "session/signals.h"
@@ -115,10 +114,6 @@ static int survey(struct replaying *replaying, struct error *error)
 	tape->is_quiet = false;
 	if (failed)
 		return -1;
-	if (replaying->survey->has_other_targets)
-		log_warning(
-			"'%s' was recorded with several targets, so each part has only the threads of its own; the report names the first",
-			replaying->path);
 	return replaying->survey->session_count ? 0 : explain_empty_range(replaying, error);
 }
 
