@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* --baseline, --fail-above and --warmup as a CI job uses them, on a known number of faults. */
+#include <signal.h>
+
 #include "support/fields.h"
 #include "support/replays.h"
 #include "support/scratch.h"
@@ -125,13 +127,37 @@ static void the_status_of_a_failed_command_goes_before_the_verdict(void)
 /* A job that keeps the last run as the next one's baseline. */
 static void a_baseline_is_read_before_it_is_recorded_over(void)
 {
-	const char *path = record_baseline("-e page-faults -- actor faults=1000");
+	const char *path = record_baseline("-e " ORACLE " -- actor calls=10");
 
-	for (int i = 0; i < 2; i++)
-		assert_verdict(
-			counting_spawn("", GATE " --baseline %s --record %s -- actor faults=2000",
-				       path, path),
-			i ? 0 : EXIT_GATE_FAILED);
+	for (int calls = 20; calls <= 30; calls += 10)
+		assert_change(
+			process_output(
+				"bpfstat -e " ORACLE
+				" --format jsonl -o - --baseline %s --record %s -- actor calls=%d",
+				path, path, calls),
+			"actor", "both", calls - 10, calls);
+}
+
+static void a_part_of_a_run_is_not_judged(void)
+{
+	const char *whole = record_baseline("-e page-faults -- actor faults=100");
+	const char *part = scratch_path("part");
+	struct counting *counting = counting_start("-e page-faults --record %s", part);
+	struct process *gate;
+
+	process_signal(counting->process, SIGTERM);
+	assert_status(counting->process, 128 + SIGTERM);
+	gate = process_run("bpfstat --replay %s --baseline %s --fail-above page-faults=50", part,
+			   whole);
+	assert_status(gate, EXIT_UNJUDGED);
+	assert_contains(gate->err.text, "the replay has no whole run");
+	gate = process_run("bpfstat --replay %s --baseline %s --fail-above page-faults=0", whole,
+			   part);
+	assert_status(gate, EXIT_UNJUDGED);
+	assert_contains(gate->err.text, "the baseline has no whole run");
+	assert_contains(gate->err.text, "ended with status 143");
+	assert_contains(process_run("bpfstat -a --baseline %s once", whole)->err.text,
+			"another kind of target");
 }
 
 int main(void)
@@ -142,6 +168,7 @@ int main(void)
 		TEST(rows_come_and_go_alike_live_and_between_two_recordings),
 		TEST(the_status_of_a_failed_command_goes_before_the_verdict),
 		TEST(a_baseline_is_read_before_it_is_recorded_over),
+		TEST(a_part_of_a_run_is_not_judged),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,6 +100,9 @@ static void refuse_questions_that_a_recording_cannot_answer(const char *folder)
 		{ "--replay - --from 2200-01-01T00:00:00Z <rec", 1, "has nothing from" },
 		{ "--baseline rec --fail-above task-clock=1 --record host -o notes once", 2,
 		  "the baseline did not count" },
+		{ "--replay rec --from 03:05 --to 03:00", 2, "is not after --from" },
+		{ "--replay rec --from 03:00 --to 03:00", 2, "is not after --from" },
+		{ "--replay twice --baseline rec", 2, "adds up several runs" },
 		{ "--replay mixed -a", 2, "the recording is of several targets" },
 		{ "--baseline twice once", 2, "several recordings of a COMMAND" },
 	};
@@ -110,6 +113,9 @@ static void refuse_questions_that_a_recording_cannot_answer(const char *folder)
 static void refuse_files_that_are_wrong_or_would_be_lost(const char *folder)
 {
 	static const struct refusal refusals[] = {
+		{ "-o host once", 2, "-o names a recording" },
+		{ "--baseline rec --record link --fail-above page-faults=1 once", 2,
+		  "would replace the baseline" },
 		{ "--replay rec -o link", 2, "-o names a recording" },
 		{ "--baseline rec -o ./rec once", 2, "-o names a recording" },
 		{ "--record rec -o link once", 2, "-o names a recording" },

@@ -98,6 +98,9 @@ static void relative_times_are_from_now(void)
 	check_ago("-15m", HOUR_NS / 4);
 	check_ago("-90", 90 * NS_PER_SECOND);
 	check_ago("1.5h ago", 3 * HOUR_NS / 2);
+	check_ago("-1h30m", 3 * HOUR_NS / 2);
+	check_ago("15 minutes ago", HOUR_NS / 4);
+	check_ago("1 hour 15 min ago", 5 * HOUR_NS / 4);
 	check_ago("2d AGO", 48 * HOUR_NS);
 	assert_int_equal(moment_after(typed_in(BERLIN, "-100000d"), 0), 0);
 	assert_int_equal(yesterday_ns % (24 * HOUR_NS), 0);

@@ -182,7 +182,7 @@ static void restart_is_a_hole_and_serials_stay_apart(void)
 	assert_exact(json_array_get(rows, 1), "faults", 3);
 	assert_int_equal(member_integer(report_total(report), "counted_ns"), 6 * NS_PER_SECOND);
 	assert_int_equal(replay_report(folder, "-I 1s")->intervals, 6);
-	assert_lacks(replay_output(folder, "--from @1000000030"), "hole");
+	assert_lacks(replay_output(folder, "--from @1000000060"), "hole");
 }
 
 static void concatenated_files_play_like_a_folder(void)
@@ -299,6 +299,52 @@ static void wait_that_a_part_lacks_is_in_doubt_also_for_sleepers(void)
 	assert_int_equal(json_array_size(report_rows(report, .type = "unattributed")), 0);
 }
 
+static void wait_that_a_part_lacks_is_unknown_for_threads_that_did_not_run(void)
+{
+	struct script *without = steady_from(60, 1);
+	const char *folder = scratch_folder();
+	const struct report *report;
+
+	scene_slice(without->scenes[0], .serial = 2, .comm = "idler", RAN(0));
+	record(folder, steady_from(0, 1), "-a -e faults,cs,runqueue-wait");
+	record(folder, without, "-a -e faults,cs");
+	report = replay_report(folder, "-I 1s");
+	assert_true(row_value_is_null(report_row(report, .comm = "idler", .interval = 6),
+				      "runqueue-wait"));
+	report = replay_report(folder, "--from @1000000002 --to @1000000063");
+	assert_true(row_value_is_null(report_row(report, .comm = "idler"), "runqueue-wait"));
+}
+
+static void hole_at_the_edge_of_a_range_is_shown(void)
+{
+	const char *folder = scratch_folder(), *out;
+
+	record(folder, steady_from(0, 1), "-a -e faults");
+	record(folder, steady_from(60, 10), "-a -e faults");
+	out = replay_output(folder, "--format jsonl --from @1000000001 --to +9s");
+	assert_contains(out, "\"from\":\"2001-09-09T01:46:43.000000Z\",\"ns\":7000000000,");
+	assert_exact(report_total(replay_parse(out)), "faults", 2);
+	out = replay_output(folder, "--format jsonl --from @1000000056 -I 2s");
+	assert_contains(out, "\"from\":\"2001-09-09T01:47:36.000000Z\",\"ns\":4000000000,");
+	assert_int_equal(rows_count(report_rows(replay_parse(out), .type = "total"), "faults"), 30);
+	assert_contains(replay_run(folder, "-x , --to @1000000030").err, "a hole of 27.0s");
+	assert_contains(replay_output(folder, "--format html --to @1000000030"), "hole of 27.0s");
+	assert_lacks(replay_output(folder, "--format jsonl --from @1000000060 --to +1h"), "hole");
+	assert_lacks(replay_output(folder, "--format jsonl --from @999999000 --to @1000000003"),
+		     "hole");
+}
+
+static void selection_from_a_part_of_the_host_is_told(void)
+{
+	struct script *script = steady_from(0, 1);
+	struct script_result result;
+
+	script->run.target = "everything on CPU 0";
+	result = replay_run(reel_record(script, "-C 0 -e faults").path, "-p 1");
+	assert_contains(result.out, "process 1 within everything on CPU 0");
+	assert_contains(result.err, "may have only a part of process 1");
+}
+
 static void change_of_target_is_told(void)
 {
 	const char *folder = scratch_folder();
@@ -406,6 +452,9 @@ int main(void)
 		TEST(writers_keep_their_order_if_the_clock_is_set_back_between_them),
 		TEST(event_that_a_part_lacks_is_never_exact),
 		TEST(wait_that_a_part_lacks_is_in_doubt_also_for_sleepers),
+		TEST(wait_that_a_part_lacks_is_unknown_for_threads_that_did_not_run),
+		TEST(hole_at_the_edge_of_a_range_is_shown),
+		TEST(selection_from_a_part_of_the_host_is_told),
 		TEST(change_of_target_is_told),
 		TEST(sleepers_are_not_charged_across_a_hole),
 		TEST(stalled_reader_gets_a_hole_and_then_the_rest),

@@ -230,6 +230,22 @@ static void selection_doubts_what_may_have_been_its_own(void)
 			 230);
 }
 
+static void move_of_another_thread_is_no_doubt_for_a_process(void)
+{
+	struct script *script = script_new();
+	struct scene *scene = script_scene(script);
+	const char *path;
+
+	scene_slice(scene, .serial = 1, .cgroup = "/a", .ns = 9, .readings = { WHOLE(5, 9) });
+	scene->cpus[0].unattributed.readings[0] =
+		(struct reading){ .reasons = REASON_CGROUP_MOVE, .margin = 70 };
+	path = reel_record(script, "-a -e faults").path;
+	assert_string_equal(row_status(report_total(replay_report(path, "-p 1")), "faults"),
+			    "exact");
+	assert_int_equal(rows_sum(report_total(replay_report(path, "-G a")), "faults", "margin"),
+			 70);
+}
+
 static void estimate_of_the_hooks_that_goes_down_is_replayed_as_shown(void)
 {
 	struct script *script = script_new();
@@ -258,6 +274,9 @@ static void runs_are_replayed_with_their_mean(void)
 	assert_exact(report_total(report_parse(live)), "faults", 18);
 	assert_same_lines(live, replay_output(path, JSONL), "-r");
 
+	/* No part of a run is left out of a range. */
+	assert_exact(report_total(replay_report(path, "--from @1000000002")), "faults", 3 + 6 + 6);
+
 	reel = reel_read(path);
 	reel_append_frames(cut, &reel, 0, 6);
 	assert_contains(replay_run(cut, "").err, "has no end");
@@ -278,6 +297,7 @@ int main(void)
 		TEST(events_are_picked_in_any_order),
 		TEST(selection_has_the_counts_and_the_total_of_its_threads),
 		TEST(selection_doubts_what_may_have_been_its_own),
+		TEST(move_of_another_thread_is_no_doubt_for_a_process),
 		TEST(estimate_of_the_hooks_that_goes_down_is_replayed_as_shown),
 		TEST(runs_are_replayed_with_their_mean),
 	};

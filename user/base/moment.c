@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/macros.h"
 #include "base/parse.h"
 
 #define TEXT_SIZE 64
@@ -170,16 +171,61 @@ static bool parse_clock_time(const char *text, struct moment *moment)
 	return (has_date || has_time) && !*text;
 }
 
+/* Any start of a unit's name will do, but "ms" is no plural of minutes. */
+static uint64_t unit_named(const char *word, size_t length)
+{
+	static const struct {
+		const char *name;
+		uint64_t ns;
+	} units[] = {
+		{ "seconds", NS_PER_SECOND },
+		{ "secs", NS_PER_SECOND },
+		{ "minutes", MINUTE * NS_PER_SECOND },
+		{ "mins", MINUTE * NS_PER_SECOND },
+		{ "ms", NS_PER_MS },
+		{ "hours", HOUR * NS_PER_SECOND },
+		{ "days", DAY * NS_PER_SECOND },
+	};
+
+	for (size_t i = 0; length && i < ARRAY_SIZE(units); i++)
+		if (!strncasecmp(units[i].name, word, length))
+			return units[i].ns;
+	return 0;
+}
+
+/* "15m", "1h30m", "5 minutes". */
+static bool parse_span(const char *text, uint64_t *ns)
+{
+	*ns = 0;
+	do {
+		char number[TEXT_SIZE];
+		size_t length = strspn(text, "0123456789.");
+		uint64_t part_ns;
+
+		snprintf(number, sizeof(number), "%.*s", (int)length, text);
+		text += length;
+		skip_blanks(&text);
+		length = strcspn(text, "0123456789." BLANKS);
+		if (!parse_duration(number, unit_named(text, length), &part_ns) ||
+		    __builtin_add_overflow(*ns, part_ns, ns))
+			return false;
+		text += length;
+		skip_blanks(&text);
+	} while (*text);
+	return true;
+}
+
 static bool parse_trimmed(char *text, struct moment *moment)
 {
 	char *ago = strcasestr(text, "ago");
 
-	moment->kind = *text == '@' ? MOMENT_FIXED : MOMENT_AGO;
-	if (*text == '@' || *text == '-')
-		return parse_duration(text + 1, NS_PER_SECOND, &moment->ns);
+	moment->kind = *text == '@' ? MOMENT_FIXED : *text == '+' ? MOMENT_LATER : MOMENT_AGO;
+	if (*text == '@' || *text == '+' || *text == '-')
+		return parse_duration(text + 1, NS_PER_SECOND, &moment->ns) ||
+		       (*text != '@' && parse_span(text + 1, &moment->ns));
 	if (ago && !strcasecmp(ago, "ago")) {
 		*ago = '\0';
-		return parse_duration(text, 0, &moment->ns);
+		return parse_span(text, &moment->ns);
 	}
 	return !strcasecmp(text, "now") || parse_clock_time(text, moment);
 }
@@ -228,6 +274,8 @@ uint64_t moment_within(const struct moment *moment, uint64_t first_ns, uint64_t 
 
 	if (moment->kind == MOMENT_AGO)
 		return now_ns > moment->ns ? now_ns - moment->ns : 0;
+	if (moment->kind == MOMENT_LATER)
+		return first_ns > UINT64_MAX - moment->ns ? UINT64_MAX : first_ns + moment->ns;
 	if (moment->kind != MOMENT_OF_DAY)
 		return moment->ns;
 	find_neighbours(moment, last_ns, &before, &after);

@@ -14,6 +14,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "store/format/frame.h"
 
 #define PREFIX "bpfstat-"
 #define NAME_PATTERN PREFIX "+([0-9])-+([0-9])T+([0-9])Z.rec"
@@ -80,6 +81,23 @@ int folder_open_file(int folder, const struct folder_file *file)
 		close(fd);
 	errno = ENOENT;
 	return -1;
+}
+
+bool is_recording(const char *path)
+{
+	char start[FRAME_SIGNATURE_SIZE];
+	struct stat status;
+	const int fd = !stat(path, &status) && S_ISREG(status.st_mode) ?
+			       open(path, O_RDONLY | O_CLOEXEC) :
+			       -1;
+	bool has_signature;
+
+	if (fd < 0)
+		return false;
+	has_signature = pread(fd, start, sizeof(start), 0) == sizeof(start) &&
+			!memcmp(start, FRAME_SIGNATURE, sizeof(start));
+	close(fd);
+	return has_signature;
 }
 
 /* A file system without locks is no reason not to record. */

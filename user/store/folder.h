@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The files of a folder of history, and the lock that a writer holds on one. */
+/* Recordings as files: those of a folder, and the lock that a writer holds on one. */
 #ifndef BPFSTAT_STORE_FOLDER_H
 #define BPFSTAT_STORE_FOLDER_H
 
@@ -25,6 +25,9 @@ struct folder_file folder_name_file(uint64_t number, uint64_t realtime_ns);
 int folder_list(int folder, struct folder_files *files);
 /* For reading; -1 with errno set. What is no regular file counts as missing. */
 int folder_open_file(int folder, const struct folder_file *file);
+
+/* Whether a regular file is there that begins as a recording does. */
+bool is_recording(const char *path);
 
 /* False if another has the lock, which lasts until the file is closed. */
 bool file_lock_for_writing(int fd);

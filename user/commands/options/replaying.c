@@ -6,11 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "report/table/quantity.h"
 #include "session/signals.h"
 
 #define FIELD(name) offsetof(struct replaying, name)
+#define LONGEST_NIGHT_NS (NS_PER_SECOND * 3600 * 22)
 
 static int take_moment(const struct option_use *use, void *field, struct error *error)
 {
@@ -62,6 +64,17 @@ static int open_tape(struct replaying *replaying, struct error *error)
 	return replaying->seeks ? input_make_seekable(&replaying->tape.input, error) : 0;
 }
 
+/* From 22:00 to 06:00 is a night. From 03:05 to 03:00 is a slip, which is then refused. */
+static uint64_t find_end(const struct replaying *replaying)
+{
+	const uint64_t from_ns = replaying->range.from_ns;
+	const uint64_t to_ns = moment_after(&replaying->to, from_ns);
+
+	if (replaying->to.kind == MOMENT_OF_DAY && to_ns - from_ns > LONGEST_NIGHT_NS)
+		return moment_within(&replaying->to, from_ns, from_ns);
+	return to_ns;
+}
+
 static int resolve_range(struct replaying *replaying, struct error *error)
 {
 	const struct time_range *span = &replaying->span;
@@ -72,14 +85,15 @@ static int resolve_range(struct replaying *replaying, struct error *error)
 		range->from_ns = moment_within(&replaying->from, span->from_ns, span->to_ns);
 	if (replaying->to.kind)
 		range->to_ns = replaying->from.kind ?
-				       moment_after(&replaying->to, range->from_ns) :
+				       find_end(replaying) :
 				       moment_within(&replaying->to, span->from_ns, span->to_ns);
 	if (range->from_ns < range->to_ns)
 		return 0;
 	error_usage(error, "--to (%s) is not after --from (%s)",
 		    quantity_local_time(range->to_ns).text,
 		    quantity_local_time(range->from_ns).text);
-	return error_hint(error, "--from takes the earlier time");
+	return error_hint(error,
+			  "--from takes the earlier time; for a short while, write --to +5s");
 }
 
 static int explain_empty_range(const struct replaying *replaying, struct error *error)
@@ -141,6 +155,11 @@ const struct description *replaying_description(const struct replaying *replayin
 	return &replaying->survey->descriptions[0];
 }
 
+bool replaying_is_of_command(const struct replaying *replaying)
+{
+	return replaying->path && replaying_description(replaying)->target_kind == TARGET_COMMAND;
+}
+
 struct event_set replaying_events(const struct replaying *replaying)
 {
 	return (struct event_set){ replaying->survey->events, replaying->survey->event_count };
@@ -192,6 +211,8 @@ struct source *replaying_open_source(struct replaying *replaying, const struct t
 		.needs = options->needs,
 		.target = replaying_selects(replaying, target) ? target : NULL,
 		.hides_arguments = target->hides_arguments,
+		.is_first = !range,
+		.follows_frames = !range && replaying->survey->start.before_ns,
 		.keeps_runs = replaying->keeps_runs,
 	};
 	struct source *source;

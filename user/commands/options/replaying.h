@@ -33,6 +33,9 @@ extern const struct option_spec replaying_options[];
 int replaying_open(struct replaying *replaying, struct error *error);
 void replaying_close(struct replaying *replaying);
 
+/* False without a path. */
+bool replaying_is_of_command(const struct replaying *replaying);
+
 /* The rest is for one that is open. This is the first in its range. */
 const struct description *replaying_description(const struct replaying *replaying);
 struct event_set replaying_events(const struct replaying *replaying);

@@ -34,17 +34,22 @@ static int add_run(struct source *source, struct accumulator *accumulator, struc
 	return 0;
 }
 
-static int add_runs(const struct baseline *baseline, struct accumulator *accumulator,
-		    struct error *error)
+static int add_runs(struct baseline *baseline, struct accumulator *accumulator, struct error *error)
 {
 	struct source *source = baseline->source;
 
 	do {
+		struct run_end end;
+
 		if (add_run(source, accumulator, error))
 			return -1;
+		end = replay_end_of_run(source);
+		baseline->has_whole_run |= !end.is_cut_short;
+		if (end.command_status > 0)
+			baseline->command_status = end.command_status;
 		if (!baseline->recording.keeps_runs)
 			return 0;
-		accumulator_end_run(accumulator, !replay_end_of_run(source).is_cut_short);
+		accumulator_end_run(accumulator, !end.is_cut_short);
 	} while (replay_has_more(source));
 	return 0;
 }
@@ -52,8 +57,7 @@ static int add_runs(const struct baseline *baseline, struct accumulator *accumul
 /* Their sum would be so large that any run passed the gate. */
 static int refuse_several_commands(const struct replaying *recording, struct error *error)
 {
-	if (recording->survey->session_count == 1 ||
-	    replaying_description(recording)->target_kind != TARGET_COMMAND)
+	if (recording->survey->session_count == 1 || !replaying_is_of_command(recording))
 		return 0;
 	error_usage(error, "the baseline '%s' has several recordings of a COMMAND",
 		    recording->path);
@@ -89,6 +93,16 @@ int baseline_read(struct baseline *baseline, const struct view *view, const stru
 	baseline->report = accumulator_report(accumulator);
 	accumulator_free(accumulator);
 	return result;
+}
+
+void baseline_warn_of_unlikeness(const struct baseline *baseline, enum target_kind kind)
+{
+	if (replaying_description(&baseline->recording)->target_kind != kind)
+		log_warning("the baseline is of another kind of target: %s",
+			    baseline->source->run.target);
+	if (baseline->command_status && replaying_is_of_command(&baseline->recording))
+		log_warning("the baseline's command ended with status %d",
+			    baseline->command_status);
 }
 
 void baseline_free(struct baseline *baseline)

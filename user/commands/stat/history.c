@@ -28,7 +28,7 @@ static int refuse_conflicts(const struct stat_settings *settings, struct error *
 	const char *baseline = settings->baseline.recording.path, *output = settings->output.path;
 	const struct conflict conflicts[] = {
 		{ replay && session->command, "--replay takes the place of a COMMAND",
-		  "leave the COMMAND out; a time or a path with blanks needs quotes" },
+		  "leave the COMMAND out. For several files, name their folder, or pipe them into --replay -" },
 		{ replay && (settings->repeat != 1 || settings->warmup),
 		  "--replay excludes -r and --warmup",
 		  "a recording that was made with -r has its runs" },
@@ -42,10 +42,14 @@ static int refuse_conflicts(const struct stat_settings *settings, struct error *
 		  "--replay and --baseline cannot both read standard input",
 		  "name a file for one of them" },
 		{ is_same_file(output, record) || is_same_file(output, file_to_read(replay)) ||
-			  is_same_file(output, file_to_read(baseline)),
+			  is_same_file(output, file_to_read(baseline)) ||
+			  (output && !is_dash(output) && is_recording(output)),
 		  "-o names a recording, which the report would overwrite", "name another file" },
 		{ settings->gate.count && !baseline, "--fail-above needs --baseline",
 		  "make one with --record, and name it" },
+		{ settings->gate.count && is_same_file(record, baseline),
+		  "--record would replace the baseline even if the gate fails, so that a second try passes",
+		  "record to another file, and rename that once the gate has passed" },
 		{ settings->warmup && !session->command, "--warmup needs a COMMAND to run",
 		  "for a running target, wait with -D" },
 	};
@@ -53,16 +57,32 @@ static int refuse_conflicts(const struct stat_settings *settings, struct error *
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
 }
 
+/* Then recorded runs simply follow each other, and have no mean. */
+static bool asks_for_time(const struct stat_settings *settings)
+{
+	const struct counting_options *counting = &settings->counting;
+	const struct format *format = settings->format.format;
+
+	return counting->session.interval_ns || counting->session.duration_ns ||
+	       settings->timeout_ns || counting->replaying.from.kind ||
+	       counting->replaying.to.kind || (format && format->is_page);
+}
+
+/* Their sum is no match for the mean of a baseline. */
+static bool adds_up_commands(const struct replaying *replaying)
+{
+	return replaying_is_of_command(replaying) && !replaying->keeps_runs &&
+	       (replaying->survey->session_count > 1 ||
+		replaying_description(replaying)->repeat != 1);
+}
+
 int history_resolve_options(struct stat_settings *settings, struct error *error)
 {
 	struct counting_options *counting = &settings->counting;
-	const struct format *format = settings->format.format;
 
 	if (refuse_conflicts(settings, error) || counting_options_open_replay(counting, error))
 		return -1;
-	/* In intervals, runs simply follow each other. */
-	if (counting->replaying.path && !counting->session.interval_ns &&
-	    !counting->session.duration_ns && !settings->timeout_ns && !(format && format->is_page))
+	if (counting->replaying.path && !asks_for_time(settings))
 		settings->repeat = replaying_repeat(&counting->replaying);
 	counting->replaying.keeps_runs = settings->repeat != 1;
 	return 0;
@@ -79,6 +99,9 @@ int history_resolve_view(struct stat_settings *settings, struct error *error)
 			  replaying_selects(&counting->replaying, &counting->collector.target),
 		  "a replay of some threads has no rows for CPUs, since threads are not kept per CPU",
 		  "leave out -p, -t or -G, or choose another view" },
+		{ compares && adds_up_commands(&counting->replaying),
+		  "this replay adds up several runs of a COMMAND, which --baseline cannot compare",
+		  "name one recording, and leave out -I, --from and --to" },
 		{ compares && !format->compare, "this format has no place for --baseline",
 		  "use the table, or --format jsonl or csv" },
 		{ compares && (view->kind == VIEW_THREAD || view->kind == VIEW_PROCESS),

@@ -23,6 +23,7 @@ struct stat_command {
 	struct session_result last_run;
 	int command_status; /* the latest that was not 0; -1 if no run has had one */
 	int exit_status;
+	bool has_whole_run;
 	struct error error;
 };
 
@@ -75,10 +76,28 @@ static int warm_up(struct stat_command *stat)
 	return 0;
 }
 
+/* A part of a COMMAND's work says nothing of the whole. Other targets have no natural end. */
+static bool compares_whole_runs(const struct stat_command *stat)
+{
+	const struct baseline *baseline = &stat->settings.baseline;
+	const bool lacks_before =
+		replaying_is_of_command(&baseline->recording) && !baseline->has_whole_run;
+	const bool lacks_after = baseline->report && !stat->has_whole_run &&
+				 replaying_is_of_command(&stat->settings.counting.replaying);
+
+	if (lacks_before || lacks_after)
+		log_warning(
+			"the %s has no whole run of its command, so the comparison is of a part",
+			lacks_before ? "baseline" : "replay");
+	return !lacks_before && !lacks_after;
+}
+
 static int judge(struct stat_command *stat, const struct reporter *reporter)
 {
 	const bool is_trusted = reporter_check_trust(reporter);
-	const enum gate_result gate = gate_conclude(&stat->settings.gate);
+	const bool can_judge = compares_whole_runs(stat) || !stat->settings.gate.count;
+	const enum gate_result gate =
+		can_judge ? gate_conclude(&stat->settings.gate) : GATE_UNJUDGED;
 
 	if (gate == GATE_FAILED)
 		return EXIT_GATE_FAILED;
@@ -96,6 +115,7 @@ static int count_and_report(struct stat_command *stat, struct reporter *reporter
 	do {
 		if (reporter_run(reporter, run, &stat->error))
 			return -1;
+		stat->has_whole_run |= !run->is_cut_short;
 		/* A later run's success does not hide a failure. */
 		if (run->command_status > 0 || stat->command_status < 0)
 			stat->command_status = run->command_status;
@@ -167,11 +187,19 @@ static int check_output(struct stat_command *stat)
 static int read_baseline(struct stat_command *stat)
 {
 	struct stat_settings *settings = &stat->settings;
+	const struct target *target = &settings->counting.collector.target;
+	const struct replaying *replaying = &settings->counting.replaying;
+	enum target_kind kind = target->kind;
 
 	if (!settings->baseline.recording.path)
 		return 0;
-	return baseline_read(&settings->baseline, &settings->view,
-			     &settings->counting.collector.target, &stat->error);
+	if (baseline_read(&settings->baseline, &settings->view, target, &stat->error))
+		return -1;
+	if (replaying->path && !replaying_selects(replaying, target))
+		kind = replaying_description(replaying)->target_kind;
+	if (settings->view.kind != VIEW_SUBTREES)
+		baseline_warn_of_unlikeness(&settings->baseline, kind);
+	return 0;
 }
 
 static int run(struct stat_command *stat, int argc, char **argv, source_opener *open_source)

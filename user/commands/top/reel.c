@@ -191,15 +191,14 @@ void reel_go_to_typed(struct reel *reel, const char *text)
 	const struct time_range *span = &reel->counting->replaying.span;
 	const uint64_t middle_ns = reel->shown.from_ns + stored_ns(reel) / 2;
 	struct moment moment;
-	uint64_t ns;
 
-	text += strspn(text, " ");
-	if ((*text == '+' || *text == '-') && parse_duration(text + 1, NS_PER_SECOND, &ns))
-		reel_go_to(reel, *text == '+' ? add_saturating(middle_ns, ns) :
-						subtract_saturating(middle_ns, ns));
-	else if (parse_moment(text, &moment))
+	if (!parse_moment(text, &moment))
+		log_warning("'%s' is no time; write 03:00, 2026-03-01 03:00, -15m or +1h", text);
+	else if (moment.kind == MOMENT_LATER)
+		reel_go_to(reel, moment_after(&moment, middle_ns));
+	else if (text[strspn(text, " ")] == '-')
+		reel_go_to(reel, subtract_saturating(middle_ns, moment.ns));
+	else
 		reel_go_to(reel, moment_within(&moment, span->from_ns,
 					       MAX(span->to_ns, reel->shown.to_ns)));
-	else
-		log_warning("'%s' is no time; write 03:00, 2026-03-01 03:00, -15m or +1h", text);
 }

@@ -120,6 +120,14 @@ bool usage_shows_anything(const struct usage *usage, size_t event_count)
 	return usage_shows_a_run(usage, event_count) || !usage_is_empty(usage, event_count);
 }
 
+bool usage_lacks_event(const struct usage *usage, size_t event_count)
+{
+	for (size_t i = 0; i < event_count; i++)
+		if (usage->readings[i].reasons & REASON_NOT_RECORDED)
+			return true;
+	return false;
+}
+
 bool usage_is_blank(const struct usage *usage, size_t event_count)
 {
 	if (usage->on_cpu_margin_ns || !usage_is_empty(usage, event_count))

@@ -25,7 +25,9 @@ bool usage_is_empty(const struct usage *usage, size_t event_count);
 bool usage_shows_a_run(const struct usage *usage, size_t event_count);
 /* A run, or a wait. */
 bool usage_shows_anything(const struct usage *usage, size_t event_count);
-/* Neither of those, nor a mark. */
+/* Whether a recording lacks one of its events. */
+bool usage_lacks_event(const struct usage *usage, size_t event_count);
+/* No figure, and no mark. */
 bool usage_is_blank(const struct usage *usage, size_t event_count);
 
 #endif

@@ -214,6 +214,11 @@ static void add_to_share(struct accumulator *accumulator, struct thread *thread,
 	holders_name(&share->usage.blame, first_view(accumulator), sample);
 }
 
+static bool is_worth_a_share(const struct usage *usage, size_t event_count)
+{
+	return usage_shows_anything(usage, event_count) || usage_lacks_event(usage, event_count);
+}
+
 /* Most threads have one sample in a period. If that is about to end, there is nothing to add up. */
 static void add_thread(struct accumulator *accumulator, const struct thread_sample *sample,
 		       uint64_t counted_ns, bool ends_period)
@@ -237,7 +242,7 @@ static void add_thread(struct accumulator *accumulator, const struct thread_samp
 	if (ends_period && !thread->shares && !sample->holding_count &&
 	    sample->account == thread->account)
 		thread->only_sample = sample;
-	else if (thread->shares ? !is_farewell : usage_shows_anything(&sample->usage, event_count))
+	else if (thread->shares ? !is_farewell : is_worth_a_share(&sample->usage, event_count))
 		add_to_share(accumulator, thread, sample);
 	if (thread->exited || !thread->is_queued)
 		enqueue(thread->exited ? &accumulator->exited : &accumulator->seen, thread);

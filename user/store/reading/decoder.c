@@ -152,12 +152,12 @@ static void get_entries(struct decoder *decoder, struct wire_in in)
 	decoder->stored_threads = decoder->frame.snapshot.thread_count;
 }
 
-static void restate_stints(struct decoder *decoder, bool only_resting)
+static void restate_stints(struct decoder *decoder)
 {
 	for (size_t i = 0; i < decoder->stints.capacity; i++) {
 		const struct known_stint *stint = decoder->stints.by_number[i];
 
-		if (stint && !stint->has_ended && (stint->sample.rest || !only_resting) &&
+		if (stint && !stint->has_ended &&
 		    !(stint->has_row && stint->entry_frame == decoder->frame_count))
 			add_sample(decoder, stint);
 	}
@@ -242,9 +242,9 @@ static void get_threads(struct decoder *decoder, struct fields *fields, bool res
 	stints_get_contexts(&decoder->stints, &contexts);
 	stints_get_names(&decoder->stints, &names);
 	get_entries(decoder, take_field(fields, TAG_ENTRIES));
-	/* A rest without a sample would be charged to every kind of sleep, and mark none. */
-	if (restates || decoder->figures.lacks_sleep)
-		restate_stints(decoder, !restates);
+	/* Any thread may have waited, and only a sample can say that this is unknown. */
+	if (restates || decoder->figures.lacks_wait)
+		restate_stints(decoder);
 }
 
 static void get_figures(struct decoder *decoder, struct fields *fields)

@@ -17,7 +17,7 @@ void figures_map_events(struct figures *figures, const struct event_set *stored)
 {
 	figures->stored_count = stored->count;
 	figures->lacking = 0;
-	figures->has_reference = figures->lacks_sleep = false;
+	figures->has_reference = figures->lacks_wait = false;
 	for (size_t i = 0; i < stored->count; i++)
 		figures->wanted[i] = -1;
 	for (size_t own = 0; own < figures->events.count; own++) {
@@ -31,7 +31,7 @@ void figures_map_events(struct figures *figures, const struct event_set *stored)
 			figures->wanted[i] = (int)own;
 		else if (event->role != ROLE_DURATION)
 			figures->lacking |= UINT64_C(1) << own;
-		figures->lacks_sleep |= i == stored->count && wait_is_sleep(event->wait);
+		figures->lacks_wait |= i == stored->count && event->wait;
 		figures->has_reference |=
 			event->is_reference && i < stored->count && stored->infos[i].is_reference;
 	}

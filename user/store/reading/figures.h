@@ -11,7 +11,7 @@ struct figures {
 	size_t stored_count;     /* of the recording's */
 	int wanted[EVENT_LIMIT]; /* for each of those, its index in `events`; or -1 */
 	uint64_t lacking;        /* a bit for each wanted one that the recording has no counts of */
-	bool lacks_sleep;        /* among those */
+	bool lacks_wait;         /* among those */
 	bool has_reference;      /* its fits by a reference are by the one that is wanted */
 
 	/* Of the present frame. */

@@ -52,13 +52,12 @@ const uint8_t *input_read(struct input *input, uint64_t offset, size_t *size)
 	const uint64_t end = input->offset + input->size;
 	const size_t kept = offset >= input->offset && offset < end ? end - offset : 0;
 
-	if (kept >= *size && input->bytes)
-		return input->bytes + (kept ? input->size - kept : 0);
-	if (kept)
-		memmove(input->bytes, input->bytes + input->size - kept, kept);
+	input->bytes = xreserve(input->bytes, &input->capacity, MAX(*size, PIPE_READ_SIZE), 1);
+	if (kept >= *size)
+		return input->bytes + input->size - kept;
+	memmove(input->bytes, input->bytes + input->size - kept, kept);
 	input->offset = offset;
 	input->size = kept;
-	input->bytes = xreserve(input->bytes, &input->capacity, MAX(*size, PIPE_READ_SIZE), 1);
 	if (input->is_seekable)
 		read_file(input, *size);
 	else

@@ -11,6 +11,8 @@
 
 /* Less can be the reader's being preempted between two clocks. */
 #define LEAST_CLOCK_STEP_NS (500 * NS_PER_MS)
+/* At the edge of a range, less can be the rounding of a time. */
+#define LEAST_HOLE_NS (10 * NS_PER_MS)
 #define OTHER_SESSION UINT64_MAX
 
 /* How many lie between the last one that was decoded and the tape's. */
@@ -35,16 +37,28 @@ static enum lapse_kind kind_of_hole(const struct player *player, uint64_t missin
 	return header->flags & FRAME_FOLLOWS_LOSS ? LAPSE_NOT_WRITTEN : LAPSE_DAMAGED;
 }
 
-/* Where a range or a folder begins, nothing is missing. In a whole file, it is. */
-static void find_first_lapse(struct player *player, uint64_t run_start_ns)
+static bool is_clearly_after(uint64_t ns, uint64_t earlier_ns)
+{
+	return subtract_saturating(ns, earlier_ns) > LEAST_HOLE_NS;
+}
+
+/* Nothing is missing before the oldest file of a folder. At the start of a single file, it is. */
+static void find_first_lapse(struct player *player, uint64_t missing, uint64_t run_start_ns)
 {
 	const struct tape *tape = player->tape;
+	struct lapse *lapse = &player->lapse;
 
 	if (!player->range.from_ns && tape->folder < 0 && run_start_ns &&
 	    (tape->has_warned || tape->header.flags & FRAME_FOLLOWS_LOSS)) {
-		player->lapse.kind = kind_of_hole(player, OTHER_SESSION);
-		player->lapse.from_ns = player->decoder.frame.started_ns;
+		lapse->kind = kind_of_hole(player, OTHER_SESSION);
+		lapse->from_ns = player->decoder.frame.started_ns;
 		player->hole_ns = run_start_ns;
+	} else if (player->follows_frames &&
+		   is_clearly_after(lapse->to_ns, player->range.from_ns) &&
+		   (missing || player->decoder.frame.run != player->run)) {
+		lapse->kind = kind_of_hole(player, missing);
+		lapse->from_ns = player->range.from_ns;
+		player->hole_ns = lapse->to_ns - lapse->from_ns;
 	}
 }
 
@@ -62,7 +76,7 @@ static void find_lapse(struct player *player, uint64_t missing)
 		!player->has_played || missing == OTHER_SESSION || frame->run != player->run;
 	player->lacks_part = player->begins_run ? run_start_ns : missing;
 	if (!player->has_played) {
-		find_first_lapse(player, run_start_ns);
+		find_first_lapse(player, missing, run_start_ns);
 	} else if (player->begins_run || missing) {
 		lapse->kind = kind_of_hole(player, missing);
 		player->hole_ns = player->begins_run ?
@@ -136,6 +150,25 @@ static void note_end(const struct player *player)
 			    tape->path);
 }
 
+/* With the tape at the first frame after the range. */
+static bool ends_in_hole(const struct player *player)
+{
+	return player->has_played &&
+	       is_clearly_after(player->range.to_ns, player->header.realtime_ns);
+}
+
+static int find_last_lapse(struct player *player, struct error *error)
+{
+	struct lapse lapse = { LAPSE_DAMAGED, player->header.realtime_ns, player->range.to_ns, 0 };
+	const int found = decode(player, error);
+
+	if (found > 0)
+		lapse.kind = player->lapse.kind;
+	if (lapse_is_hole(&lapse))
+		player->last_lapse = lapse;
+	return found < 0 ? -1 : 0;
+}
+
 int player_next(struct player *player, struct error *error)
 {
 	const struct frame_header *header = &player->tape->header;
@@ -149,8 +182,10 @@ int player_next(struct player *player, struct error *error)
 			return -1;
 		/* In a file, the clock may yet be set back into the range. */
 		if (!found || ((player->is_in_range || !player->tape->input.is_seekable) &&
-			       range_ends_before(&player->range, header)))
-			break;
+			       range_ends_before(&player->range, header))) {
+			player->is_over = true;
+			return found && ends_in_hole(player) ? find_last_lapse(player, error) : 0;
+		}
 		player->is_in_range |= range_has(&player->range, header);
 		found = decode(player, error);
 		if (found < 0)
@@ -160,7 +195,6 @@ int player_next(struct player *player, struct error *error)
 			return 1;
 		}
 	}
-	player->is_over = true;
 	return 0;
 }
 
@@ -172,7 +206,9 @@ bool player_may_go_on(struct player *player)
 
 	if (!found)
 		note_end(player);
-	player->is_over = !found || (found > 0 && range_ends_before(&player->range, &tape->header));
+	player->is_over =
+		!found || (found > 0 && range_ends_before(&player->range, &tape->header) &&
+			   !ends_in_hole(player));
 	tape_seek(tape, tape->position);
 	return !player->is_over;
 }

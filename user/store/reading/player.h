@@ -6,10 +6,11 @@
 #include "store/reading/decoder.h"
 #include "store/reading/survey.h"
 
-/* Start from zero, with the first two set and the decoder's events. */
+/* Start from zero, with the first three set and the decoder's events. */
 struct player {
 	struct tape *tape;
 	struct time_range range;
+	bool follows_frames;    /* the tape has some before the range */
 	struct decoder decoder; /* has the present frame */
 
 	/* Before that frame. */
@@ -25,6 +26,8 @@ struct player {
 	char *boot_id;
 	bool ended_session; /* as far as is known */
 	bool has_decoded;
+
+	struct lapse last_lapse; /* at the end: the hole that the range ends in */
 
 	bool is_in_step; /* the decoder knows all that is open */
 	bool is_in_range;

@@ -32,6 +32,7 @@ struct replay {
 	struct selection *selection;
 	struct subtree cgroup; /* that is selected */
 	char *target;
+	char *program; /* a COMMAND without its arguments */
 	uint64_t read_ns[EVENT_LIMIT];
 
 	bool has_frame; /* the player's, which is yet to be given */
@@ -79,8 +80,9 @@ static int replay_start(struct source *source, UNUSED bool paused, UNUSED pid_t 
 		player->lapse.kind = LAPSE_NONE;
 	if (replay->has_begun)
 		player->hole_ns = 0;
-	source->run.started_ns =
-		!player->lacks_part || player->hole_ns ? frame->started_ns : player->lapse.to_ns;
+	source->run.started_ns = player->lacks_part ? player->lapse.to_ns : frame->started_ns;
+	if (player->hole_ns)
+		source->run.started_ns = player->lapse.from_ns;
 	replay->has_begun = replay->is_incomplete = false;
 	replay->now_ns = replay->snapshot.time_ns = 0;
 	replay->end = (struct run_end){ .command_status = -1 };
@@ -207,7 +209,9 @@ static void take_nothing(struct replay *replay)
 	snapshot->cpus = replay->cpus;
 	snapshot->period_ns = snapshot->counted_ns = 0;
 	snapshot->thread_count = snapshot->match_count = 0;
-	snapshot->lapse.kind = LAPSE_NONE;
+	snapshot->lapse = replay->player.last_lapse;
+	snapshot->lapse.time_ns =
+		add_saturating(snapshot->time_ns, snapshot->lapse.to_ns - snapshot->lapse.from_ns);
 }
 
 static void note_cpus(struct replay *replay)
@@ -237,7 +241,8 @@ static const struct snapshot *replay_snapshot(struct source *source, bool last, 
 	replay->step = STEP_NONE;
 	replay->snapshot.is_last = last;
 	if (last && replay->selection && !selection_has_found_any(replay->selection) &&
-	    !replay->options.tape->is_quiet)
+	    (!replay->options.keeps_runs ||
+	     replay->player.run + 1 == replay->options.description->repeat))
 		log_warning("nothing of %s is in this part of the recording", source->run.target);
 	return &replay->snapshot;
 }
@@ -249,6 +254,7 @@ static void replay_close(struct source *source)
 	player_free(&replay->player);
 	selection_free(replay->selection);
 	free(replay->target);
+	free(replay->program);
 	free(replay->cpus);
 	free(replay);
 }
@@ -277,10 +283,22 @@ static void take_read_costs(struct replay *replay, const struct run_info *stored
 static void select_target(struct replay *replay, const struct target *target)
 {
 	struct run_info *run = &replay->source.run;
+	char *host = target_describe(&(struct target){ .kind = TARGET_HOST }), *own;
 	struct target gone = *target;
 
 	gone.is_recorded = true;
-	run->target = replay->target = target_describe(&gone);
+	own = target_describe(&gone);
+	if (strcmp(run->target, host) != 0) {
+		replay->target = xasprintf("%s within %s", own, run->target);
+		if (replay->options.is_first)
+			log_warning("the recording is of %s, so it may have only a part of %s",
+				    run->target, own);
+	} else {
+		replay->target = xstrdup(own);
+	}
+	run->target = replay->target;
+	free(host);
+	free(own);
 	run->uncounted_descendants = run->cgroup_count = 0;
 	replay->selection = selection_new(target, &replay->options.events);
 	if (target->kind != TARGET_CGROUPS || target->cgroup_patterns)
@@ -299,11 +317,11 @@ static void describe_run(struct replay *replay)
 	*run = first->run;
 	run->events = replay->options.events;
 	take_read_costs(replay, &first->run);
+	if (replay->options.hides_arguments && first->target_kind == TARGET_COMMAND)
+		run->target = replay->program =
+			memory_check(strndup(run->target, strcspn(run->target, " ")));
 	if (target)
 		select_target(replay, target);
-	else if (replay->options.hides_arguments && first->target_kind == TARGET_COMMAND)
-		run->target = replay->target =
-			memory_check(strndup(run->target, strcspn(run->target, " ")));
 	/* Live, a target of cgroups has them tracked in any view. */
 	if ((target ? target->kind : first->target_kind) == TARGET_CGROUPS)
 		replay->options.needs |= NEED_CGROUPS;
@@ -317,6 +335,7 @@ struct source *replay_open(const struct replay_options *options, struct error *e
 	replay->options = *options;
 	replay->player.tape = options->tape;
 	replay->player.range = options->range;
+	replay->player.follows_frames = options->follows_frames;
 	replay->player.decoder.figures.events = options->events;
 	describe_run(replay);
 	tape_seek(options->tape, options->start);

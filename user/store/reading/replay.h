@@ -16,7 +16,9 @@ struct replay_options {
 	unsigned int needs;          /* a set of enum source_need */
 	const struct target *target; /* of tasks or cgroups, to select; or NULL */
 	bool hides_arguments;
-	bool keeps_runs; /* each start() plays one; else they follow each other, with holes */
+	bool is_first;       /* of this recording: what holds for all of it is told only then */
+	bool follows_frames; /* the recording has some before the range */
+	bool keeps_runs;     /* each start() plays one; else they follow each other, with holes */
 };
 
 /* Reads the first frame. NULL on failure, with ENODATA if the range has none. */

@@ -123,17 +123,29 @@ static void take_threads(struct selection *selection, struct snapshot *snapshot)
 	selection->has_found_any |= count;
 }
 
+/* A move leaves in doubt which cgroup earned something, not which thread. */
+static bool is_beside_the_point(const struct selection *selection, unsigned int reasons)
+{
+	return selection->target->kind == TARGET_TASKS && reasons == REASON_CGROUP_MOVE;
+}
+
 /* What had no account, or went unseen altogether, may have been the selected threads'. */
 static void take_doubts(struct selection *selection, const struct cpu_sample *cpu)
 {
 	const size_t event_count = selection->events.count;
+	unsigned int reasons = 0;
 
-	usage_doubt(&selection->total, &cpu->unattributed, REASON_TABLE_FULL, event_count);
-	usage_doubt(&selection->doubt, &cpu->unattributed, REASON_TABLE_FULL, event_count);
+	for (size_t i = 0; i < event_count; i++)
+		reasons |= cpu->unattributed.readings[i].reasons;
+	if (cpu->unattributed.slices || !is_beside_the_point(selection, reasons)) {
+		usage_doubt(&selection->total, &cpu->unattributed, REASON_TABLE_FULL, event_count);
+		usage_doubt(&selection->doubt, &cpu->unattributed, REASON_TABLE_FULL, event_count);
+	}
 	for (size_t i = 0; i < event_count; i++) {
 		const struct reading *whole = &cpu->total.readings[i];
 
-		if (whole->margin == MARGIN_UNKNOWN)
+		if (whole->margin == MARGIN_UNKNOWN &&
+		    !is_beside_the_point(selection, whole->reasons))
 			reading_add(&selection->total.readings[i],
 				    &(struct reading){ .reasons = whole->reasons,
 						       .margin = MARGIN_UNKNOWN });

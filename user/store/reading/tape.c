@@ -95,7 +95,9 @@ int tape_list_anew(struct tape *tape, struct error *error)
 	if (tape->files.count)
 		return 0;
 	error_set(error, ENOENT, "the folder '%s' has no history yet", tape->path);
-	return error_hint(error, "name the folder that is recorded to, or a recording in this one");
+	return error_hint(
+		error,
+		"only files named bpfstat-NUMBER-TIME.rec are read there; name another recording itself");
 }
 
 static int check_kind(struct tape *tape, struct error *error)
