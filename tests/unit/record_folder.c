@@ -328,7 +328,8 @@ static void hole_at_the_edge_of_a_range_is_shown(void)
 	assert_contains(out, "\"from\":\"2001-09-09T01:47:36.000000Z\",\"ns\":4000000000,");
 	assert_int_equal(rows_count(report_rows(replay_parse(out), .type = "total"), "faults"), 30);
 	assert_contains(replay_run(folder, "-x , --to @1000000030").err, "a hole of 27.0s");
-	assert_contains(replay_output(folder, "--format html --to @1000000030"), "hole of 27.0s");
+	assert_contains(replay_output(folder, "--format html -I 2s --to @1000000030"),
+			"<rect class=\"hole\" x=\"10.000%\" width=\"90.000%\"");
 	assert_lacks(replay_output(folder, "--format jsonl --from @1000000060 --to +1h"), "hole");
 	assert_lacks(replay_output(folder, "--format jsonl --from @999999000 --to @1000000003"),
 		     "hole");

@@ -147,7 +147,7 @@ void timeline_add_lapse(struct timeline *timeline, const struct lapse *lapse)
 
 	timeline->pending.count++;
 	if (lapse_is_hole(lapse))
-		timeline->pending.end_ns = lapse->time_ns;
+		timeline->pending.end_ns = timeline->holes_end_ns = lapse->time_ns;
 	if (timeline->lapse_count < LAPSE_LIMIT) {
 		timeline->lapses[timeline->lapse_count++] =
 			(struct listed_lapse){ *lapse, MIN(start_ns, lapse->time_ns) };
@@ -186,7 +186,7 @@ uint64_t timeline_start_ns(const struct timeline *timeline)
 
 uint64_t timeline_end_ns(const struct timeline *timeline)
 {
-	return MAX(end_of_bins(timeline), timeline->pending.end_ns);
+	return MAX(end_of_bins(timeline), timeline->holes_end_ns);
 }
 
 /* Goes by the next moment at which both clocks were read. */

@@ -23,6 +23,7 @@ struct timeline {
 
 	struct listed_lapse lapses[LAPSE_LIMIT];
 	size_t lapse_count;
+	uint64_t holes_end_ns; /* a range can end in one */
 	size_t unlisted_lapses;
 
 	/* Of the lapses since the last interval. */
