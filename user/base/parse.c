@@ -176,6 +176,11 @@ static void sort_and_drop_repeats(struct id_list *list)
 	list->count = kept;
 }
 
+bool ids_contain(const pid_t *ids, size_t count, pid_t id)
+{
+	return count && bsearch(&id, ids, count, sizeof(id), compare_ids);
+}
+
 bool parse_ids(const char *text, struct id_list *list)
 {
 	size_t count = list->count;

@@ -40,5 +40,7 @@ struct id_list {
 
 /* Adds one or more ids from 1 to ID_LIMIT, separated by commas or white space. */
 bool parse_ids(const char *text, struct id_list *list);
+/* For ids in the order of such a list. */
+bool ids_contain(const pid_t *ids, size_t count, pid_t id);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "model/waits.h"
 
@@ -76,6 +77,12 @@ struct event_set {
 static inline bool event_is_filtered(const struct event_info *event)
 {
 	return event->filter & FILTER_MODIFIER_BITS;
+}
+
+/* Whether two runs mean the same event, however each spelt it. */
+static inline bool is_same_event(const struct event_info *left, const struct event_info *right)
+{
+	return left->filter == right->filter && !strcmp(left->canonical, right->canonical);
 }
 
 #endif

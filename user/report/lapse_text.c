@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "report/lapse_text.h"
 
+#include <stdlib.h>
+
+#include "base/log.h"
 #include "base/memory.h"
 #include "report/table/quantity.h"
 
@@ -35,4 +38,12 @@ char *lapse_describe(const struct lapse *lapse)
 				 from.text, to.text, holes[lapse->kind].cause);
 	return xasprintf("a hole of %s, from %s to %s: %s", length.text, from.text, to.text,
 			 holes[lapse->kind].cause);
+}
+
+void lapse_warn(const char *lead, const struct lapse *lapse)
+{
+	char *words = lapse_describe(lapse);
+
+	log_warning("%s%s", lead, words);
+	free(words);
 }

@@ -9,5 +9,7 @@
 const char *lapse_reason(const struct lapse *lapse);
 /* One clause, with local times, for the caller to free. */
 char *lapse_describe(const struct lapse *lapse);
+/* Logs that clause after `lead`. */
+void lapse_warn(const char *lead, const struct lapse *lapse);
 
 #endif

@@ -6,7 +6,6 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "report/lapse_text.h"
 #include "report/warnings.h"
@@ -111,10 +110,7 @@ int writer_lapse(struct writer *writer, const struct lapse *lapse, struct error 
 	locale_t previous;
 
 	if (!writer->format->lapse) {
-		char *words = lapse_describe(lapse);
-
-		log_warning("%s", words);
-		free(words);
+		lapse_warn("", lapse);
 		return 0;
 	}
 	previous = start_writing(writer);

@@ -2,13 +2,13 @@
 #include "collect/labels/errands.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/thread.h"
 
 #define MOST_THREADS 8
 /* If no errand ends for so long, another thread takes those that wait behind it. */
@@ -132,19 +132,13 @@ static void *work(void *context)
 
 static bool start_thread(struct errands *errands)
 {
-	pthread_attr_t attributes;
 	pthread_t thread;
-	sigset_t all;
-	bool has_started;
 
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-	has_started = !pthread_create(&thread, &attributes, work, errands);
-	pthread_attr_destroy(&attributes);
-	errands->threads += has_started;
-	return has_started;
+	if (thread_start(&thread, work, errands))
+		return false;
+	pthread_detach(thread);
+	errands->threads++;
+	return true;
 }
 
 /* False if errands wait, and no further thread can be had for them. */

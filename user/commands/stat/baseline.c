@@ -1,19 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "commands/stat/baseline.h"
 
-#include <stdlib.h>
-
 #include "base/log.h"
 #include "model/rows/accumulator.h"
 #include "report/lapse_text.h"
-
-static void tell_lapse(const struct lapse *lapse)
-{
-	char *words = lapse_describe(lapse);
-
-	log_warning("in the baseline, %s", words);
-	free(words);
-}
 
 static int add_run(struct source *source, struct accumulator *accumulator, struct error *error)
 {
@@ -28,7 +18,7 @@ static int add_run(struct source *source, struct accumulator *accumulator, struc
 		if (!snapshot)
 			return -1;
 		if (lapse_is_hole(&snapshot->lapse))
-			tell_lapse(&snapshot->lapse);
+			lapse_warn("in the baseline, ", &snapshot->lapse);
 		accumulator_add(accumulator, snapshot, !goes_on);
 	}
 	return 0;

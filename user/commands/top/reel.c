@@ -2,7 +2,6 @@
 #include "commands/top/reel.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -14,14 +13,6 @@
 #define NEIGHBOUR_NS (10 * NS_PER_MS)
 /* After any recording, and with room for what a search adds to it. */
 #define END_OF_TIME_NS ((uint64_t)INT64_MAX)
-
-static void tell_lapse(const struct lapse *lapse)
-{
-	char *words = lapse_describe(lapse);
-
-	log_warning("Passed %s", words);
-	free(words);
-}
 
 /* `restarts` the browser only once there is something to show. */
 static bool read_interval(struct reel *reel, bool restarts)
@@ -60,7 +51,7 @@ static bool read_interval(struct reel *reel, bool restarts)
 			reel->shown.from_ns =
 				subtract_saturating(snapshot->realtime_ns, snapshot->period_ns);
 		if (snapshot->lapse.kind)
-			tell_lapse(&snapshot->lapse);
+			lapse_warn("Passed ", &snapshot->lapse);
 		has_begun = true;
 		reel->shown.to_ns = snapshot->realtime_ns;
 		browser_add(reel->browser, snapshot, ends);

@@ -27,8 +27,7 @@ const char *presence_name(enum presence presence)
 int baseline_find_event(const struct event_set *baseline, const struct event_info *event)
 {
 	for (size_t i = 0; i < baseline->count; i++)
-		if (baseline->infos[i].filter == event->filter &&
-		    !strcmp(baseline->infos[i].canonical, event->canonical))
+		if (is_same_event(&baseline->infos[i], event))
 			return (int)i;
 	return NOT_IN_BASELINE;
 }

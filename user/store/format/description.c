@@ -2,6 +2,7 @@
 #include "store/format/description.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/cpu_list.h"
 #include "base/memory.h"
@@ -213,4 +214,10 @@ void description_free(struct description *description)
 	release(description->boot_id);
 	release(description->target_key);
 	*description = (struct description){ 0 };
+}
+
+bool is_same_target(const struct description *left, const struct description *right)
+{
+	return left->target_kind == right->target_kind &&
+	       !strcmp(left->target_key, right->target_key);
 }

@@ -23,4 +23,6 @@ void description_put(struct wire_out *out, const struct description *description
 void description_get(struct wire_in *in, struct description *description);
 void description_free(struct description *description);
 
+bool is_same_target(const struct description *left, const struct description *right);
+
 #endif

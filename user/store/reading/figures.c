@@ -8,11 +8,6 @@
 #include "base/memory.h"
 #include "model/readings/samples.h"
 
-bool is_same_event(const struct event_info *left, const struct event_info *right)
-{
-	return !strcmp(left->canonical, right->canonical) && left->filter == right->filter;
-}
-
 void figures_map_events(struct figures *figures, const struct event_set *stored)
 {
 	figures->stored_count = stored->count;

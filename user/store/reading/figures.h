@@ -30,8 +30,6 @@ struct figures {
 	size_t sample_capacity;
 };
 
-/* Whether two recordings mean the same event. */
-bool is_same_event(const struct event_info *left, const struct event_info *right);
 void figures_map_events(struct figures *figures, const struct event_set *stored);
 
 /*

@@ -19,12 +19,6 @@
 /* So that no sum of times can wrap. */
 #define TIME_LIMIT (UINT64_MAX / 4)
 
-enum step {
-	STEP_NONE,
-	STEP_EMPTY, /* a snapshot of no time, which ends what came before a hole */
-	STEP_FRAME,
-};
-
 struct replay {
 	struct source source;
 	struct replay_options options;
@@ -38,8 +32,8 @@ struct replay {
 	bool has_frame; /* the player's, which is yet to be given */
 	bool has_closed_interval;
 	bool has_other_target;
-	bool has_begun; /* this run */
-	enum step step;
+	bool has_begun;   /* this run */
+	bool gives_frame; /* next; or else a snapshot of no time, as before a hole */
 	uint64_t now_ns;
 	uint64_t totals[TOTAL_COUNT];
 	struct run_end end;
@@ -137,17 +131,16 @@ static bool replay_attend(struct source *source)
 	const struct player *player = &replay->player;
 	const struct decoded_frame *frame = &player->decoder.frame;
 
-	replay->step = STEP_NONE;
+	replay->gives_frame = false;
 	if (!load(replay) ||
 	    (replay->options.keeps_runs && replay->has_begun && player->begins_run))
 		return false;
 	if (replay->has_begun && lapse_is_hole(&player->lapse) && !replay->has_closed_interval) {
-		replay->step = STEP_EMPTY;
 		replay->has_closed_interval = true;
 		advance_clock(replay, start_of_frame(replay), 0);
 		return true;
 	}
-	replay->step = STEP_FRAME;
+	replay->gives_frame = true;
 	if (frame->is_whole)
 		advance_clock(replay,
 			      add_saturating(start_of_frame(replay), frame->snapshot.period_ns), 1);
@@ -161,7 +154,7 @@ static void tell_of_other_target(struct replay *replay)
 	const struct description *own = &replay->player.decoder.description;
 
 	if (replay->has_other_target || replay->options.tape->is_quiet ||
-	    (own->target_kind == first->target_kind && !strcmp(own->target_key, first->target_key)))
+	    is_same_target(own, first))
 		return;
 	replay->has_other_target = true;
 	log_warning("parts of '%s' have different targets, and each has the counts of its own only",
@@ -232,13 +225,13 @@ static const struct snapshot *replay_snapshot(struct source *source, bool last, 
 		*error = replay->failure;
 		return NULL;
 	}
-	if (replay->step == STEP_FRAME) {
+	if (replay->gives_frame) {
 		take_frame(replay);
 		note_cpus(replay);
 	} else {
 		take_nothing(replay);
 	}
-	replay->step = STEP_NONE;
+	replay->gives_frame = false;
 	replay->snapshot.is_last = last;
 	if (last && replay->selection && !selection_has_found_any(replay->selection) &&
 	    (!replay->options.keeps_runs ||

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/parse.h"
 #include "model/readings/samples.h"
 #include "model/readings/states.h"
 #include "model/readings/usage.h"
@@ -55,25 +56,14 @@ void selection_free(struct selection *selection)
 	free(selection);
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-	return (*(const pid_t *)left > *(const pid_t *)right) -
-	       (*(const pid_t *)left < *(const pid_t *)right);
-}
-
-static bool has_id(const pid_t *ids, size_t count, pid_t id)
-{
-	return count && bsearch(&id, ids, count, sizeof(id), compare_ids);
-}
-
 static enum match judge(struct selection *selection, const struct thread_sample *sample)
 {
 	const struct target *target = selection->target;
 
 	if (target->kind == TARGET_CGROUPS)
 		return cgroup_choice_judge(&selection->cgroups, sample);
-	return has_id(target->pids, target->pid_count, sample->identity.pid) ||
-			       has_id(target->tids, target->tid_count, sample->identity.tid) ?
+	return ids_contain(target->pids, target->pid_count, sample->identity.pid) ||
+			       ids_contain(target->tids, target->tid_count, sample->identity.tid) ?
 		       MATCH_YES :
 		       MATCH_NO;
 }

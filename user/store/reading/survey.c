@@ -133,8 +133,7 @@ static int add_session(struct survey *survey, struct tape *tape, struct error *e
 	survey->needs |= found ? description.needs : 0;
 	if (found && survey->session_count++)
 		survey->has_other_targets |=
-			description.target_kind != survey->descriptions[0].target_kind ||
-			strcmp(description.target_key, survey->descriptions[0].target_key) != 0;
+			!is_same_target(&description, &survey->descriptions[0]);
 	if (is_needed)
 		survey->descriptions[survey->description_count++] = description;
 	else

@@ -235,10 +235,10 @@ int destination_write(struct destination *destination, const struct sealed_frame
 	if (!cause) {
 		destination->size += frame->size;
 		destination->folder_size += frame->size;
-	} else if (destination->is_regular &&
-		   ftruncate(destination->fd, (off_t)destination->size)) {
-		/* The next frame overwrites the part, and a reader skips what is left of it. */
-		return cause;
+	} else if (destination->is_regular) {
+		/* If this fails too, the next frame overwrites the part, and a reader skips the
+		 * rest. */
+		(void)!ftruncate(destination->fd, (off_t)destination->size);
 	}
 	return cause;
 }

@@ -3,12 +3,12 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/thread.h"
 
 struct job {
 	struct sealed_frame frame;
@@ -107,28 +107,11 @@ static void *work(void *context)
 	return NULL;
 }
 
-/* 0, or an errno. */
-static int start_thread(struct spooler *spooler)
-{
-	pthread_attr_t attributes;
-	sigset_t all;
-	int cause;
-
-	if (spooler->has_thread)
-		return 0;
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
-	cause = pthread_create(&spooler->thread, &attributes, work, spooler);
-	pthread_attr_destroy(&attributes);
-	spooler->has_thread = !cause;
-	return cause;
-}
-
 void spooler_add(struct spooler *spooler, const struct sealed_frame *frame)
 {
-	int cause = start_thread(spooler);
+	int cause = spooler->has_thread ? 0 : thread_start(&spooler->thread, work, spooler);
 
+	spooler->has_thread = !cause;
 	pthread_mutex_lock(&spooler->lock);
 	if (spooler->backlog_bytes > SPOOLER_BACKLOG_BYTES ||
 	    (spooler->has_dropped && !frame->is_key))
