@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The layouts that the BPF programs share with user space. Those of waits are in wait_abi.h. */
+/* The layouts that the BPF programs share with user space. More are in the other *_abi.h. */
 #ifndef BPFSTAT_BPF_ABI_H
 #define BPFSTAT_BPF_ABI_H
 
@@ -37,10 +37,12 @@ struct settings {
 	__u32 counter_count;
 	__u32 cpu_count;
 	__u32 tick_ns;
+	__u32 odometer_words; /* of sums */
 	__u8 scope;
 	__u8 has_patterns; /* any cgroup may be a target, until the reader rules it out */
 	__u8 hierarchy;
 	__u8 inherit;
+	__u8 counts_itself; /* the target is the reader's own process */
 	__u8 has_read_value;
 	__u8 can_rotate; /* some counter may have to take turns, and the hooks could tell */
 	__u8 reference;  /* the counter by which gaps may be filled, or NO_COUNTER */
@@ -70,9 +72,10 @@ struct shared {
 	__u64 turn_ns;            /* how often the kernel rotates events */
 	__u64 clock_ns;           /* when the reader last had the hooks look */
 	__u64 queue_clock_lag_ns; /* of the run queues' clock, behind the hooks' */
+	__u32 spared_tid;         /* a thread of the target that works for the reader */
 	__u8 lacks_slots;         /* some target's waits go unseen for that */
 	__u8 slots_for;           /* for bpfstat_sleepers */
-	__u8 rest_of_line[CACHE_LINE - 58];
+	__u8 rest_of_line[CACHE_LINE - 62];
 
 	/* The top of the stack of free slots, plus one; above it, a tag that each push changes. */
 	__u64 free_top;
@@ -353,11 +356,18 @@ struct flush_arguments {
 	__u64 counting;
 };
 
-#define AUDIT 1
+/* What the reader's process can ask for, where a flush has its zero. */
+enum cut_request {
+	AUDIT = 1,
+	CUT_OWN_SLICE,
+	SPARE_OWN_THREAD,
+	LAST_CUT_REQUEST = SPARE_OWN_THREAD,
+};
+
 #define AUDIT_BATCH 64
 
 struct audit_arguments {
-	__u64 audit; /* AUDIT, where a flush has its zero */
+	__u64 audit; /* AUDIT */
 	__u64 epoch; /* that has just ended */
 	__u64 first_slot;
 };

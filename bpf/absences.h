@@ -70,16 +70,16 @@ static __always_inline void measure_throttling(const struct absence *absence,
  * run_delay goes by a clock that starts a slice at the wake-up, so it can be microseconds off
  * the hooks'. Where a thread's times must add up, it gives way.
  */
-static __always_inline void measure_wait(const struct absence *absence,
-					 const struct task_struct *task, bool is_here,
-					 __u64 until_ns, struct wait_so_far *wait)
+static __always_inline void measure_wait_to(const struct absence *absence,
+					    const struct task_struct *task, bool is_here,
+					    __u64 until_ns, __u64 run_delay_ns,
+					    struct wait_so_far *wait)
 {
 	const __u64 length_ns = time_between(absence->since_ns, until_ns);
 
 	*wait = (struct wait_so_far){
 		.since_ns = absence->since_ns,
-		.queued_ns = time_between(absence->run_delay_ns,
-					  task_run_delay(task, is_here, until_ns)),
+		.queued_ns = time_between(absence->run_delay_ns, run_delay_ns),
 		.cpu = is_here ? bpf_get_smp_processor_id() : task_cpu(task),
 		.wait = absence->wait ?: WAIT_OTHER,
 		.is_unsure = absence->is_unsure || !absence->wait ||
@@ -90,6 +90,14 @@ static __always_inline void measure_wait(const struct absence *absence,
 		wait->queued_ns = length_ns;
 	if (wants_throttling() && absence->queue)
 		measure_throttling(absence, task, is_here ? 0 : until_ns, wait);
+}
+
+static __always_inline void measure_wait(const struct absence *absence,
+					 const struct task_struct *task, bool is_here,
+					 __u64 until_ns, struct wait_so_far *wait)
+{
+	measure_wait_to(absence, task, is_here, until_ns, task_run_delay(task, is_here, until_ns),
+			wait);
 }
 
 /* Leaves the part before the edge to the reader. Throttling comes first in a wait, as a rule. */

@@ -126,6 +126,7 @@ static __always_inline int audit(const struct audit_arguments *arguments)
  *   sched_process_exec   the thread   its account is closed
  *   cgroup_attach_task   a cgroup     a thread that moved itself is followed at once
  *   the reader's audit   AUDIT        no cut, but it needs the same code
+ *   the reader's thread  a request    its odometer is brought up to date, or it is spared
  *
  * It runs with interrupts on, and may be preempted: `busy` keeps other hooks off the CPU's state.
  */
@@ -139,7 +140,7 @@ int bpfstat_cut(const __u64 *arguments)
 
 	if (arguments[0] == AUDIT)
 		return audit((const void *)arguments);
-	if (tracks_cgroups() && arguments[0] && !is_exec)
+	if (tracks_cgroups() && arguments[0] > LAST_CUT_REQUEST && !is_exec)
 		tell_of_move(arguments[0], (const void *)arguments[2]);
 	if (!cpu || cpu->busy)
 		return FLUSH_BUSY;
@@ -160,6 +161,8 @@ int bpfstat_cut(const __u64 *arguments)
 		cpu->edge_ns = shared.edge_ns;
 	} else if (is_exec) {
 		follow_exec(cpu, task, arguments[1]);
+	} else if (counts_itself() && arguments[0] == SPARE_OWN_THREAD) {
+		shared.spared_tid = task->pid;
 	}
 
 	begin_slice(cpu, task, running_payer(), false);

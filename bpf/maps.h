@@ -9,7 +9,7 @@
 
 #include <bpf/bpf_helpers.h>
 
-#include "wait_abi.h"
+#include "odometer_abi.h"
 
 const volatile struct settings settings;
 struct shared shared;
@@ -32,6 +32,11 @@ static __always_inline bool wants_process_ends(void)
 static __always_inline bool wants_uids(void)
 {
 	return !LEAN && settings.wants_uids;
+}
+
+static __always_inline bool counts_itself(void)
+{
+	return !LEAN && settings.counts_itself;
 }
 
 static __always_inline bool is_in_pid_namespace(void)
@@ -58,6 +63,7 @@ MAPPED_ARRAY(known_cgroups);
 MAPPED_ARRAY(absences);
 MAPPED_ARRAY(tenure_logs);
 MAPPED_ARRAY(blame_tables);
+MAPPED_ARRAY(odometers);
 /* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
 MAPPED_ARRAY(carry_overs);
 

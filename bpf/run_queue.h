@@ -55,6 +55,17 @@ static __always_inline __u64 task_run_delay(const struct task_struct *task, bool
 	return booked_ns + time_between(queued_ns + shared.queue_clock_lag_ns, now_ns);
 }
 
+/* For the task that a switch goes to: with the wait that the kernel is about to book. */
+static __always_inline __u64 task_run_delay_on_arrival(const struct task_struct *task, __u64 now_ns)
+{
+	const __u64 queued_ns = task->sched_info.last_queued;
+	const __u64 clock_ns = bpf_core_field_exists(task->se.cfs_rq) ?
+				       BPF_CORE_READ(task, se.cfs_rq, rq, clock) :
+				       now_ns - shared.queue_clock_lag_ns;
+
+	return task->sched_info.run_delay + (queued_ns ? time_between(queued_ns, clock_ns) : 0);
+}
+
 /* For a bare address. False also in the moments in which it arrives on a CPU, or leaves. */
 static __always_inline bool task_is_waiting(const struct task_struct *task)
 {

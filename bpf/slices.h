@@ -9,6 +9,7 @@
 
 #include "books.h"
 #include "counters.h"
+#include "odometers.h"
 
 static __always_inline bool is_counted(const struct cpu_state *cpu, const struct task_struct *task)
 {
@@ -110,6 +111,8 @@ static __always_inline void begin_slice(struct cpu_state *cpu, const struct task
 		begin_task_totals(cpu, task);
 	if (tracks_waits() && payer == cpu->ledger + LEDGER_UNATTRIBUTED)
 		cpu->run_delay_ns = task->sched_info.run_delay;
+	if (counts_itself() && payer != NO_ACCOUNT)
+		start_odometer(cpu, task, switched);
 }
 
 static __always_inline void add_slice(struct tally *tally, __u64 slice_ns, bool switched)
@@ -195,10 +198,14 @@ static __always_inline void end_slice(struct cpu_state *cpu, const struct task_s
 
 	if (!total)
 		return;
+	if (counts_itself() && own)
+		stop_odometer(slice_ns, switched);
 	if (settings.counter_count)
 		advance_counters(cpu, own, total, slice_ns);
 	if (own)
 		charge(cpu, task, own, total, slice_ns, switched);
+	if (counts_itself() && own)
+		copy_charges(1);
 }
 
 #endif

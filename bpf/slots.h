@@ -113,10 +113,15 @@ static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum
 {
 	struct slot_extra *extra = wants_process_ends() ? array_at(&slot_extras, index) : NULL;
 	struct absence *absence = tracks_waits() ? array_at(&absences, index) : NULL;
+	struct odometer *odometer = counts_itself() ? array_at(&odometers, index) : NULL;
 	struct slot *slot = array_at(&slots, index);
 
 	if (!slot)
 		return;
+	if (odometer) {
+		odometer->tid = 0;
+		odometer->sequence++;
+	}
 	/* A life ends where its times do, so that they add up to it. */
 	if (extra)
 		extra->closed_ns = absence ? absence->since_ns : bpf_ktime_get_ns();

@@ -27,6 +27,8 @@ static __always_inline void tid_flags_set(__u32 tid, __u64 mask, __u64 wanted)
 
 static __always_inline bool is_target_id(__u32 tid, __u32 pid)
 {
+	if (counts_itself() && tid == shared.spared_tid)
+		return false;
 	return tid_flags_get(tid) & TID_TARGET ||
 	       (settings.inherit && tid_flags_get(pid) & TID_TARGET_PROCESS);
 }

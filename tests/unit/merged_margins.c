@@ -2,7 +2,7 @@
 /* Snapshots that are merged for a recording give the margins that they would have given apart. */
 #include <math.h>
 
-#include "store/writing/merger.h"
+#include "model/rows/merger.h"
 #include "support/rotation.h"
 #include "support/scene_report.h"
 #include "support/score.h"

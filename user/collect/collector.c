@@ -45,11 +45,6 @@ int collector_listen(struct collector *collector, struct error *error)
 	return 0;
 }
 
-static struct collector *collector_of(const struct source *source)
-{
-	return (struct collector *)source;
-}
-
 static void collector_close(struct source *source)
 {
 	struct collector *collector = collector_of(source);

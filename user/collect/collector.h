@@ -21,6 +21,9 @@ struct collector_options {
 	bool without_read_value;            /* behave as on a kernel that refuses that helper */
 };
 
+/* BPFSTAT_NO_READ_VALUE=1, for `without_read_value`. */
+bool collector_is_told_to_fall_back(void);
+
 /* `events` is updated as by counters_open(), and must outlive the source. NULL on failure. */
 typedef struct source *source_opener(const struct collector_options *options,
 				     struct event_list *events, struct error *error);

@@ -26,6 +26,13 @@ static uint32_t default_slot_count(void)
 	return wanted > DEFAULT_SLOT_COUNT ? (uint32_t)wanted : DEFAULT_SLOT_COUNT;
 }
 
+bool collector_is_told_to_fall_back(void)
+{
+	const char *setting = getenv("BPFSTAT_NO_READ_VALUE");
+
+	return setting && !strcmp(setting, "1");
+}
+
 static enum scope scope_of(const struct target *target)
 {
 	if (target->kind == TARGET_HOST)
@@ -50,6 +57,7 @@ static struct settings choose_settings(const struct collector *collector,
 		.scope = scope_of(&options->target),
 		.hierarchy = collector->cgroup_mount.hierarchy,
 		.inherit = !options->target.no_inherit,
+		.counts_itself = options->target.is_self,
 		.has_read_value = collector->has_read_value,
 		.reference = NO_COUNTER,
 		.leaves_cpus_out = collector->cpus.leaves_some_out,
@@ -118,7 +126,6 @@ static int open_counters(struct collector *collector, const struct collector_opt
 		return -1;
 	collector->counters = counters_open(collector->events, &collector->cpus.online, error);
 	collector->cpus.counters = collector->counters;
-	collector->drain.counters = collector->counters;
 	return collector->counters ? 0 : -1;
 }
 
@@ -138,6 +145,8 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	if (settings.wants_waits)
 		collector->drain.waits = &collector->waits;
 	maps_plan(&collector->maps, &settings, cpus_limit(&collector->cpus));
+	tally_layout_init(&collector->drain.layout, &collector->maps.settings, collector->events,
+			  collector->counters);
 	if (programs_load(&collector->programs, &collector->maps, &choice, error))
 		return -1;
 	for (uint32_t i = 0; i < targets->named_count; i++)
@@ -214,6 +223,7 @@ struct source *collector_open(const struct collector_options *options, struct ev
 	collector->source = (struct source){ .ops = &collector_ops, .fd = -1 };
 	collector->follows_command = options->target.kind == TARGET_COMMAND;
 	collector->waits.cpus = &collector->cpus;
+	collector->waits.has_no_rests = options->needs & NEED_NO_RESTS;
 	collector->cpus =
 		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
 	collector->drain = (struct drain){ .maps = &collector->maps,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Shared by collector_open.c, which sets a collector up, and collector.c, which runs it. */
+/* Shared by collector_open.c, which sets a collector up, and the files that run it. */
 #ifndef BPFSTAT_COLLECT_COLLECTOR_STATE_H
 #define BPFSTAT_COLLECT_COLLECTOR_STATE_H
 
@@ -48,7 +48,14 @@ struct collector {
 	uint64_t start_ns;
 	uint64_t flushed_ns;
 	uint64_t counted_ns; /* since the last snapshot */
+
+	uint32_t slot_hints[1024]; /* by tid, for trips. Any thread reads and writes them */
 };
+
+static inline struct collector *collector_of(const struct source *source)
+{
+	return (struct collector *)source;
+}
 
 extern const struct source_ops collector_ops;
 

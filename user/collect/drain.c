@@ -8,46 +8,9 @@
 #include "model/readings/measurement.h"
 #include "model/readings/usage.h"
 
-/* These fill a zeroed reading in place: copying one that was just built stalls the CPU. */
-static void take_counter(const struct drain *drain, const struct tally *tally, size_t event,
-			 uint64_t unverified, struct reading *reading)
-{
-	const int counter = counters_index(drain->counters, event);
-
-	if (counter < 0) {
-		reading->enabled_ns = tally->on_cpu_ns;
-		reading->slices_with_gap = tally->slices;
-		return;
-	}
-	reading->count = tally->deltas[counter].count;
-	reading->enabled_ns = tally->deltas[counter].enabled_ns;
-	reading->running_ns = tally->deltas[counter].running_ns;
-	reading->slices_with_gap = tally->deltas[counter].slices_with_gap;
-	reading->reasons = tally->deltas[counter].reasons;
-	if (tally->slices && unverified >> counter & 1)
-		reading->reasons |= REASON_COVERAGE_UNKNOWN;
-}
-
-static void take_task_event(const struct drain *drain, struct tally *tally, enum event_input input,
-			    struct reading *reading)
-{
-	const struct settings *settings = &drain->maps->settings;
-
-	reading->enabled_ns = reading->running_ns = tally->on_cpu_ns;
-	if (task_events[input].wait)
-		parts_read(drain->waits->cpus, tally, task_events[input].wait, reading);
-	else if (task_events[input].needs_total)
-		reading->count =
-			*tally_total(tally, settings->counter_count, settings->total_number[input]);
-	else if (input == INPUT_MIGRATIONS)
-		reading->count = tally->migrations;
-	else
-		reading->count = input == INPUT_SWITCHES ? tally->switches : tally->on_cpu_ns;
-}
-
 static uint64_t margin_of(const struct drain *drain, const struct doubt *doubt, size_t event)
 {
-	const int counter = counters_index(drain->counters, event);
+	const int counter = drain->layout.counters[event];
 
 	if (drain->events->infos[event].wait)
 		return doubt->time_ns;
@@ -126,17 +89,7 @@ static struct usage take_tally(struct drain *drain, const struct drain_request *
 				   drain->reading_count + events->count, sizeof(*drain->readings));
 	usage.readings = &drain->readings[drain->reading_count];
 	drain->reading_count += events->count;
-	for (size_t event = 0; event < events->count; event++) {
-		struct reading *reading = &usage.readings[event];
-		const enum event_input input = events->inputs[event];
-		const bool is_supported = events->infos[event].support != SUPPORT_NONE;
-
-		*reading = (struct reading){ 0 };
-		if (is_supported && input == INPUT_COUNTER)
-			take_counter(drain, tally, event, request->unverified, reading);
-		else if (is_supported && input != INPUT_DURATION)
-			take_task_event(drain, tally, input, reading);
-	}
+	tally_read(&drain->layout, tally, request->unverified, usage.readings);
 	take_doubt(drain, tally, account, covers_whole_cpu, &usage);
 	maps_clear_tally(drain->maps, tally);
 	if (drain->pieces->slot_count)
@@ -171,22 +124,6 @@ static bool is_target(void *context, uint32_t index)
 
 	return !drain->targets->pattern_count ||
 	       is_in_targets(drain, path_of(drain, maps_slot(drain->maps, index)));
-}
-
-/* `identity` is zeroed, which leaves each name padded with zeros. */
-static void identify(const struct slot *slot, struct thread_identity *identity)
-{
-	struct comm comm, process_comm;
-
-	identity->serial = slot->serial;
-	identity->process = slot_process(slot);
-	identity->pid = slot->pid;
-	identity->tid = slot->tid;
-	identity->ppid = slot->ppid;
-	identity->is_kernel_thread = slot->is_kernel_thread;
-	maps_read_names(slot, &comm, &process_comm);
-	memccpy(identity->comm, comm.words, '\0', THREAD_NAME_SIZE - 1);
-	memccpy(identity->process_comm, process_comm.words, '\0', THREAD_NAME_SIZE - 1);
 }
 
 static enum account_state closed_state(const struct slot *slot)
@@ -237,7 +174,7 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 		.ended_ns = end_of(drain, index, state, snapshot),
 		.usage = take_tally(drain, request, index, false),
 	};
-	identify(slot, &drain->threads[snapshot->thread_count++].identity);
+	slot_identify(slot, &drain->threads[snapshot->thread_count++].identity);
 	if (drain->labeller)
 		labeller_note_slot(drain->labeller, index,
 				   drain->cgroups ?

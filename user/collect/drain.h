@@ -12,17 +12,17 @@
 #include "collect/labels/labeller.h"
 #include "collect/maps.h"
 #include "collect/spans.h"
+#include "collect/tally.h"
 #include "collect/targets/cgroups.h"
 #include "collect/turns/piece_table.h"
 #include "collect/waits/waits.h"
 #include "events/event_list.h"
-#include "events/open/counters.h"
 #include "model/snapshot.h"
 
 struct drain {
 	struct maps *maps;
 	const struct event_list *events;
-	const struct counters *counters;
+	struct tally_layout layout;
 	const struct piece_table *pieces;
 	struct cgroup_names *cgroups; /* NULL unless they are tracked */
 	struct labeller *labeller;    /* NULL unless labels are wanted */

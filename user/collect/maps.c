@@ -44,6 +44,8 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 		settings->wants_uids || settings->wants_process_ends ? settings->slot_count : 1;
 	const uint32_t absences = settings->wants_waits ? settings->slot_count : 0;
 	const uint32_t logs = settings->wants_blame ? cpu_count : 0;
+	const size_t odometer_size = sizeof(struct odometer) + tally_size;
+	const uint32_t odometers = settings->counts_itself ? settings->slot_count : 0;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
 
 	*maps = (struct maps){
@@ -61,10 +63,13 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 			[ARRAY_ABSENCES] = plan("absences", absences, sizeof(struct absence)),
 			[ARRAY_TENURE_LOGS] = plan("tenure_logs", logs, sizeof(struct tenure_log)),
 			[ARRAY_BLAME_TABLES] = plan("blame_tables", 2 * logs, sizeof(struct blame_table)),
+			[ARRAY_ODOMETERS] = plan("odometers", odometers, whole_lines(odometer_size)),
 		},
 	};
 	maps->settings.first_span = first_span;
 	maps->settings.cpu_count = cpu_count;
+	maps->settings.odometer_words =
+		(uint32_t)((odometer_size - offsetof(struct odometer, unseen)) / sizeof(__u64));
 	maps->arrays[ARRAY_TID_FLAGS].hooks_only = settings->scope != SCOPE_TASKS;
 	maps->arrays[ARRAY_CARRY_OVERS].hooks_only = true;
 }
@@ -149,6 +154,11 @@ struct blame_table *maps_blame_table(const struct maps *maps, int cpu, uint64_t 
 	return array_at(&maps->arrays[ARRAY_BLAME_TABLES], bank_index((uint32_t)cpu, epoch));
 }
 
+const struct odometer *maps_odometer(const struct maps *maps, uint32_t slot)
+{
+	return array_at(&maps->arrays[ARRAY_ODOMETERS], slot);
+}
+
 uint32_t maps_slots_touched(const struct maps *maps)
 {
 	const uint32_t touched = __atomic_load_n(&maps->shared->slots_touched, __ATOMIC_RELAXED);
@@ -218,7 +228,7 @@ bool maps_take_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot)
 	return true;
 }
 
-void maps_read_names(const struct slot *slot, struct comm *comm, struct comm *process_comm)
+static void read_names(const struct slot *slot, struct comm *comm, struct comm *process_comm)
 {
 	for (int attempt = 0; attempt < NAME_READ_ATTEMPTS; attempt++) {
 		const uint32_t before = __atomic_load_n(&slot->name_sequence, __ATOMIC_ACQUIRE);
@@ -232,6 +242,23 @@ void maps_read_names(const struct slot *slot, struct comm *comm, struct comm *pr
 	}
 }
 
+void slot_identify(const struct slot *slot, struct thread_identity *identity)
+{
+	struct comm comm, process_comm;
+
+	*identity = (struct thread_identity){
+		.serial = __atomic_load_n(&slot->serial, __ATOMIC_RELAXED),
+		.process = slot_process(slot),
+		.pid = slot->pid,
+		.tid = slot->tid,
+		.ppid = slot->ppid,
+		.is_kernel_thread = slot->is_kernel_thread,
+	};
+	read_names(slot, &comm, &process_comm);
+	memccpy(identity->comm, comm.words, '\0', THREAD_NAME_SIZE - 1);
+	memccpy(identity->process_comm, process_comm.words, '\0', THREAD_NAME_SIZE - 1);
+}
+
 void maps_free_slot(struct maps *maps, uint32_t slot)
 {
 	struct slot *freed = maps_slot(maps, slot);
@@ -239,7 +266,7 @@ void maps_free_slot(struct maps *maps, uint32_t slot)
 
 	if (maps->settings.wants_waits)
 		maps_absence(maps, slot)->since_ns = 0;
-	freed->serial = 0;
+	__atomic_store_n(&freed->serial, 0, __ATOMIC_RELAXED);
 	freed->closed_epoch = 0;
 	do {
 		freed->next_free = (uint32_t)top;

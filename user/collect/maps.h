@@ -7,7 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "bpf/wait_abi.h"
+#include "bpf/odometer_abi.h"
+#include "model/snapshot.h"
 
 enum array_name {
 	ARRAY_CPUS,
@@ -22,6 +23,7 @@ enum array_name {
 	ARRAY_ABSENCES,
 	ARRAY_TENURE_LOGS,
 	ARRAY_BLAME_TABLES,
+	ARRAY_ODOMETERS,
 	ARRAY_COUNT,
 };
 
@@ -61,6 +63,8 @@ const struct slot_extra *maps_slot_extra(const struct maps *maps, uint32_t slot)
 struct absence *maps_absence(const struct maps *maps, uint32_t slot);
 const struct tenure_log *maps_tenure_log(const struct maps *maps, int cpu);
 struct blame_table *maps_blame_table(const struct maps *maps, int cpu, uint64_t epoch);
+/* Only if the reader counts itself. */
+const struct odometer *maps_odometer(const struct maps *maps, uint32_t slot);
 uint32_t maps_slots_touched(const struct maps *maps);
 uint32_t maps_slots_used(const struct maps *maps);
 
@@ -75,8 +79,8 @@ bool maps_find_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot);
 /* The same, and forgets that it did. */
 bool maps_take_dirty(const struct maps *maps, uint64_t epoch, uint32_t *slot);
 
-/* Copies both names as they were at one instant. */
-void maps_read_names(const struct slot *slot, struct comm *comm, struct comm *process_comm);
+/* Both names are as they were at one instant. */
+void slot_identify(const struct slot *slot, struct thread_identity *identity);
 
 /* For a closed slot whose banks are both empty. */
 void maps_free_slot(struct maps *maps, uint32_t slot);

@@ -10,6 +10,9 @@
 #include "model/event_info.h"
 #include "model/task_events.h"
 
+/* In bytes, of each of a request's texts. */
+#define EVENT_LIST_TEXT_LIMIT 65536
+
 /* Which waits are counted even if nobody names them. */
 enum implied_waits {
 	IMPLIES_NO_WAITS,

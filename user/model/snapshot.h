@@ -107,6 +107,8 @@ struct cpu_sample {
 	struct usage unattributed;
 };
 
+#define ROWS_PER_CPU 3
+
 struct losses {
 	uint64_t missed_switches;     /* switches of targets that the kernel did not deliver */
 	uint64_t recursion_misses;    /* runs of any hook that the kernel skipped */
@@ -124,10 +126,10 @@ struct hook_load {
 };
 
 struct overhead {
-	uint64_t cpu_ns;           /* bpfstat's own user and system time */
-	uint64_t max_rss_bytes;    /* its peak resident memory, which includes mapped tables */
-	uint64_t map_bytes;        /* the size of its BPF maps */
-	uint64_t switches;         /* switches that the hook saw, of any thread */
+	uint64_t cpu_ns;        /* bpfstat's own user and system time */
+	uint64_t max_rss_bytes; /* its peak memory, with mapped tables; 0 inside another program */
+	uint64_t map_bytes;     /* the size of its BPF maps */
+	uint64_t switches;      /* switches that the hook saw, of any thread */
 	uint64_t hook_ns_estimate; /* time in the switch hook, from timing a sample of its runs */
 	bool has_hook_estimate;    /* false until a run has been timed */
 	uint64_t read_ns;          /* to read all counters once, as timed at the start; or 0 */

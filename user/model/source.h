@@ -19,6 +19,8 @@ enum source_need {
 	NEED_SLEEPERS = 1 << 2,     /* the first snapshot lists threads that have not run, too */
 	NEED_PLACES = 1 << 3,
 	NEED_BLAME = 1 << 4, /* for the host or some CPUs, with runqueue-wait */
+	NEED_NO_RESTS =
+		1 << 5, /* a sleeper has a sample in each snapshot, so any can be the first */
 };
 
 /* Above those, a bit for each label. Those of a cgroup also need NEED_CGROUPS. */

@@ -30,6 +30,7 @@ struct format_context {
 	bool shows_states;
 	bool shows_blame;
 	const char *baseline; /* the path of what reports are compared with, untrusted; or NULL */
+	const char *region;   /* the name of a program's region, untrusted; or NULL */
 	const char *repeat_option; /* for a comparison's notes to name, where it applies; or NULL */
 
 	const char *separator;    /* of -x */

@@ -372,7 +372,7 @@ static void put_overhead(FILE *out, const struct run_info *run, const struct ove
 {
 	put_literal(out, "overhead", "{\"cpu_ns\":");
 	number_write(out, overhead->cpu_ns);
-	put_number(out, "max_rss_bytes", overhead->max_rss_bytes);
+	put_number_or_null(out, "max_rss_bytes", overhead->max_rss_bytes, overhead->max_rss_bytes);
 	put_number(out, "map_bytes", overhead->map_bytes);
 	put_number(out, "switches", overhead->switches);
 	put_number_or_null(out, "hook_ns_estimate", overhead->has_hook_estimate,
@@ -404,6 +404,8 @@ static void jsonl_end(void *state, const struct format_context *context,
 			   (uint64_t)outcome->exit_status);
 	if (outcome->runs)
 		put_number(out, "runs", outcome->runs);
+	if (context->region)
+		put_text(out, "region", context->region);
 	if (context->baseline)
 		put_text(out, "baseline", context->baseline);
 	if (context->run.event_note)

@@ -101,9 +101,7 @@ static int wait_for(struct run *run, uint64_t time, struct pollfd ready[WAITED_C
 		[FROM_SOURCE] = run->source->fd,
 		[FROM_CLIENT] = run->client->readable ? run->client->fd : -1,
 	};
-	const struct itimerspec setting = {
-		.it_value = { (time_t)(time / NS_PER_SECOND), (long)(time % NS_PER_SECOND) },
-	};
+	const struct itimerspec setting = { .it_value = timespec_of(time) };
 
 	for (size_t i = 0; i < WAITED_COUNT; i++)
 		ready[i] = (struct pollfd){ .fd = fds[i], .events = POLLIN };

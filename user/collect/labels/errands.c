@@ -172,9 +172,7 @@ bool errands_add(struct errands *errands, struct errand *errand)
 static bool wait_a_little(struct errands *errands)
 {
 	const uint64_t ended_before = errands->ended_count;
-	const uint64_t until_ns = clock_ns(CLOCK_MONOTONIC) + STALL_NS;
-	const struct timespec until = { (time_t)(until_ns / NS_PER_SECOND),
-					(long)(until_ns % NS_PER_SECOND) };
+	const struct timespec until = timespec_of(clock_ns(CLOCK_MONOTONIC) + STALL_NS);
 
 	pthread_cond_clockwait(&errands->round_is_over, &errands->lock, CLOCK_MONOTONIC, &until);
 	return errands->ended_count != ended_before;

@@ -134,6 +134,16 @@ int programs_flush(const struct programs *programs, int cpu,
 	return status ? status : (int)run.retval;
 }
 
+int programs_cut(const struct programs *programs, enum cut_request request)
+{
+	const struct flush_arguments arguments = { .zero = request };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &arguments, .ctx_size_in = sizeof(arguments));
+	const int status = bpf_prog_test_run_opts(
+		bpf_program__fd(programs->skeleton->progs.bpfstat_cut), &run);
+
+	return status ? status : (int)run.retval;
+}
+
 int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epoch,
 		   struct error *error)
 {

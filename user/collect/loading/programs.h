@@ -43,6 +43,10 @@ void programs_close(struct programs *programs);
 int programs_flush(const struct programs *programs, int cpu,
 		   const struct flush_arguments *arguments);
 
+/* The same for the calling thread's slice, wherever that is. Any thread may call this at any time.
+ */
+int programs_cut(const struct programs *programs, enum cut_request request);
+
 /* Looks among the first `slots` for threads that ran unseen, and adds them to that epoch's spans.
  */
 int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epoch,

@@ -12,6 +12,9 @@
 /* A name of a cgroup that has none of these is no regular expression. */
 #define PATTERN_CHARACTERS "{}[]()|*+?^$"
 
+/* Of processes, and of threads. */
+#define TARGET_ID_LIMIT 65536
+
 enum target_kind {
 	TARGET_HOST,
 	TARGET_COMMAND, /* the child that start() is given */
@@ -31,6 +34,7 @@ struct target {
 	size_t tid_count;
 	bool with_descendants; /* those of `pids` that already exist */
 	bool no_inherit;       /* nothing that a target starts is a target */
+	bool is_self; /* `pids` is the caller alone, whose threads may read their odometers */
 
 	const char *const *cgroups; /* as typed; each with the cgroups below it */
 	size_t cgroup_count;

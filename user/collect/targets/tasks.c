@@ -89,9 +89,11 @@ static int flag_named(struct task_targets *targets, const struct task_list *task
 static bool descends_from_target(const struct task_targets *targets, const struct task_list *tasks,
 				 const struct task_record *record, pid_t self)
 {
-	for (size_t depth = 0; record && record->pid != self && depth < tasks->count; depth++) {
+	for (size_t depth = 0; record && depth < tasks->count; depth++) {
 		if (maps_has_tid_flag(targets->maps, record->global_pid, TID_TARGET_PROCESS))
 			return true;
+		if (record->pid == self)
+			break;
 		record = hashmap_get(&tasks->leaders, &record->global_ppid,
 				     sizeof(record->global_ppid));
 	}

@@ -83,9 +83,7 @@ static void stop(struct turns *turns, enum turns_state state)
 
 static void wait_in_state(struct turns *turns, enum turns_state state, uint64_t ns)
 {
-	const struct itimerspec setting = {
-		.it_value = { (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) },
-	};
+	const struct itimerspec setting = { .it_value = timespec_of(ns) };
 
 	turns->state = state;
 	timerfd_settime(turns->timer, 0, &setting, NULL);

@@ -155,10 +155,9 @@ void parts_doubt(const struct bank *bank, uint32_t slot, int cpu, uint64_t ns)
 	bank_waits(bank, bank_total(bank, cpu))->unsure_ns += ns;
 }
 
-void parts_read(const struct cpus *cpus, struct tally *tally, enum wait wait,
+void parts_read(const struct settings *settings, struct tally *tally, enum wait wait,
 		struct reading *reading)
 {
-	const struct settings *settings = &cpus->maps->settings;
 	struct wait_sums *sums = tally_waits(tally, settings);
 
 	reading->count = *wait_sum(sums, wait);
@@ -171,7 +170,8 @@ void parts_read(const struct cpus *cpus, struct tally *tally, enum wait wait,
 		reading->reasons = reading->margin ? REASON_QUOTA_CLOCK : 0;
 	} else if (sums->unsure_ns) {
 		reading->margin = sums->unsure_ns;
-		reading->reasons = cpus->leaves_some_out ? REASON_OTHER_CPU : REASON_MISSED_SWITCH;
+		reading->reasons =
+			settings->leaves_cpus_out ? REASON_OTHER_CPU : REASON_MISSED_SWITCH;
 	}
 	if (sums->strayed_ns && !wait_is_sleep(wait)) {
 		reading->margin += sums->strayed_ns;

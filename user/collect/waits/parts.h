@@ -36,7 +36,7 @@ void parts_trim(const struct bank *bank, uint32_t slot, int cpu, uint64_t ns,
 void parts_doubt(const struct bank *bank, uint32_t slot, int cpu, uint64_t ns);
 
 /* Fills a zeroed reading. */
-void parts_read(const struct cpus *cpus, struct tally *tally, enum wait wait,
+void parts_read(const struct settings *settings, struct tally *tally, enum wait wait,
 		struct reading *reading);
 
 #endif

@@ -287,7 +287,8 @@ bool waits_has_overhang(const struct waits *waits, uint32_t slot)
 enum wait waits_let_rest(struct waits *waits, uint32_t slot, bool is_reported)
 {
 	struct waiter *waiter = waiter_of(waits, slot);
-	const bool rests = waiter->may_rest && waits->goes_on && !waiter->overhang;
+	const bool rests = waiter->may_rest && waits->goes_on && !waiter->overhang &&
+			   !(waits->has_no_rests && must_add_up(waits));
 
 	waiter->may_rest = false;
 	if (!rests)

@@ -21,6 +21,7 @@ struct waits {
 	uint64_t blur_ns;  /* how long the flushes at its end took */
 	uint64_t slack_ns; /* and all those of this epoch, with the one before it */
 	bool goes_on;      /* counting did not stop there */
+	bool has_no_rests; /* as NEED_NO_RESTS */
 
 	struct waiter *waiters; /* by slot */
 	size_t waiter_capacity;

@@ -125,7 +125,6 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 {
 	struct collector_options *collector = &options->collector;
 	struct target *target = &collector->target;
-	const char *no_read_value = getenv("BPFSTAT_NO_READ_VALUE");
 
 	if (refuse_conflicts(options, error))
 		return -1;
@@ -144,7 +143,7 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 	options->session.command_open_files = policy_callers_open_files();
 	collector->name_rules = options->labels.name_rules;
 	collector->max_threads = (uint32_t)options->max_threads;
-	collector->without_read_value = no_read_value && !strcmp(no_read_value, "1");
+	collector->without_read_value = collector_is_told_to_fall_back();
 
 	if (options->states)
 		options->request.implied = IMPLIES_STATES;

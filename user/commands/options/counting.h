@@ -18,9 +18,6 @@
 #include "events/event_list.h"
 #include "session/session.h"
 
-/* The longest time that any option takes. */
-#define TIME_LIMIT_NS (UINT64_C(365) * 86400 * NS_PER_SECOND)
-
 struct text_list {
 	char **texts;
 	size_t count;

@@ -10,8 +10,6 @@
 #include "base/memory.h"
 
 #define FIELD(name) offsetof(struct counting_options, name)
-#define ID_COUNT_LIMIT 65536
-#define EVENT_TEXT_LIMIT 65536
 #define DETAIL_LIMIT 3
 
 static void text_list_add(struct text_list *list, const char *text, size_t length)
@@ -46,8 +44,8 @@ static int take_ids(const struct option_use *use, void *field, struct error *err
 			error,
 			"if they come from pidof or pgrep, check that it finds any; to count by name, use -a --comm NAME");
 	}
-	if (list->count > ID_COUNT_LIMIT) {
-		error_usage(error, "%s takes at most %d ids", use->name, ID_COUNT_LIMIT);
+	if (list->count > TARGET_ID_LIMIT) {
+		error_usage(error, "%s takes at most %d ids", use->name, TARGET_ID_LIMIT);
 		return error_hint(error, "count their cgroup with -G, or the whole host with -a");
 	}
 	return 0;
@@ -99,9 +97,9 @@ static int take_events(const struct option_use *use, void *field, struct error *
 {
 	const size_t length = strlen(use->value);
 
-	if (!length || length > EVENT_TEXT_LIMIT)
+	if (!length || length > EVENT_LIST_TEXT_LIMIT)
 		return option_refuse(use, error, "a list of events of 1 to %d bytes",
-				     EVENT_TEXT_LIMIT);
+				     EVENT_LIST_TEXT_LIMIT);
 	text_list_add(field, use->value, length);
 	return 0;
 }

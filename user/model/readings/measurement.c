@@ -238,6 +238,18 @@ static void taint_group(struct measurement *row, const struct event_set *events,
 	}
 }
 
+void measurements_set_duration(struct measurement *row, const struct event_set *events,
+			       uint64_t period_ns)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (events->infos[i].role == ROLE_DURATION)
+			row[i] = (struct measurement){
+				.raw = { .count = period_ns,
+					 .enabled_ns = period_ns,
+					 .running_ns = period_ns },
+			};
+}
+
 void measurements_judge(struct measurement *row, const struct measurement *idle,
 			const struct event_set *events)
 {
@@ -247,4 +259,11 @@ void measurements_judge(struct measurement *row, const struct measurement *idle,
 		if (row[i].reason == REASON_ZERO_COUNT)
 			taint_group(row, events, events->infos[i].group);
 	}
+}
+
+void measurements_doubt_zeros(struct measurement *row, size_t event_count)
+{
+	for (struct measurement *at = row; at < row + event_count; at++)
+		if (at->has_value && !at->value && at->margin == MARGIN_UNKNOWN)
+			set_null(at, STATUS_NOT_COUNTED, at->reason);
 }

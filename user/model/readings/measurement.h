@@ -75,11 +75,20 @@ void measurement_add(struct measurement *sum, const struct measurement *other);
 /* Once judged: adds the reasons and the margin of `doubt`, which is not the row's alone. */
 void measurement_doubt(struct measurement *measurement, const struct reading *doubt);
 
+/* For a total, before it is judged. */
+void measurements_set_duration(struct measurement *row, const struct event_set *events,
+			       uint64_t period_ns);
+
 /*
  * Judges a row: `row` has one measurement for each event. `idle` is NULL, or the idle task's part
  * of the row (the idle row is its own part), in which no zero is suspect.
  */
 void measurements_judge(struct measurement *row, const struct measurement *idle,
 			const struct event_set *events);
+/*
+ * Then, for a period that may be only microseconds long: a count of 0 that is not exact, and has no
+ * margin, is no value. The counter may have had its turn only while the kernel ran.
+ */
+void measurements_doubt_zeros(struct measurement *row, size_t event_count);
 
 #endif

@@ -11,8 +11,6 @@
 #include "model/rows/holder_names.h"
 #include "model/rows/runs.h"
 
-#define USAGES_PER_CPU 3
-
 struct cpu_tally {
 	struct cpu_sample sum;
 	struct reading readings[];
@@ -312,7 +310,7 @@ static struct cpu_sample *sum_of_cpu(struct accumulator *accumulator, int cpu)
 	if (accumulator->cpus[cpu])
 		return &accumulator->cpus[cpu]->sum;
 
-	tally = xcalloc(1, sizeof(*tally) + USAGES_PER_CPU * event_count * sizeof(struct reading));
+	tally = xcalloc(1, sizeof(*tally) + ROWS_PER_CPU * event_count * sizeof(struct reading));
 	tally->sum.cpu = cpu;
 	tally->sum.total.readings = tally->readings;
 	tally->sum.idle.readings = tally->readings + event_count;

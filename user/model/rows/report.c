@@ -66,22 +66,16 @@ static void add_doubts(const struct report *report, struct row *row)
 
 void report_judge_row(const struct report *report, struct row *row)
 {
-	const uint64_t period_ns = report->period_ns;
-
 	if (!row)
 		return;
-	for (size_t i = 0; row->kind == ROW_TOTAL && i < report->events.count; i++) {
-		if (report->events.infos[i].role == ROLE_DURATION)
-			row->measurements[i] = (struct measurement){
-				.raw = { .count = period_ns,
-					 .enabled_ns = period_ns,
-					 .running_ns = period_ns },
-			};
-	}
+	if (row->kind == ROW_TOTAL)
+		measurements_set_duration(row->measurements, &report->events, report->period_ns);
 	row_judge(row, &report->events, report->clustering.factors);
 	if (report->view.no_scale)
 		row_unscale(row, report->events.count);
 	add_doubts(report, row);
+	if (report->view.doubts_zeros)
+		measurements_doubt_zeros(row->measurements, report->events.count);
 }
 
 static int compare_places(const void *left_slot, const void *right_slot)

@@ -5,13 +5,14 @@
 
 void notes_on_cost(struct notes *notes, const struct overhead *overhead)
 {
-	struct note *note = notes_add(notes, "", "Own cost: %s of CPU, %s resident, %s of maps;",
-				      quantity_time((double)overhead->cpu_ns).text,
-				      quantity_bytes(overhead->max_rss_bytes).text,
-				      quantity_bytes(overhead->map_bytes).text);
+	struct note *note = notes_add(notes, "", "Own cost: %s of CPU,",
+				      quantity_time((double)overhead->cpu_ns).text);
 	const char *switches = overhead->switches == 1 ? "switch" : "switches";
 	const double hook_ns = (double)overhead->hook_ns_estimate;
 
+	if (overhead->max_rss_bytes)
+		note_extend(note, " %s resident,", quantity_bytes(overhead->max_rss_bytes).text);
+	note_extend(note, " %s of maps;", quantity_bytes(overhead->map_bytes).text);
 	if (overhead->has_hook_estimate)
 		note_extend(note, " an estimated %s in %s %s", quantity_time(hook_ns).text,
 			    quantity_exact(overhead->switches).text, switches);

@@ -62,7 +62,6 @@ enum event_figure {
 
 #define COLUMN_OF(event, figure) (COLUMN_FIRST_EVENT + (size_t)(event)*FIGURES_PER_EVENT + (figure))
 #define COLUMN_LIMIT COLUMN_OF(EVENT_LIMIT, 0)
-#define ROWS_PER_CPU 3
 
 /* The rows are the threads, and then each CPU's total, idle task and unattributed part. */
 static inline size_t row_count_of(const struct snapshot *snapshot)

@@ -3,9 +3,9 @@
 #ifndef BPFSTAT_STORE_WRITING_ENCODER_H
 #define BPFSTAT_STORE_WRITING_ENCODER_H
 
+#include "model/rows/merger.h"
 #include "store/format/description.h"
 #include "store/format/fields.h"
-#include "store/writing/merger.h"
 
 struct stored_interval {
 	const struct description *description;

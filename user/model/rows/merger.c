@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "store/writing/merger.h"
+#include "model/rows/merger.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,6 @@
 #include "model/readings/states.h"
 #include "model/readings/usage.h"
 #include "model/rows/registry.h"
-#include "store/format/fields.h"
 
 /* Of stints that have ended, and holdings. */
 #define PILE_LIMIT 32768
@@ -149,6 +148,7 @@ static void charge_rest(const struct merger *merger, struct stint *stint)
 	if (stint->sample.rest && merger->sum.counted_ns > stint->rested_ns)
 		states_add_rest(&merger->events, &stint->sample.usage, stint->sample.rest,
 				merger->sum.counted_ns - stint->rested_ns);
+	stint->rested_ns = MAX(stint->rested_ns, merger->sum.counted_ns);
 	stint->has_row = true;
 }
 
@@ -379,7 +379,7 @@ static void take_holdings(struct merger *merger)
 	}
 }
 
-struct snapshot *merger_take(struct merger *merger)
+struct snapshot *merger_sum(struct merger *merger)
 {
 	struct snapshot *sum = &merger->sum;
 	struct stint *stint;
@@ -400,8 +400,13 @@ struct snapshot *merger_take(struct merger *merger)
 	sum->cpu_count = merger->cpus.count;
 	sum->matches = merger->matches.items;
 	sum->match_count = merger->matches.count;
-	merger->is_taken = true;
 	return sum;
+}
+
+struct snapshot *merger_take(struct merger *merger)
+{
+	merger->is_taken = true;
+	return merger_sum(merger);
 }
 
 const struct stint_list *merger_stints(const struct merger *merger)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Adds up snapshots into the one that is stored, and knows the accounts that are open. */
-#ifndef BPFSTAT_STORE_WRITING_MERGER_H
-#define BPFSTAT_STORE_WRITING_MERGER_H
+/* Adds up snapshots into one, and knows the accounts that are open. */
+#ifndef BPFSTAT_MODEL_ROWS_MERGER_H
+#define BPFSTAT_MODEL_ROWS_MERGER_H
 
 #include <sys/queue.h>
 
@@ -37,7 +37,10 @@ void merger_free(struct merger *merger);
 void merger_add(struct merger *merger, const struct snapshot *snapshot);
 /* So much has piled up that it should be taken, whatever the time. */
 bool merger_is_full(const struct merger *merger);
-/* The sum of what was added. It and its samples are the caller's to change, until the next call. */
+/* The sum of what was added, to which more may be. Valid until the next call. */
+struct snapshot *merger_sum(struct merger *merger);
+/* The same, and the next sum starts from zero. It and its samples are the caller's to change, until
+ * the next call. */
 struct snapshot *merger_take(struct merger *merger);
 /* After that: the oldest first. Those that have just ended are there for one interval more. */
 const struct stint_list *merger_stints(const struct merger *merger);
