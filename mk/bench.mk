@@ -12,6 +12,6 @@ bench: $(BENCH_PROGRAM) $(BUILD)/bpfstat $(WORKLOADS)
 		MAKEFLAGS= BUILD=$(BUILD) $(BENCH_PROGRAM) $(BENCH)
 
 $(BENCH_PROGRAM): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c) $(SUPPORT_SOURCES)) \
-		$(BUILD)/libbpfstat.a
+		$(BUILD)/libbpfstat.a $(BUILD)/core.a
 	$(call step,LINK)
 	$(Q)$(LINK) $^ $(TEST_LDLIBS) $(ALL_LDLIBS) -o $@

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The program: BPF skeletons, the library that holds all but main(), and the binary.
+# The program: BPF skeletons, the archive that holds all but main(), and the binary.
 # $(SANITIZED) has a second copy of the last two, under ASan and UBSan.
 
 SANITIZED := $(BUILD)/sanitized
@@ -11,8 +11,9 @@ sources = $(strip $(foreach file,$(sort $(wildcard $(1))),$(if $(call is_off,$(f
 
 BPF_SOURCES := $(wildcard bpf/*.bpf.c)
 SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/%.skel.h)
-LIB_SOURCES := $(call sources,user/*/*.c user/*/*/*.c user/*/*/*/*.c)
-COLLECT_SOURCES := $(filter user/collect/%,$(LIB_SOURCES))
+LIBRARY_SOURCES := $(call sources,user/lib/*.c)
+CORE_SOURCES := $(filter-out $(LIBRARY_SOURCES),$(call sources,user/*/*.c user/*/*/*.c user/*/*/*/*.c))
+COLLECT_SOURCES := $(filter user/collect/%,$(CORE_SOURCES))
 
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP
 LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS)
@@ -43,7 +44,7 @@ $(BUILD)/flags: FORCE
 	$(call remember,$(COMPILE) $(ALL_LDFLAGS) $(ALL_LDLIBS) $(CLANG) $(BPF_CFLAGS))
 
 $(BUILD)/sources: FORCE
-	$(call remember,$(LIB_SOURCES))
+	$(call remember,$(CORE_SOURCES))
 
 $(BUILD)/bpf/%.dwarf.o: bpf/%.bpf.c $(BUILD)/flags
 	$(call step,BPF)
@@ -69,17 +70,17 @@ $(SANITIZED)/%.o: %.c $(BUILD)/flags
 	$(call step,CC)
 	$(Q)$(COMPILE) $(SANITIZERS) -c $< -o $@
 
-$(BUILD)/libbpfstat.a: $(LIB_SOURCES:%.c=$(BUILD)/%.o)
-$(SANITIZED)/libbpfstat.a: $(LIB_SOURCES:%.c=$(SANITIZED)/%.o)
-$(BUILD)/libbpfstat.a $(SANITIZED)/libbpfstat.a: $(BUILD)/sources
+$(BUILD)/core.a: $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+$(SANITIZED)/core.a: $(CORE_SOURCES:%.c=$(SANITIZED)/%.o)
+$(BUILD)/core.a $(SANITIZED)/core.a: $(BUILD)/sources
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(BUILD)/bpfstat: $(BUILD)/user/main.o $(BUILD)/libbpfstat.a
+$(BUILD)/bpfstat: $(BUILD)/user/main.o $(BUILD)/core.a
 	$(call step,LINK)
 	$(Q)$(LINK) $^ $(ALL_LDLIBS) -o $@
 
-$(SANITIZED)/bpfstat: $(SANITIZED)/user/main.o $(SANITIZED)/libbpfstat.a
+$(SANITIZED)/bpfstat: $(SANITIZED)/user/main.o $(SANITIZED)/core.a
 	$(call step,LINK)
 	$(Q)$(LINK) $(SANITIZERS) $^ $(ALL_LDLIBS) -o $@
 

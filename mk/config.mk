@@ -37,7 +37,9 @@ ALL_CPPFLAGS := -D_GNU_SOURCE -DBPFSTAT_VERSION='"$(VERSION)"' \
 	$(foreach part,LIBPFM TOP SERVE,-DHAVE_$(part)=$(HAVE_$(part))) \
 	-Iuser -Itests -I. -isystem $(BUILD) $(call pkg_config,--cflags $(LIBRARIES)) \
 	$(call pkg_config,--cflags $(TEST_LIBRARIES)) $(CPPFLAGS)
-ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(if $(filter 1,$(SANITIZE)),$(SANITIZERS))
+# The program and the library are made of the same objects.
+ALL_CFLAGS := -std=gnu11 -pthread -fPIC -fno-semantic-interposition $(WARNINGS) $(CFLAGS) \
+	$(if $(filter 1,$(SANITIZE)),$(SANITIZERS))
 ALL_LDFLAGS := -Wl,--as-needed $(LDFLAGS)
 # libmicrohttpd and libpfm4 are opened when needed, which spares every other run their start-up.
 ALL_LDLIBS := $(call pkg_config,--libs $(filter-out libmicrohttpd,$(LIBRARIES))) -ldl -lm $(LDLIBS)

@@ -19,6 +19,6 @@ test-margins:
 		"TEST_FILTER='$(or $(TEST_FILTER),*)' MARGIN_ESTIMATES=$(or $(MARGIN_ESTIMATES),200) margins"
 endif
 
-$(SOAK_PROGRAMS): %: %.o $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libbpfstat.a
+$(SOAK_PROGRAMS): %: %.o $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/core.a
 	$(call step,LINK)
 	$(Q)$(LINK) $^ $(TEST_LDLIBS) $(ALL_LDLIBS) -o $@

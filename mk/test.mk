@@ -57,12 +57,12 @@ test-vm:
 	+$(Q)BUILD=$(BUILD) tests/vm/suite $(GUESTS)
 
 $(UNIT_TESTS): $(BUILD)/%: $(SANITIZED)/%.o $(SUPPORT_SOURCES:%.c=$(SANITIZED)/%.o) \
-		$(SANITIZED)/libbpfstat.a
+		$(SANITIZED)/core.a
 	$(call step,LINK)
 	$(Q)$(LINK) $(SANITIZERS) $^ $(TEST_LDLIBS) $(ALL_LDLIBS) -o $@
 
 $(SYSTEM_TESTS) $(HOST_TESTS) $(GUEST_TESTS): %: %.o $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o) \
-		$(BUILD)/libbpfstat.a
+		$(BUILD)/libbpfstat.a $(BUILD)/core.a
 	$(call step,LINK)
 	$(Q)$(LINK) $^ $(TEST_LDLIBS) $(ALL_LDLIBS) -o $@
 

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+#include "lib/reader.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/capability.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/thread.h"
+#include "collect/trip.h"
+#include "lib/handle.h"
+
+#define TICK_MS 1000
+
+/*
+ * Capabilities are each thread's own, so this one would keep what the program gives up. Returns
+ * whether it has any left.
+ */
+static bool follow_privileges_of(pid_t tid)
+{
+	struct __user_cap_header_struct me = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_header_struct other = { _LINUX_CAPABILITY_VERSION_3, tid };
+	struct __user_cap_data_struct own[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_data_struct theirs[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	bool has_more = false, has_any = false;
+
+	if (capget(&me, own) || capget(&other, theirs))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(own); i++) {
+		has_more |= own[i].permitted & ~theirs[i].permitted;
+		own[i].permitted &= theirs[i].permitted;
+		own[i].effective &= theirs[i].permitted;
+		own[i].inheritable &= theirs[i].inheritable;
+		has_any |= own[i].permitted;
+	}
+	if (has_more)
+		capset(&me, own);
+	return has_any;
+}
+
+static int attend(void *context, struct error *error)
+{
+	struct bpfstat *handle = context;
+	struct source *source = handle->source;
+	const uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	const bool is_due = !LIST_EMPTY(&handle->listeners) &&
+			    now_ns - handle->snapshot_ns >= TICK_MS * NS_PER_MS;
+
+	if (!source->ops->attend(source))
+		handle_note_target_gone(handle);
+	return is_due || source->ops->wants_snapshot(source) ? handle_snapshot(handle, error) : 0;
+}
+
+/* With nothing to watch for, it takes no CPU from the program, not even once a second. */
+static void sleep_unlocked(struct bpfstat *handle, bool has_privileges)
+{
+	const bool works = !handle->breakdown.errnum;
+	const bool ticks = has_privileges || (works && !LIST_EMPTY(&handle->listeners));
+	struct pollfd fds[] = { { .fd = handle->reader.wake_fd, .events = POLLIN },
+				{ .fd = works ? handle->source->fd : -1, .events = POLLIN } };
+	eventfd_t wakes;
+
+	handle->reader.sleeps_for_good = !ticks;
+	pthread_mutex_unlock(&handle->lock);
+	if (poll(fds, ARRAY_SIZE(fds), ticks ? TICK_MS : -1) > 0 && fds[0].revents)
+		eventfd_read(fds[0].fd, &wakes);
+	pthread_mutex_lock(&handle->lock);
+}
+
+static void *work(void *context)
+{
+	struct bpfstat *handle = context;
+	struct reader *reader = &handle->reader;
+	struct error error;
+
+	prctl(PR_SET_NAME, "bpfstat");
+	/* The opener has the lock, and waits. */
+	if (handle->request.collector.target.is_self)
+		trip_spare_thread(handle->source, &handle->breakdown);
+	sem_post(&reader->is_ready);
+
+	pthread_mutex_lock(&handle->lock);
+	while (!reader->must_stop) {
+		/* Once the opener has gone, its tid can be anybody's. */
+		const bool has_privileges =
+			follow_privileges_of(getpid()) && (tgkill(getpid(), reader->opener, 0) ||
+							   follow_privileges_of(reader->opener));
+
+		if (!handle->breakdown.errnum && guard_run(&handle->pool, attend, handle, &error))
+			handle->breakdown = error;
+		sleep_unlocked(handle, has_privileges);
+	}
+	pthread_mutex_unlock(&handle->lock);
+	return NULL;
+}
+
+int reader_start(struct bpfstat *handle, struct error *error)
+{
+	struct reader *reader = &handle->reader;
+	int cause;
+
+	reader->opener = gettid();
+	reader->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (reader->wake_fd < 0)
+		return error_system(error, errno, "cannot start the thread that reads the counts");
+	sem_init(&reader->is_ready, 0, 0);
+	cause = thread_start(&reader->thread, work, handle);
+	if (cause) {
+		close(reader->wake_fd);
+		error_system(error, cause, "cannot start the thread that reads the counts");
+		return error_hint(error, "raise the limit on threads (ulimit -u), or on memory");
+	}
+	reader->has_started = true;
+	TEMP_FAILURE_RETRY(sem_wait(&reader->is_ready));
+	return 0;
+}
+
+void reader_wake(const struct reader *reader)
+{
+	eventfd_write(reader->wake_fd, 1);
+}
+
+void reader_stop(struct bpfstat *handle)
+{
+	struct reader *reader = &handle->reader;
+
+	if (!reader->has_started)
+		return;
+	if (*handle->state != HANDLE_INHERITED) {
+		pthread_mutex_lock(&handle->lock);
+		reader->must_stop = true;
+		pthread_mutex_unlock(&handle->lock);
+		reader_wake(reader);
+		pthread_join(reader->thread, NULL);
+	}
+	close(reader->wake_fd);
+}
