@@ -356,18 +356,11 @@ struct flush_arguments {
 	__u64 counting;
 };
 
-/* What the reader's process can ask for, where a flush has its zero. */
-enum cut_request {
-	AUDIT = 1,
-	CUT_OWN_SLICE,
-	SPARE_OWN_THREAD,
-	LAST_CUT_REQUEST = SPARE_OWN_THREAD,
-};
-
+#define AUDIT 1
 #define AUDIT_BATCH 64
 
 struct audit_arguments {
-	__u64 audit; /* AUDIT */
+	__u64 audit; /* AUDIT, where a flush has its zero */
 	__u64 epoch; /* that has just ended */
 	__u64 first_slot;
 };

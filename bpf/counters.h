@@ -99,6 +99,18 @@ static __always_inline void add_delta(struct delta *own, struct delta *total,
 	}
 }
 
+static __always_inline void add_to_odometer(struct odometer *odometer, __u32 counter,
+					    const struct delta *delta)
+{
+	struct delta *sum = &sums_of(odometer)->deltas[counter];
+
+	sum->count += delta->count;
+	sum->enabled_ns += delta->enabled_ns;
+	sum->running_ns += delta->running_ns;
+	if (delta->running_ns < delta->enabled_ns)
+		sum->slices_with_gap++;
+}
+
 /* Global, so that the verifier checks it once. */
 int advance_counter(__u32 counter, __u64 slice_ns);
 
@@ -107,6 +119,7 @@ __noinline int advance_counter(__u32 counter, __u64 slice_ns)
 {
 	struct cpu_state *cpu = this_cpu();
 	struct bpf_perf_event_value value;
+	struct odometer *odometer;
 	struct tally *own, *total;
 	struct baseline *baseline;
 	struct delta delta = { .enabled_ns = slice_ns };
@@ -134,6 +147,14 @@ __noinline int advance_counter(__u32 counter, __u64 slice_ns)
 	own->deltas[counter].reasons |= reasons;
 	total->deltas[counter].reasons |= reasons;
 	cpu->failed_reads += !!reasons;
+	odometer = payers_odometer(cpu);
+	if (!odometer)
+		return 0;
+	add_to_odometer(odometer, counter, &delta);
+	if (reasons) {
+		odometer->failed_reads++;
+		odometer->fault = reasons;
+	}
 	return 0;
 }
 
@@ -174,6 +195,7 @@ static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own
 	const __u32 quick =
 		settings.counter_count < QUICK_COUNTERS ? settings.counter_count : QUICK_COUNTERS;
 	const bool has_helper = settings.has_read_value;
+	struct odometer *odometer = payers_odometer(cpu);
 
 	for (__u32 counter = 0; counter < quick; counter++) {
 		struct baseline *baseline = &cpu->baselines[counter];
@@ -188,6 +210,8 @@ static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own
 		baseline->value = value;
 		if (own)
 			add_delta(&own->deltas[counter], &total->deltas[counter], &delta);
+		if (odometer)
+			add_to_odometer(odometer, counter, &delta);
 	}
 	for (__u32 counter = QUICK_COUNTERS; counter < settings.counter_count; counter++)
 		advance_slowly(cpu, counter, slice_ns);

@@ -31,7 +31,8 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 	if (cpu->payer == NO_ACCOUNT)
 		note_uncounted_slice(cpu, prev, true);
 	await_moves(cpu, next);
-	payer = returning_payer(cpu, next);
+	/* A CPU often returns to the thread that it has just left. */
+	payer = guess_payer(cpu, next, cpu->previous_payer);
 	next_counted = payer != NO_ACCOUNT || is_counted(cpu, next);
 	if (next_counted || cpu->payer != NO_ACCOUNT)
 		end_slice(cpu, prev, true);
@@ -118,6 +119,33 @@ static __always_inline int audit(const struct audit_arguments *arguments)
 	return FLUSH_DONE;
 }
 
+/* A cut runs with interrupts on, and may be preempted: `busy` keeps other hooks off the CPU's
+ * state. */
+static __always_inline bool claim_cpu(struct cpu_state *cpu)
+{
+	if (!cpu || cpu->busy)
+		return false;
+	cpu->busy = true;
+	barrier();
+	return true;
+}
+
+static __always_inline void release_cpu(struct cpu_state *cpu)
+{
+	barrier();
+	cpu->busy = false;
+}
+
+static __always_inline void end_running_slice(struct cpu_state *cpu, const struct task_struct *task)
+{
+	if (may_have_lost_track(cpu, task, false))
+		recover(false);
+	if (cpu->payer == NO_ACCOUNT)
+		note_uncounted_slice(cpu, task, false);
+	await_moves(cpu, task);
+	end_slice(cpu, task, false);
+}
+
 /*
  * Cuts the running thread's slice in two. One program serves several callers, as verifying it is
  * much of what a start costs; the first argument tells them apart.
@@ -126,9 +154,6 @@ static __always_inline int audit(const struct audit_arguments *arguments)
  *   sched_process_exec   the thread   its account is closed
  *   cgroup_attach_task   a cgroup     a thread that moved itself is followed at once
  *   the reader's audit   AUDIT        no cut, but it needs the same code
- *   the reader's thread  a request    its odometer is brought up to date, or it is spared
- *
- * It runs with interrupts on, and may be preempted: `busy` keeps other hooks off the CPU's state.
  */
 SEC("raw_tp")
 int bpfstat_cut(const __u64 *arguments)
@@ -140,20 +165,13 @@ int bpfstat_cut(const __u64 *arguments)
 
 	if (arguments[0] == AUDIT)
 		return audit((const void *)arguments);
-	if (tracks_cgroups() && arguments[0] > LAST_CUT_REQUEST && !is_exec)
+	if (tracks_cgroups() && arguments[0] && !is_exec)
 		tell_of_move(arguments[0], (const void *)arguments[2]);
-	if (!cpu || cpu->busy)
+	if (!claim_cpu(cpu))
 		return FLUSH_BUSY;
-	cpu->busy = true;
-	barrier();
 	if (settings.scope == SCOPE_TASKS && is_exec)
 		reclaim_target(cpu, task, arguments[1]);
-	if (may_have_lost_track(cpu, task, false))
-		recover(false);
-	if (cpu->payer == NO_ACCOUNT)
-		note_uncounted_slice(cpu, task, false);
-	await_moves(cpu, task);
-	end_slice(cpu, task, false);
+	end_running_slice(cpu, task);
 
 	if (!arguments[0]) {
 		cpu->epoch = flush->epoch;
@@ -161,13 +179,38 @@ int bpfstat_cut(const __u64 *arguments)
 		cpu->edge_ns = shared.edge_ns;
 	} else if (is_exec) {
 		follow_exec(cpu, task, arguments[1]);
-	} else if (counts_itself() && arguments[0] == SPARE_OWN_THREAD) {
-		shared.spared_tid = task->pid;
 	}
 
 	begin_slice(cpu, task, running_payer(), false);
-	barrier();
-	cpu->busy = false;
+	release_cpu(cpu);
+	return FLUSH_DONE;
+}
+
+/*
+ * A thread's own cut, which brings its odometer up to date. It is a program of its own since
+ * arguments would cost an allocation in the kernel, a sixth of the call.
+ */
+SEC("raw_tp")
+int bpfstat_own_cut(void *context)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct cpu_state *cpu = this_cpu();
+	__u32 payer;
+
+	if (!counts_itself() || !claim_cpu(cpu))
+		return FLUSH_BUSY;
+	end_running_slice(cpu, task);
+	payer = guess_payer(cpu, task, cpu->payer);
+	begin_slice(cpu, task, payer == NO_ACCOUNT ? running_payer() : payer, false);
+	release_cpu(cpu);
+	return FLUSH_DONE;
+}
+
+/* Run once, before the start, by a thread that is not to be counted. */
+SEC("raw_tp")
+int bpfstat_spare(void *context)
+{
+	shared.spared_tid = (__u32)bpf_get_current_pid_tgid();
 	return FLUSH_DONE;
 }
 
@@ -181,15 +224,12 @@ int bpfstat_turn(void *context)
 	struct cpu_state *cpu = this_cpu();
 	const __u32 turn = bpf_ktime_get_ns() / shared.turn_ns;
 
-	if (!cpu || cpu->turn == turn || cpu->busy)
+	if (!cpu || cpu->turn == turn || !claim_cpu(cpu))
 		return 0;
-	cpu->busy = true;
-	barrier();
 	if (cpu->payer != NO_ACCOUNT && task_is_at(bpf_get_current_task_btf(), cpu->task))
 		note_pieces(false);
 	cpu->turn = turn;
-	barrier();
-	cpu->busy = false;
+	release_cpu(cpu);
 	return 0;
 }
 

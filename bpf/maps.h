@@ -138,6 +138,20 @@ static __always_inline struct tally *total_of(const struct cpu_state *cpu)
 	return tally_of(cpu, cpu->ledger + LEDGER_TOTAL);
 }
 
+/* NULL unless the payer has one. */
+static __always_inline struct odometer *payers_odometer(const struct cpu_state *cpu)
+{
+	return counts_itself() ? array_at(&odometers, cpu->payer) : NULL;
+}
+
+static __always_inline struct tally *sums_of(struct odometer *odometer)
+{
+	/* Else the compiler may add the offset before the test for NULL, which the verifier
+	 * refuses. */
+	barrier_var(odometer);
+	return odometer_tally(odometer);
+}
+
 /* Asks for a snapshot. */
 static __always_inline void wake_reader(void)
 {

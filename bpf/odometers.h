@@ -2,6 +2,7 @@
 /*
  * Keeps each target's odometer. A tally gets a wait and a migration with the slice that follows
  * them; an odometer has them when that slice begins, since its thread may look at any time.
+ * Counters and totals are added to it wherever they are to a tally.
  */
 #ifndef BPFSTAT_BPF_ODOMETERS_H
 #define BPFSTAT_BPF_ODOMETERS_H
@@ -13,7 +14,6 @@
 
 /* Global, so that the verifier checks each once. */
 int wipe_odometer(__u32 index);
-int copy_charges(__u64 sign);
 int stop_odometer(__u64 slice_ns, bool switched);
 
 __noinline int wipe_odometer(__u32 index)
@@ -33,35 +33,6 @@ __noinline int wipe_odometer(__u32 index)
 	return 0;
 }
 
-/* The payer's counters and totals, taken off before a charge and added after it. */
-__noinline int copy_charges(__u64 sign)
-{
-	const struct cpu_state *cpu = counts_itself() ? this_cpu() : NULL;
-	struct odometer *odometer = cpu ? array_at(&odometers, cpu->payer) : NULL;
-	struct tally *own = cpu ? tally_of(cpu, cpu->payer) : NULL, *sum;
-	__u32 fault = 0;
-
-	if (!odometer || !own)
-		return 0;
-	sum = odometer_tally(odometer);
-#pragma nounroll
-	for (__u32 i = 0; i < settings.counter_count; i++) {
-		sum->deltas[i].count += sign * own->deltas[i].count;
-		sum->deltas[i].enabled_ns += sign * own->deltas[i].enabled_ns;
-		sum->deltas[i].running_ns += sign * own->deltas[i].running_ns;
-		sum->deltas[i].slices_with_gap += sign * own->deltas[i].slices_with_gap;
-		fault |= own->deltas[i].reasons;
-	}
-#pragma nounroll
-	for (__u32 number = 1; number <= settings.total_count; number++)
-		*tally_total(sum, settings.counter_count, number) +=
-			sign * *tally_total(own, settings.counter_count, number);
-	odometer->failed_reads += sign * cpu->failed_reads;
-	if (fault)
-		odometer->fault = fault;
-	return 0;
-}
-
 /* The whole of it: an odometer knows no edges. */
 static __always_inline void add_absence(struct odometer *odometer, __u32 index,
 					const struct task_struct *task, __u64 until_ns,
@@ -77,7 +48,7 @@ static __always_inline void add_absence(struct odometer *odometer, __u32 index,
 	wait.is_unsure |= wait.since_ns != odometer->since_ns;
 	if (wants_sleeps())
 		wait_limit(&wait, length_ns);
-	add_wait(odometer_tally(odometer), &wait, time_between(wait.queued_ns, length_ns));
+	add_wait(sums_of(odometer), &wait, time_between(wait.queued_ns, length_ns));
 }
 
 /* For the time up to `until_ns`, of which only the books can tell. Returns what the task ran. */
@@ -87,8 +58,8 @@ static __always_inline __u64 add_unseen(struct odometer *odometer, const struct 
 	const __u64 length_ns = time_between(odometer->since_ns, until_ns);
 	const __u64 ran_ns = at_most(task->se.sum_exec_runtime - odometer->runtime_ns, length_ns);
 
-	odometer_tally(odometer)->on_cpu_ns += ran_ns;
-	odometer_tally(odometer)->switches += switches - odometer->switches;
+	sums_of(odometer)->on_cpu_ns += ran_ns;
+	sums_of(odometer)->switches += switches - odometer->switches;
 	odometer->unseen.times++;
 	odometer->unseen.ns += length_ns;
 	odometer->unseen.switches += switches - odometer->switches;
@@ -112,7 +83,7 @@ static __always_inline void note_sighting(struct odometer *odometer, const struc
 static __noinline void start_odometer(const struct cpu_state *cpu, const struct task_struct *task,
 				      bool switched)
 {
-	struct odometer *odometer = array_at(&odometers, cpu->payer);
+	struct odometer *odometer = payers_odometer(cpu);
 	__u64 ran_ns = 0;
 
 	if (!odometer)
@@ -127,7 +98,7 @@ static __noinline void start_odometer(const struct cpu_state *cpu, const struct 
 			add_absence(odometer, cpu->payer, task, cpu->slice_start_ns - ran_ns,
 				    task_run_delay_on_arrival(task, cpu->slice_start_ns));
 	}
-	odometer_tally(odometer)->migrations += cpu->migrated;
+	sums_of(odometer)->migrations += cpu->migrated;
 	note_sighting(odometer, cpu, task, true);
 }
 
@@ -135,14 +106,14 @@ static __noinline void start_odometer(const struct cpu_state *cpu, const struct 
 __noinline int stop_odometer(__u64 slice_ns, bool switched)
 {
 	const struct cpu_state *cpu = counts_itself() ? this_cpu() : NULL;
-	struct odometer *odometer = cpu ? array_at(&odometers, cpu->payer) : NULL;
+	struct odometer *odometer = cpu ? payers_odometer(cpu) : NULL;
 	const struct task_struct *task = bpf_get_current_task_btf();
 	struct tally *sum;
 	__u64 ran_ns;
 
 	if (!odometer)
 		return 0;
-	sum = odometer_tally(odometer);
+	sum = sums_of(odometer);
 	if (!odometer->tid) {
 		wipe_odometer(cpu->payer);
 	} else if (odometer->is_running && odometer->since_ns + slice_ns == cpu->slice_start_ns &&
@@ -159,7 +130,7 @@ __noinline int stop_odometer(__u64 slice_ns, bool switched)
 	sum->slices++;
 	sum->switches += switched;
 	note_sighting(odometer, cpu, task, false);
-	return copy_charges(-1);
+	return 0;
 }
 
 #endif

@@ -59,17 +59,17 @@ static __always_inline void announce_slot_cgroup(__u32 index, const struct task_
 		slot->cgroup_announced = announce_cgroup((__u64)task_cgroup(task));
 }
 
-/* A CPU often returns to the thread that it has just left, which needs no search. */
-static __always_inline __u32 returning_payer(const struct cpu_state *cpu,
-					     const struct task_struct *task)
+/* The guess if it is right, which needs no search; else NO_ACCOUNT. */
+static __always_inline __u32 guess_payer(const struct cpu_state *cpu,
+					 const struct task_struct *task, __u32 guess)
 {
-	const struct slot *slot = array_at(&slots, cpu->previous_payer);
+	const struct slot *slot = array_at(&slots, guess);
 
 	if (!slot || !task_is_at(task, slot->task) || !cpu->counting ||
 	    (tracks_cgroups() && !slot->cgroup_announced) || is_elsewhere(slot, task) ||
 	    slot->migrated || slot->switches != task_switches(task))
 		return NO_ACCOUNT;
-	return cpu->previous_payer;
+	return guess;
 }
 
 static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task_struct *task)
@@ -204,8 +204,6 @@ static __always_inline void end_slice(struct cpu_state *cpu, const struct task_s
 		advance_counters(cpu, own, total, slice_ns);
 	if (own)
 		charge(cpu, task, own, total, slice_ns, switched);
-	if (counts_itself() && own)
-		copy_charges(1);
 }
 
 #endif

@@ -103,6 +103,7 @@ static __noinline void charge_task_totals(const struct cpu_state *cpu,
 					  struct tally *total, __u64 slice_ns)
 {
 	struct carry_over *carry = array_at(&carry_overs, cpu->payer);
+	struct odometer *odometer = payers_odometer(cpu);
 	__u64 system_ns = slice_ns;
 
 	/* The idle task is not preempted, and its time is neither user nor system time. */
@@ -124,6 +125,8 @@ static __noinline void charge_task_totals(const struct cpu_state *cpu,
 			amount = total_advance(cpu, task, event);
 		*tally_total(own, settings.counter_count, number) += amount;
 		*tally_total(total, settings.counter_count, number) += amount;
+		if (odometer)
+			*tally_total(sums_of(odometer), settings.counter_count, number) += amount;
 	}
 }
 

@@ -41,6 +41,7 @@ struct trip {
 	uint64_t elapsed_ns;
 	unsigned int lost_pairs; /* the reasons of those that are not in the sum */
 	struct thread_identity identity;
+	uint32_t name_sequence; /* of its slot, then */
 	bool has_several_threads;
 	__u64 room[];
 };
@@ -54,10 +55,10 @@ static pid_t own_tid(void)
 	return ~(clock >> CPU_CLOCK_BITS);
 }
 
-static int cut(const struct collector *collector, enum cut_request request, struct error *error)
+static int cut(const struct collector *collector, struct error *error)
 {
 	for (int attempt = 0; attempt < CUT_ATTEMPTS; attempt++) {
-		const int result = programs_cut(&collector->programs, request);
+		const int result = programs_cut(&collector->programs);
 
 		if (result == FLUSH_DONE)
 			return 0;
@@ -75,7 +76,9 @@ static int cut(const struct collector *collector, enum cut_request request, stru
 
 int trip_spare_thread(struct source *collector, struct error *error)
 {
-	return cut(collector_of(collector), SPARE_OWN_THREAD, error);
+	const int result = programs_spare(&collector_of(collector)->programs);
+
+	return result < 0 ? error_system(error, -result, "cannot run the BPF programs") : 0;
 }
 
 static int32_t owner_of(const struct odometer *odometer)
@@ -144,9 +147,14 @@ static void look(const struct trip *trip, struct sight *sight)
 
 static void identify(struct trip *trip)
 {
+	const struct slot *slot = maps_slot(&trip->collector->maps, trip->slot);
 	const uint64_t serial = trip->identity.serial;
 
-	slot_identify(maps_slot(&trip->collector->maps, trip->slot), &trip->identity);
+	if (serial == __atomic_load_n(&slot->serial, __ATOMIC_RELAXED) &&
+	    trip->name_sequence == slot->name_sequence)
+		return;
+	trip->name_sequence = slot->name_sequence;
+	slot_identify(slot, &trip->identity);
 	trip->has_several_threads |= serial && serial != trip->identity.serial;
 }
 
@@ -169,7 +177,7 @@ struct trip *trip_new(struct source *collector)
 	trip->sum = (struct odometer *)(trip->room + 2 * words);
 	/* A new thread whose arrival was missed has no account before its next hook. */
 	if (!find_odometer(trip, own_tid()))
-		cut(trip->collector, CUT_OWN_SLICE, &ignored);
+		cut(trip->collector, &ignored);
 	return trip;
 }
 
@@ -177,7 +185,7 @@ int trip_begin(struct trip *trip, struct error *error)
 {
 	const pid_t tid = own_tid();
 
-	if (trip->needs_cut && cut(trip->collector, CUT_OWN_SLICE, error))
+	if (trip->needs_cut && cut(trip->collector, error))
 		return -1;
 	trip->tid = tid;
 	trip->has_start = (trip->live && owner_of(trip->live) == tid) || find_odometer(trip, tid);
@@ -277,6 +285,7 @@ static uint64_t end_pair(struct trip *trip)
 		trip->lost_pairs |= REASON_CGROUP_MOVE;
 		return hooks_clock_ns(trip);
 	}
+	identify(trip);
 	add_pair(trip, trip->end.now_ns - trip->start.now_ns);
 	return trip->end.now_ns;
 }
@@ -287,7 +296,7 @@ int trip_end(struct trip *trip, struct error *error)
 		error_usage(error, "another thread has begun this region");
 		return error_hint(error, "give each thread a region of its own");
 	}
-	if (trip->needs_cut && cut(trip->collector, CUT_OWN_SLICE, error))
+	if (trip->needs_cut && cut(trip->collector, error))
 		return -1;
 	trip->elapsed_ns += subtract_saturating(end_pair(trip), trip->start.now_ns);
 	return 0;

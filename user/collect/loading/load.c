@@ -77,6 +77,8 @@ static void choose_programs(const struct collector_bpf *skeleton, const struct s
 	bpf_program__set_autoattach(skeleton->progs.bpfstat_wakeup, false);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_list, options->lists_tasks);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_sleepers, options->announces_sleepers);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_own_cut, settings->counts_itself);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_spare, settings->counts_itself);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_turn, settings->can_rotate);
 	bpf_map__set_autocreate(skeleton->maps.piece_tables, settings->can_rotate);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_exec, settings->wants_commands);

@@ -134,14 +134,22 @@ int programs_flush(const struct programs *programs, int cpu,
 	return status ? status : (int)run.retval;
 }
 
-int programs_cut(const struct programs *programs, enum cut_request request)
+static int run_here(const struct bpf_program *program)
 {
-	const struct flush_arguments arguments = { .zero = request };
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &arguments, .ctx_size_in = sizeof(arguments));
-	const int status = bpf_prog_test_run_opts(
-		bpf_program__fd(programs->skeleton->progs.bpfstat_cut), &run);
+	LIBBPF_OPTS(bpf_test_run_opts, run);
+	const int status = bpf_prog_test_run_opts(bpf_program__fd(program), &run);
 
 	return status ? status : (int)run.retval;
+}
+
+int programs_cut(const struct programs *programs)
+{
+	return run_here(programs->skeleton->progs.bpfstat_own_cut);
+}
+
+int programs_spare(const struct programs *programs)
+{
+	return run_here(programs->skeleton->progs.bpfstat_spare);
 }
 
 int programs_audit(const struct programs *programs, uint32_t slots, uint64_t epoch,
@@ -273,10 +281,12 @@ int programs_announce_sleepers(const struct programs *programs, void (*pause)(vo
 	return close_iterator(fd, got, error) ? -1 : (int)(size / sizeof(*announced));
 }
 
-/* A turn that ends unseen, or a command line that is not taken, loses no count. */
+/* A turn that ends unseen, a command line that is not taken, or a cut to be repeated loses no
+ * count. */
 static bool decides_counts(const struct collector_bpf *skeleton, const struct bpf_program *program)
 {
 	return bpf_program__autoload(program) && program != skeleton->progs.bpfstat_turn &&
+	       program != skeleton->progs.bpfstat_own_cut &&
 	       program != skeleton->progs.bpfstat_exec && program != skeleton->progs.bpfstat_fork;
 }
 

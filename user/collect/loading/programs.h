@@ -45,7 +45,9 @@ int programs_flush(const struct programs *programs, int cpu,
 
 /* The same for the calling thread's slice, wherever that is. Any thread may call this at any time.
  */
-int programs_cut(const struct programs *programs, enum cut_request request);
+int programs_cut(const struct programs *programs);
+/* Before the start: the calling thread is no target. Returns likewise. */
+int programs_spare(const struct programs *programs);
 
 /* Looks among the first `slots` for threads that ran unseen, and adds them to that epoch's spans.
  */
