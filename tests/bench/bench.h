@@ -17,6 +17,7 @@ void bench_instructions(int rounds);
 void bench_startup(int rounds);
 void bench_attach(int rounds);
 void bench_snapshot(int rounds);
+void bench_region(int rounds);
 void bench_scaling(int rounds);
 void bench_redis(int rounds);
 void bench_serve(int rounds);

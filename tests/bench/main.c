@@ -25,6 +25,7 @@ static const struct benchmark {
 	{ "startup", bench_startup, 40, "a whole run on `true`" },
 	{ "attach", bench_attach, 10, "a whole run on a process of 4,000 threads" },
 	{ "snapshot", bench_snapshot, 15, "one snapshot of many threads" },
+	{ "region", bench_region, 60, "an empty region of libbpfstat" },
 	{ "scaling", bench_scaling, 7, "ten times the threads, and ten times the events" },
 	{ "redis", bench_redis, 5, "Redis under redis-benchmark" },
 	{ "serve", bench_serve, 2, "the exporter with 10,000 threads, scraped every 15 s" },
