@@ -26,6 +26,8 @@ static __always_inline void add_wait(struct tally *tally, const struct wait_so_f
 		sums->unsure_throttled_ns += throttling_margin(wait);
 	if (!wants_sleeps())
 		return;
+	/* Or clang tests a copy of the byte, and older verifiers learn nothing of the index. */
+	barrier_var(sleep);
 	if (sleep < FIRST_SLEEP || sleep >= WAIT_COUNT)
 		sleep = WAIT_OTHER;
 	barrier_var(sleep);
