@@ -6,6 +6,8 @@
 #ifndef BPFSTAT_BASE_OWNER_H
 #define BPFSTAT_BASE_OWNER_H
 
+#include <stdbool.h>
+
 enum log_level {
 	LOG_LEVEL_WARNING,
 	LOG_LEVEL_NOTICE,
@@ -17,6 +19,8 @@ struct owner {
 	void (*log)(enum log_level level, const char *text);
 	/* Must not return. Without this, running out of memory aborts. */
 	void (*out_of_memory)(void);
+	/* The process runs no code but ours. In a library, any thread may do anything. */
+	bool is_alone;
 	/* The settings that a message may have to name, as the user spells them. */
 	struct {
 		const char *blame, *cgroup, *control, *cpus, *delay, *descendants;

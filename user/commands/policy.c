@@ -65,6 +65,7 @@ void policy_install(void)
 {
 	owner = (struct owner){
 		.log = print_log,
+		.is_alone = true,
 		.out_of_memory = exit_without_memory,
 		.names = {
 			.blame = "-a --blame",

@@ -6,12 +6,45 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/owner.h"
+#include "base/thread.h"
+
+struct opening {
+	struct perf_event_attr *attr;
+	int cpu;
+	int leader;
+	int result;
+};
+
+static void *open_event(void *context)
+{
+	struct opening *opening = context;
+	const long fd = syscall(SYS_perf_event_open, opening->attr, opening->cpu < 0 ? 0 : -1,
+				opening->cpu, opening->leader, PERF_FLAG_FD_CLOEXEC);
+
+	opening->result = fd < 0 ? -errno : (int)fd;
+	return NULL;
+}
+
+/*
+ * prctl(PR_TASK_PERF_EVENTS_DISABLE) stops all events that its thread has opened, even those of a
+ * CPU, and they go on reading without an error. So in a library, a thread opens them and exits.
+ */
 int perf_open(struct perf_event_attr *attr, int cpu, int leader)
 {
-	const long fd = syscall(SYS_perf_event_open, attr, cpu < 0 ? 0 : -1, cpu, leader,
-				PERF_FLAG_FD_CLOEXEC);
+	struct opening opening = { attr, cpu, leader, 0 };
+	pthread_t thread;
+	int cause;
 
-	return fd < 0 ? -errno : (int)fd;
+	if (owner.is_alone || cpu < 0) {
+		open_event(&opening);
+		return opening.result;
+	}
+	cause = thread_start(&thread, open_event, &opening);
+	if (cause)
+		return -cause;
+	pthread_join(thread, NULL);
+	return opening.result;
 }
 
 void perf_close(int *fd)
