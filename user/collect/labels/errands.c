@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/owner.h"
 #include "base/thread.h"
 
 #define MOST_THREADS 8
@@ -86,14 +88,39 @@ void errands_close(struct errands *errands)
 	unlock_and_leave(errands);
 }
 
-/* Both are the calling thread's own, so it would miss whatever the owner gives up later. */
-static void drop_privileges(void)
+/*
+ * Both are the calling thread's own, so it would miss whatever the owner gives up later. But libc
+ * has all threads repeat a program's setuid() or setgid(), and aborts if only some of them can. So
+ * in a library it keeps that much while the program does. Returns whether it has kept any.
+ */
+static bool drop_privileges(void)
 {
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_header_struct me = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_header_struct program = { _LINUX_CAPABILITY_VERSION_3, getpid() };
+	struct __user_cap_data_struct own[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_data_struct theirs[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_data_struct kept[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	capset(&header, none);
+	if (!owner.is_alone && !capget(&me, own) && !capget(&program, theirs)) {
+		kept->permitted = own->permitted & theirs->permitted &
+				  (CAP_TO_MASK(CAP_SETUID) | CAP_TO_MASK(CAP_SETGID));
+		kept->effective = own->effective & kept->permitted;
+	}
+	capset(&me, kept);
 	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	return kept->permitted;
+}
+
+/* Returns whether the thread still has a privilege to give up. */
+static bool await_work(struct errands *errands, bool has_privileges)
+{
+	const struct timespec until = timespec_of(clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND);
+
+	if (has_privileges)
+		pthread_cond_clockwait(&errands->has_work, &errands->lock, CLOCK_MONOTONIC, &until);
+	else
+		pthread_cond_wait(&errands->has_work, &errands->lock);
+	return has_privileges && drop_privileges();
 }
 
 static void run_unlocked(struct errands *errands, struct errand *errand)
@@ -111,8 +138,8 @@ static void run_unlocked(struct errands *errands, struct errand *errand)
 static void *work(void *context)
 {
 	struct errands *errands = context;
+	bool has_privileges = drop_privileges();
 
-	drop_privileges();
 	pthread_mutex_lock(&errands->lock);
 	while (!errands->is_closed) {
 		struct errand *errand = take_first(&errands->waiting);
@@ -122,7 +149,7 @@ static void *work(void *context)
 			continue;
 		}
 		errands->idle_threads++;
-		pthread_cond_wait(&errands->has_work, &errands->lock);
+		has_privileges = await_work(errands, has_privileges);
 		errands->idle_threads--;
 	}
 	errands->threads--;
