@@ -9,7 +9,9 @@ HOST_TESTS := $(call programs,host)
 GUEST_TESTS := $(call programs,guest)
 WORKLOADS := $(call programs,workloads)
 ACTOR_STEPS := $(BUILD)/tests/workloads/steps/work.o
-SUPPORT_SOURCES := $(call sources,tests/support/*.c)
+# Only for the programs that are linked with the library.
+REGION_SOURCES := $(call sources,tests/support/region*.c)
+SUPPORT_SOURCES := $(filter-out $(REGION_SOURCES),$(call sources,tests/support/*.c))
 
 # The tests of the PMU change nothing, so a host that has one runs them too.
 HOST_PMU := $(wildcard /sys/bus/event_source/devices/*/events/inst[r_]*)
@@ -62,7 +64,7 @@ $(UNIT_TESTS): $(BUILD)/%: $(SANITIZED)/%.o $(SUPPORT_SOURCES:%.c=$(SANITIZED)/%
 	$(Q)$(LINK) $(SANITIZERS) $^ $(TEST_LDLIBS) $(ALL_LDLIBS) -o $@
 
 $(SYSTEM_TESTS) $(HOST_TESTS) $(GUEST_TESTS): %: %.o $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o) \
-		$(BUILD)/libbpfstat.a $(BUILD)/core.a
+		$(REGION_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libbpfstat.a $(BUILD)/core.a
 	$(call step,LINK)
 	$(Q)$(LINK) $^ $(TEST_LDLIBS) $(ALL_LDLIBS) -o $@
 
