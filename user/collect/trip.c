@@ -274,7 +274,7 @@ static uint64_t end_pair(struct trip *trip)
 		trip->lost_pairs |= reason_for_no_account(&trip->collector->maps);
 		return hooks_clock_ns(trip);
 	}
-	if (is_unchanged(trip, &now_ns)) {
+	if (trip->identity.serial && is_unchanged(trip, &now_ns)) {
 		odometer_tally(trip->sum)->on_cpu_ns += now_ns - trip->start.now_ns;
 		odometer_tally(trip->sum)->slices++;
 		return now_ns;
