@@ -158,6 +158,17 @@ static void reset_forgets_the_ended_pairs_but_not_the_one_begun(void)
 	}
 }
 
+static void reset_within_a_pair_without_counters_keeps_the_threads_row(void)
+{
+	struct bpfstat_region *region =
+		region_begun(regions_open(.events = COUNTERLESS), BPFSTAT_THREAD);
+
+	assert_int_equal(bpfstat_region_reset(region), 0);
+	region_end(region);
+	assert_counted_between(region_read_row(region_row_of(region, gettid()), 0), 1,
+			       bpfstat_region_elapsed_ns(region));
+}
+
 static void *measure_thirty_calls(void *region)
 {
 	bpfstat_region_begin(region);
@@ -426,6 +437,7 @@ int main(void)
 		TEST(regions_overlap_in_any_way),
 		TEST(region_that_has_begun_reads_as_its_ended_pairs),
 		TEST(reset_forgets_the_ended_pairs_but_not_the_one_begun),
+		TEST(reset_within_a_pair_without_counters_keeps_the_threads_row),
 		TEST(threads_can_take_turns_with_one_region),
 		TEST(rows_add_up_with_threads_asleep_since_before_the_begin),
 		TEST(rows_come_largest_first_and_the_librarys_thread_has_none),
