@@ -23,6 +23,8 @@ struct odometer {
 	__s32 tid; /* 0 until the account's first slice, and once it is closed */
 	__u64 account;
 	__u64 since_ns; /* of the last hook */
+	/* The same as that, once its CPU has found that it left unseen. It may be running again. */
+	__u64 lost_since_ns;
 	/* The task's books, then. */
 	__u64 runtime_ns;
 	__u32 switches;

@@ -79,6 +79,17 @@ static __always_inline void note_sighting(struct odometer *odometer, const struc
 	odometer->sequence++;
 }
 
+/* The payer has left unseen. If it returns unseen too, no hook of its own tells it so. */
+static __always_inline void lose_odometer(const struct cpu_state *cpu)
+{
+	struct odometer *odometer = counts_itself() ? array_at(&odometers, cpu->payer) : NULL;
+
+	if (!odometer)
+		return;
+	odometer->lost_since_ns = cpu->slice_start_ns;
+	__sync_fetch_and_add(&odometer->sequence, 1);
+}
+
 /* When a slice has begun. */
 static __noinline void start_odometer(const struct cpu_state *cpu, const struct task_struct *task,
 				      bool switched)

@@ -227,6 +227,8 @@ __noinline int recover(bool switched)
 	if (!missed && !was_moved(cpu, task))
 		return 0;
 	cpu->skipped_switch = false;
+	if (missed)
+		lose_odometer(cpu);
 	if (cpu->payer == NO_ACCOUNT && !task_is_at(task, cpu->task))
 		excuse_absent_task(cpu);
 	/* No switch is delivered on a CPU that is offline, and that time is nobody's. */
@@ -260,6 +262,7 @@ static __always_inline void skip_switch(struct cpu_state *cpu, const struct task
 	struct party party = { .switches = 1 };
 
 	cpu->skipped_switch = true;
+	lose_odometer(cpu);
 	if (!prev->pid)
 		return;
 	if (slot && is_elsewhere(slot, prev))

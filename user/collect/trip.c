@@ -201,12 +201,17 @@ int trip_begin(struct trip *trip, struct error *error)
 	return 0;
 }
 
+static bool has_left_unseen(const struct odometer *odometer)
+{
+	return odometer->lost_since_ns == odometer->since_ns;
+}
+
 /* The time since the last hook: on a CPU, unless the thread's arrival there was missed. */
 static uint64_t running_since_hook(const struct sight *sight, struct unseen *unseen)
 {
 	const uint64_t ns = sight->now_ns - sight->odometer->since_ns;
 
-	if (sight->odometer->is_running)
+	if (sight->odometer->is_running && !has_left_unseen(sight->odometer))
 		return ns;
 	if (!ns)
 		return 0;
@@ -285,6 +290,9 @@ static uint64_t end_pair(struct trip *trip)
 		trip->lost_pairs |= REASON_CGROUP_MOVE;
 		return hooks_clock_ns(trip);
 	}
+	/* No hook has seen its books since, so nothing tells how often it has left. */
+	if (!trip->needs_cut && has_left_unseen(trip->end.odometer))
+		trip->lost_pairs |= REASON_MISSED_SWITCH;
 	identify(trip);
 	add_pair(trip, trip->end.now_ns - trip->start.now_ns);
 	return trip->end.now_ns;
