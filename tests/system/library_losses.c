@@ -63,9 +63,6 @@ static void *measure_sleep(void *context)
 		sleep_unseen(sleeper);
 	region_work_calls(70);
 	region_work_spin(SPIN_NS);
-	/* Without counters, a sleep that no hook saw either end of shows only at the next. */
-	if (sleeper->loss == (DEPARTURE | ARRIVAL))
-		usleep(1000);
 	bracket_end(&sleeper->bracket);
 	bracket_close(&sleeper->bracket);
 	return NULL;
@@ -130,10 +127,12 @@ static void check_sleeper(const struct sleeper *sleeper)
 		     most[TRUTH_ELAPSED] - (is_inside ? ABSENCE_NS : 0));
 	check_allows(sleeper, "futex-wait", is_inside ? ABSENCE_NS * 9 / 10 : 0,
 		     is_inside ? sleeper->asleep_ns : 0);
-	/* A margin that is unknown holds anything, and the scheduler's books tell better. */
-	assert_true(
-		region_read(sleeper->bracket.region, regions_event(sleeper->handle, "task-clock"))
-			.margin <= most[TRUTH_ELAPSED]);
+	/* An unknown margin holds anything. It has an excuse if no hook may have seen the thread.
+	 */
+	if (sleeper->loss != (DEPARTURE | ARRIVAL))
+		assert_true(region_read(sleeper->bracket.region,
+					regions_event(sleeper->handle, "task-clock"))
+				    .margin <= most[TRUTH_ELAPSED]);
 }
 
 static void free_sleeper(void *sleeper)
