@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/memory.h"
+#include "base/text_stream.h"
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
 #define BLANKS " \t\r\n"
@@ -94,9 +94,8 @@ bool cpu_list_parse(struct cpu_list *list, const char *text)
 
 char *cpu_list_format(const struct cpu_list *list)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *out = memory_check(open_memstream(&text, &size));
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
 	const char *separator = "";
 
 	cpu_list_for_each(cpu, list) {
@@ -106,8 +105,7 @@ char *cpu_list_format(const struct cpu_list *list)
 			fprintf(out, "-%d", cpu);
 		separator = ",";
 	}
-	fclose(out);
-	return memory_check(text);
+	return text_stream_close(&stream);
 }
 
 int cpu_list_read(struct cpu_list *list, const char *name, struct error *error)

@@ -23,3 +23,12 @@ size_t descriptors_lacking(size_t wanted)
 	errno = errnum;
 	return wanted - taken;
 }
+
+void descriptor_close(int *fd)
+{
+	const int number = *fd;
+
+	*fd = -1;
+	if (number >= 0)
+		close(number);
+}

@@ -51,6 +51,8 @@ int error_hint(struct error *error, const char *format, ...)
 
 int error_system(struct error *error, int errnum, const char *format, ...)
 {
+	/* strerror() would allocate for a number that it does not know, such as one of libbpf's. */
+	char unknown[64];
 	struct rlimit limit;
 	va_list values;
 	size_t used;
@@ -59,13 +61,16 @@ int error_system(struct error *error, int errnum, const char *format, ...)
 	set_cause(error, errnum, format, values);
 	va_end(values);
 	used = strlen(error->cause);
-	snprintf(error->cause + used, sizeof(error->cause) - used, ": %s", strerror(errnum));
+	snprintf(error->cause + used, sizeof(error->cause) - used, ": %s",
+		 strerror_r(errnum, unknown, sizeof(unknown)));
 
 	if (errnum == EMFILE && !getrlimit(RLIMIT_NOFILE, &limit))
 		error_hint(
 			error,
-			"the hard limit on open files is %llu; raise it (ulimit -Hn) or count fewer events",
-			(unsigned long long)limit.rlim_max);
+			"the %slimit on open files is %llu; raise it (ulimit -%sn) or count fewer events",
+			limit.rlim_cur < limit.rlim_max ? "" : "hard ",
+			(unsigned long long)limit.rlim_cur,
+			limit.rlim_cur < limit.rlim_max ? "" : "H");
 	else if (errnum == ENOMEM)
 		error_hint(error, "raise the memory limit, or lower %s", owner.names.max_threads);
 	return -1;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/undo.h"
 
 #define CHUNK_SIZE 4096
 #define LARGEST_FILE (1 << 20)
@@ -20,6 +21,7 @@ static char *read_text(int fd)
 	size_t length = 0, capacity = 0;
 	char *text = NULL;
 	ssize_t got;
+	UNDO_WITHOUT_MEMORY(undo_open, &fd);
 
 	do {
 		text = xreserve(text, &capacity, length + CHUNK_SIZE + 1, 1);
@@ -52,8 +54,10 @@ static char *read_path(const char *path_format, va_list values)
 		return NULL;
 	}
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
+	if (fd < 0) {
+		memory_check_errno();
 		return NULL;
+	}
 	text = read_text(fd);
 	errnum = errno;
 	close(fd);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "base/memory.h"
 
-#include <stdarg.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +10,39 @@
 
 #define SMALLEST_CAPACITY 8
 
-void *memory_check(void *allocated)
+void memory_exhausted(void)
 {
-	if (allocated)
-		return allocated;
 	if (owner.out_of_memory)
 		owner.out_of_memory();
 	abort();
+}
+
+void memory_exhausted_soon(void)
+{
+	if (owner.note_lack)
+		owner.note_lack();
+}
+
+void memory_check_errno(void)
+{
+	if (errno == ENOMEM)
+		memory_exhausted();
+}
+
+void *memory_check(void *allocated)
+{
+	if (!allocated)
+		memory_exhausted();
+	if (owner.note_block)
+		owner.note_block(allocated);
+	return allocated;
+}
+
+void *memory_disown(void *block)
+{
+	if (owner.forget_block)
+		owner.forget_block(block);
+	return block;
 }
 
 void *xcalloc(size_t count, size_t size)
@@ -29,16 +55,32 @@ char *xstrdup(const char *text)
 	return memory_check(strdup(text));
 }
 
+char *xvasprintf(const char *format, va_list values)
+{
+	char *text;
+
+	return memory_check(vasprintf(&text, format, values) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
 	va_list values;
 	char *text;
 
 	va_start(values, format);
-	if (vasprintf(&text, format, values) < 0)
-		text = NULL;
+	text = xvasprintf(format, values);
 	va_end(values);
-	return memory_check(text);
+	return text;
+}
+
+void *xreallocarray(void *items, size_t count, size_t item_size)
+{
+	void *moved = reallocarray(items ? memory_disown(items) : NULL, count, item_size);
+
+	/* It has stayed where it was. */
+	if (!moved)
+		memory_check(items);
+	return memory_check(moved);
 }
 
 void *xreserve(void *items, size_t *capacity, size_t needed, size_t item_size)
@@ -48,7 +90,7 @@ void *xreserve(void *items, size_t *capacity, size_t needed, size_t item_size)
 	*capacity = *capacity ? *capacity * 2 : SMALLEST_CAPACITY;
 	if (*capacity < needed)
 		*capacity = needed;
-	return memory_check(reallocarray(items, *capacity, item_size));
+	return xreallocarray(items, *capacity, item_size);
 }
 
 void *xreserve_zeroed(void *items, size_t *capacity, size_t needed, size_t item_size)

@@ -6,15 +6,14 @@
 
 #include "base/file.h"
 
+/* Not cap_get_proc(), which allocates. */
 bool has_capability(cap_value_t capability)
 {
-	cap_t held = cap_get_proc();
-	cap_flag_value_t value = CAP_CLEAR;
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	if (held)
-		cap_get_flag(held, capability, CAP_EFFECTIVE, &value);
-	cap_free(held);
-	return value == CAP_SET;
+	capget(&header, held);
+	return held[CAP_TO_INDEX(capability)].effective >> capability % 32 & 1;
 }
 
 /* Only the host's own namespace maps every id. */

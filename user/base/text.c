@@ -8,7 +8,7 @@
 #include <wchar.h>
 
 #include "base/macros.h"
-#include "base/memory.h"
+#include "base/text_stream.h"
 
 #define BROKEN UINT32_MAX
 #define SHOWN_SIZE (4 * TEXT_ESCAPE_SIZE + 1)
@@ -353,14 +353,12 @@ static void write_both_ends(FILE *out, const char *text, size_t width, size_t co
 char *text_fit(const char *text, size_t columns)
 {
 	size_t width = text_width(text);
-	char *fitted = NULL;
-	size_t size;
-	FILE *out = memory_check(open_memstream(&fitted, &size));
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
 
 	if (width <= columns)
 		text_write_terminal(out, text);
 	else if (columns)
 		write_both_ends(out, text, width, columns);
-	fclose(out);
-	return memory_check(fitted);
+	return text_stream_close(&stream);
 }

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
+#include "collect/collector.h"
 #include "collect/collector_state.h"
 
 /* A search of all tasks is worth it when such a part of the table is free. */
@@ -67,6 +69,24 @@ static void collector_close(struct source *source)
 	free(collector->target);
 	free(collector->places);
 	free(collector);
+}
+
+void collector_abandon(struct source *source, bool is_inherited)
+{
+	struct collector *collector = collector_of(source);
+
+	turns_abandon(&collector->turns);
+	labeller_abandon(collector->labeller, is_inherited);
+	exit_watch_abandon(&collector->task_targets.watch);
+	descriptor_close(&source->fd);
+	ring_buffer__free(collector->ringbuf);
+	/* A child has not got these mappings, and may have others in their place. */
+	if (!is_inherited) {
+		piece_table_close(&collector->turns.table);
+		maps_close(&collector->maps);
+	}
+	programs_close(&collector->programs);
+	counters_abandon(collector->counters);
 }
 
 /* By the hooks' clock. */

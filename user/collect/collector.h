@@ -36,4 +36,11 @@ typedef struct source *source_opener(const struct collector_options *options,
  */
 source_opener collector_open;
 
+/*
+ * In place of its close, when memory has run out or in the child of a fork. Gives up its
+ * descriptors, mappings and threads, and changes nothing that another process shares. It does not
+ * look into the blocks from base/memory.h that may be half made, and frees none.
+ */
+void collector_abandon(struct source *source, bool is_inherited);
+
 #endif

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/undo.h"
 #include "collect/collector.h"
 #include "collect/collector_state.h"
 #include "collect/loading/probe.h"
@@ -212,16 +213,47 @@ static void describe_run(struct collector *collector, const struct collector_opt
 			cpus_read_places(&collector->cpus, &run->place_count);
 }
 
+/* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */
+static void restore_locked_memory(void *before)
+{
+	struct rlimit now;
+
+	if (!getrlimit(RLIMIT_MEMLOCK, &now) && now.rlim_cur == RLIM_INFINITY)
+		setrlimit(RLIMIT_MEMLOCK, before);
+}
+
+static int set_up(struct collector *collector, const struct collector_options *options,
+		  struct error *error)
+{
+	struct rlimit locked_memory;
+	bool failed;
+	UNDO_WITHOUT_MEMORY(restore_locked_memory, &locked_memory);
+
+	getrlimit(RLIMIT_MEMLOCK, &locked_memory);
+	failed = find_cgroups(collector, options, error) ||
+		 open_counters(collector, options, error) ||
+		 load_programs(collector, options, error) || collector_listen(collector, error) ||
+		 attach_hooks(collector, &options->target, error) ||
+		 open_labeller(collector, options, error);
+	restore_locked_memory(&locked_memory);
+	return failed ? -1 : 0;
+}
+
+static void undo_collector(void *source)
+{
+	collector_abandon(source, false);
+}
+
 struct source *collector_open(const struct collector_options *options, struct event_list *events,
 			      struct error *error)
 {
 	struct collector *collector = xcalloc(1, sizeof(*collector));
-	struct rlimit locked_memory;
-	bool failed;
+	UNDO_WITHOUT_MEMORY(undo_collector, &collector->source);
 
 	collector->events = events;
 	collector->source = (struct source){ .ops = &collector_ops, .fd = -1 };
 	collector->follows_command = options->target.kind == TARGET_COMMAND;
+	collector->turns.timer = -1;
 	collector->waits.cpus = &collector->cpus;
 	collector->waits.has_no_rests = options->needs & NEED_NO_RESTS;
 	collector->cpus =
@@ -232,15 +264,7 @@ struct source *collector_open(const struct collector_options *options, struct ev
 					   .targets = &collector->cgroup_targets };
 	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;
 
-	/* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */
-	getrlimit(RLIMIT_MEMLOCK, &locked_memory);
-	failed = find_cgroups(collector, options, error) ||
-		 open_counters(collector, options, error) ||
-		 load_programs(collector, options, error) || collector_listen(collector, error) ||
-		 attach_hooks(collector, &options->target, error) ||
-		 open_labeller(collector, options, error);
-	setrlimit(RLIMIT_MEMLOCK, &locked_memory);
-	if (failed) {
+	if (set_up(collector, options, error)) {
 		collector_ops.close(&collector->source);
 		return NULL;
 	}

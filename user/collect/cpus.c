@@ -207,6 +207,8 @@ static int flush_cpu(struct cpus *cpus, int cpu, struct error *error)
 		error_set(error, EBUSY,
 			  "cannot flush the counts of CPU %d: a hook there is kept from running",
 			  cpu);
+		if (!owner.names.cpus)
+			return error_hint(error, "a real-time thread hogs that CPU; let it pause");
 		return error_hint(error, "a real-time thread hogs that CPU; leave it out with %s",
 				  owner.names.cpus);
 	}

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/undo.h"
 #include "events/open/encoding.h"
 #include "events/pmu/event.h"
 #include "events/pmu/tracefs.h"
@@ -170,6 +171,7 @@ static int offer_tracepoint(void *context, const char *tracepoint, uint64_t id)
 static void list_tracepoints(struct catalog *catalog, uint32_t type)
 {
 	const int tracefs = tracefs_open(&catalog->limits->tracepoint_error);
+	UNDO_WITHOUT_MEMORY(undo_open, &tracefs);
 
 	(void)type;
 	catalog->limits->lacks_tracepoints = tracefs < 0;

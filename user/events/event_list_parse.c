@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The half of event_list.h that reads the names of events. */
+#include "base/undo.h"
 #include "events/event_list.h"
 
 #include <stdlib.h>
@@ -280,11 +281,17 @@ static bool same_code(const struct event_encoding *a, const struct event_encodin
 	       code_equals(&a->variants[0].code, &b->variants[0].code);
 }
 
+static void undo_resolver(void *resolver)
+{
+	resolver_close(resolver);
+}
+
 static int build(struct event_list *list, const struct event_request *request,
 		 int (*add)(struct builder *builder, struct error *error), struct error *error)
 {
 	struct builder builder = { .list = list, .request = request };
 	int result;
+	UNDO_WITHOUT_MEMORY(undo_resolver, &builder.resolver);
 
 	*list = (struct event_list){ .pmus = pmus_discover(request->pmu_directory) };
 	builder.resolver =
@@ -318,7 +325,7 @@ static int add_only_reference(struct builder *builder, struct error *error)
 /* A member of a group cannot be pinned without the rest. */
 static int find_ungrouped(const struct event_list *list, const struct event_list *wanted)
 {
-	for (size_t i = 0; i < list->count; i++)
+	for (size_t i = 0; wanted->count && i < list->count; i++)
 		if (!list->encodings[i]->is_in_braces &&
 		    same_code(list->encodings[i], wanted->encodings[0]) &&
 		    list->infos[i].filter == wanted->infos[0].filter)

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text_stream.h"
 #include "model/hook_load.h"
 #include "report/table/quantity.h"
 
@@ -26,9 +27,8 @@ static int dearest_first(const void *left, const void *right, void *read_ns)
 char *cost_name_dearest(const struct run_info *run)
 {
 	const uint64_t *ns = run->read_ns;
-	size_t *order, dear = 0, size;
+	size_t *order, dear = 0;
 	char *text = NULL;
-	FILE *out;
 
 	if (!ns || !run->events.count)
 		return NULL;
@@ -40,14 +40,15 @@ char *cost_name_dearest(const struct run_info *run)
 	       (double)ns[order[dear]] > WORTHWHILE * (double)ns[*order])
 		dear++;
 	if (dear) {
-		out = memory_check(open_memstream(&text, &size));
+		struct text_stream stream;
+		FILE *out = text_stream_open(&stream);
+
 		for (size_t i = 0; i < dear && i < NAMED_EVENTS; i++)
 			fprintf(out, "%s%s %s", i ? ", " : "", run->events.infos[order[i]].key,
 				quantity_time((double)ns[order[i]]).text);
 		if (dear > NAMED_EVENTS)
 			fprintf(out, " and %zu more", dear - NAMED_EVENTS);
-		fclose(out);
-		memory_check(text);
+		text = text_stream_close(&stream);
 	}
 	free(order);
 	return text;

@@ -13,12 +13,31 @@
 struct writer {
 	const struct format *format;
 	struct format_context context;
-	locale_t locale; /* "C" for a machine format; else 0, which leaves the locale as it is */
+	locale_t locale; /* 0 leaves the locale as it is */
 	bool has_begun;
 	void *state;
 	struct run_outcome outcome;
 	struct event_warning *warnings;
 };
+
+/* Cells go by the locale, and a page is UTF-8 whatever the user's is. */
+static locale_t locale_for(const struct format *format)
+{
+	locale_t locale = (locale_t)0;
+
+	errno = 0;
+	if (format->is_page)
+		locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	else if (format->for_people)
+		return locale;
+	if (locale)
+		return locale;
+	memory_check_errno();
+	locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	if (!locale)
+		memory_exhausted();
+	return locale;
+}
 
 struct writer *writer_new(const struct format *format, const struct format_context *context)
 {
@@ -29,9 +48,16 @@ struct writer *writer_new(const struct format *format, const struct format_conte
 	writer->format = format;
 	writer->context = *context;
 	writer->warnings = xcalloc(context->run.events.count, sizeof(*writer->warnings));
-	if (!format->for_people)
-		writer->locale = memory_check(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+	writer->locale = locale_for(format);
 	return writer;
+}
+
+void writer_undo(void *subject)
+{
+	const struct writer *writer = subject;
+
+	if (writer->locale)
+		freelocale(writer->locale);
 }
 
 void writer_free(struct writer *writer)
@@ -40,8 +66,7 @@ void writer_free(struct writer *writer)
 		return;
 	if (writer->has_begun && writer->format->free)
 		writer->format->free(writer->state);
-	if (writer->locale)
-		freelocale(writer->locale);
+	writer_undo(writer);
 	free(writer->warnings);
 	free(writer);
 }

@@ -13,6 +13,8 @@ struct writer;
 struct writer *writer_new(const struct format *format, const struct format_context *context);
 /* Leaves the stream open. */
 void writer_free(struct writer *writer);
+/* For UNDO_WITHOUT_MEMORY(), with a writer. */
+void writer_undo(void *subject);
 
 /* These flush the stream. They fail if it does, and then leave errno set to the cause. */
 int writer_report(struct writer *writer, const struct report *report, struct error *error);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "collect/labels/cgroup_mount.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/memory.h"
+#include "base/undo.h"
 
 #define MOUNT_TABLE "/proc/self/mountinfo"
 
@@ -111,24 +112,42 @@ static void consider(struct cgroup_mount *best, const struct mount_entry *entry)
 	best->is_foreign = is_foreign;
 }
 
-int cgroup_mount_find(struct cgroup_mount *mount, struct error *error)
+static void undo_getline(void *line)
 {
-	FILE *table = fopen(MOUNT_TABLE, "re");
+	free(*(char **)line);
+}
+
+/* Returns whether it has a cgroup v1. */
+static bool read_table(struct cgroup_mount *mount, FILE *table)
+{
 	struct mount_entry entry;
 	bool has_v1 = false;
 	char *line = NULL;
 	size_t size = 0;
+	UNDO_WITHOUT_MEMORY(undo_getline, &line);
 
-	*mount = (struct cgroup_mount){ 0 };
-	if (!table)
-		return error_system(error, errno, "cannot look for cgroups in " MOUNT_TABLE);
 	while (getline(&line, &size, table) > 0) {
 		if (!split_entry(line, &entry))
 			continue;
 		has_v1 |= !strcmp(entry.type, "cgroup");
 		consider(mount, &entry);
 	}
+	if (!feof(table))
+		memory_check_errno();
 	free(line);
+	return has_v1;
+}
+
+int cgroup_mount_find(struct cgroup_mount *mount, struct error *error)
+{
+	FILE *table = fopen(MOUNT_TABLE, "re");
+	bool has_v1;
+	UNDO_WITHOUT_MEMORY(undo_fopen, table);
+
+	*mount = (struct cgroup_mount){ 0 };
+	if (!table)
+		return error_system(error, errno, "cannot look for cgroups in " MOUNT_TABLE);
+	has_v1 = read_table(mount, table);
 	fclose(table);
 	if (mount->hierarchy != HIERARCHY_NONE)
 		return 0;
@@ -151,34 +170,72 @@ char *cgroup_mount_path(const struct cgroup_mount *mount, const char *below_moun
 						xstrdup("/");
 }
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
+/* Not fts_open(), which crashes in glibc if one of its allocations fails. */
+struct walk {
+	const struct cgroup_mount *mount;
+	void (*visit)(void *context, const struct cgroup_folder *folder);
+	void *context;
+	dev_t device;
+};
+
+static int compare_names(const void *left, const void *right)
 {
-	return strcmp((*a)->fts_name, (*b)->fts_name);
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* The paths of what may be folders in it, in order. */
+static size_t list_children(const char *path, char ***children)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+	size_t count = 0, capacity = 0;
+	UNDO_WITHOUT_MEMORY(undo_opendir, folder);
+
+	if (!folder) {
+		memory_check_errno();
+		return 0;
+	}
+	while ((entry = readdir(folder))) {
+		if ((entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN) ||
+		    !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+			continue;
+		*children = xreserve(*children, &capacity, count + 1, sizeof(char *));
+		(*children)[count++] = xasprintf("%s/%s", path, entry->d_name);
+	}
+	closedir(folder);
+	if (count)
+		qsort(*children, count, sizeof(char *), compare_names);
+	return count;
+}
+
+static void walk_from(struct walk *walk, const char *folder, uint64_t parent_id)
+{
+	const char *below_mount = folder + strlen(walk->mount->point);
+	char **children = NULL, *path;
+	struct stat status;
+	size_t count;
+
+	if (lstat(folder, &status) || !S_ISDIR(status.st_mode))
+		return;
+	if (!*below_mount)
+		walk->device = status.st_dev;
+	path = cgroup_mount_path(walk->mount, below_mount);
+	walk->visit(walk->context, &(struct cgroup_folder){ .id = status.st_ino,
+							    .parent_id = parent_id,
+							    .name = basename(folder),
+							    .path = path });
+	free(path);
+	count = status.st_dev == walk->device ? list_children(folder, &children) : 0;
+	for (size_t i = 0; i < count; i++) {
+		walk_from(walk, children[i], status.st_ino);
+		free(children[i]);
+	}
+	free(children);
 }
 
 void cgroup_mount_walk(const struct cgroup_mount *mount,
 		       void (*visit)(void *context, const struct cgroup_folder *folder),
 		       void *context)
 {
-	char *const roots[] = { mount->point, NULL };
-	const int options = FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV;
-	FTS *tree = memory_check(fts_open(roots, options, compare_names));
-	const FTSENT *entry;
-
-	while ((entry = fts_read(tree))) {
-		char *path;
-
-		if (entry->fts_info != FTS_D)
-			continue;
-		path = cgroup_mount_path(mount, entry->fts_path + strlen(mount->point));
-		visit(context,
-		      &(struct cgroup_folder){
-			      .id = entry->fts_ino,
-			      .parent_id = entry->fts_level ? entry->fts_parent->fts_ino : 0,
-			      .name = entry->fts_name,
-			      .path = path,
-		      });
-		free(path);
-	}
-	fts_close(tree);
+	walk_from(&(struct walk){ mount, visit, context, 0 }, mount->point, 0);
 }

@@ -20,15 +20,24 @@
 
 STAILQ_HEAD(errand_queue, errand);
 
-/* The last to leave frees it: the closer, or a thread. */
+struct worker {
+	struct errands *errands;
+	pthread_t thread;
+	bool is_running_errand;
+};
+
+/* The last to leave frees it: the closer, or a thread that was stuck. */
 struct errands {
 	pthread_mutex_t lock;
 	pthread_cond_t has_work;
-	pthread_cond_t round_is_over;
+	pthread_cond_t round_is_over; /* or, after the close, a thread has left */
 	struct errand_queue waiting;
 	struct errand_queue ended;
+	struct errand_queue in_delivery; /* needs no lock */
+	struct worker workers[MOST_THREADS];
 	unsigned int threads;
 	unsigned int idle_threads;
+	unsigned int holders; /* the owner and each thread */
 	uint64_t round;
 	size_t awaited; /* of this round */
 	uint64_t ended_count;
@@ -38,13 +47,15 @@ struct errands {
 
 struct errands *errands_new(void)
 {
-	struct errands *errands = xcalloc(1, sizeof(*errands));
+	struct errands *errands = memory_disown(xcalloc(1, sizeof(*errands)));
 
+	errands->holders = 1;
 	pthread_mutex_init(&errands->lock, NULL);
 	pthread_cond_init(&errands->has_work, NULL);
 	pthread_cond_init(&errands->round_is_over, NULL);
 	STAILQ_INIT(&errands->waiting);
 	STAILQ_INIT(&errands->ended);
+	STAILQ_INIT(&errands->in_delivery);
 	return errands;
 }
 
@@ -65,13 +76,14 @@ static void free_errand(struct errand *errand)
 
 static void unlock_and_leave(struct errands *errands)
 {
-	const bool is_last = !errands->threads;
+	const bool is_last = !--errands->holders;
 	struct errand *errand;
 
 	pthread_mutex_unlock(&errands->lock);
 	if (!is_last)
 		return;
 	STAILQ_CONCAT(&errands->ended, &errands->waiting);
+	STAILQ_CONCAT(&errands->ended, &errands->in_delivery);
 	while ((errand = take_first(&errands->ended)))
 		free_errand(errand);
 	pthread_cond_destroy(&errands->round_is_over);
@@ -82,10 +94,34 @@ static void unlock_and_leave(struct errands *errands)
 
 void errands_close(struct errands *errands)
 {
+	const struct timespec until =
+		timespec_of(clock_ns(CLOCK_MONOTONIC) + MOST_STALLS * STALL_NS);
+
 	pthread_mutex_lock(&errands->lock);
 	errands->is_closed = true;
 	pthread_cond_broadcast(&errands->has_work);
+	while (errands->holders > 1 &&
+	       !pthread_cond_clockwait(&errands->round_is_over, &errands->lock, CLOCK_MONOTONIC,
+				       &until))
+		continue;
+	for (unsigned int i = 0; i < errands->threads; i++) {
+		const struct worker *worker = &errands->workers[i];
+		const bool is_stuck = worker->is_running_errand;
+
+		pthread_mutex_unlock(&errands->lock);
+		if (is_stuck)
+			pthread_detach(worker->thread);
+		else
+			pthread_join(worker->thread, NULL);
+		pthread_mutex_lock(&errands->lock);
+	}
 	unlock_and_leave(errands);
+}
+
+/* The queues stay, since a thread may have been changing them. They are empty between snapshots. */
+void errands_close_inherited(struct errands *errands)
+{
+	free(errands);
 }
 
 /*
@@ -137,7 +173,8 @@ static void run_unlocked(struct errands *errands, struct errand *errand)
 
 static void *work(void *context)
 {
-	struct errands *errands = context;
+	struct worker *worker = context;
+	struct errands *errands = worker->errands;
 	bool has_privileges = drop_privileges();
 
 	pthread_mutex_lock(&errands->lock);
@@ -145,25 +182,28 @@ static void *work(void *context)
 		struct errand *errand = take_first(&errands->waiting);
 
 		if (errand) {
+			worker->is_running_errand = true;
 			run_unlocked(errands, errand);
+			worker->is_running_errand = false;
 			continue;
 		}
 		errands->idle_threads++;
 		has_privileges = await_work(errands, has_privileges);
 		errands->idle_threads--;
 	}
-	errands->threads--;
+	pthread_cond_signal(&errands->round_is_over);
 	unlock_and_leave(errands);
 	return NULL;
 }
 
 static bool start_thread(struct errands *errands)
 {
-	pthread_t thread;
+	struct worker *worker = &errands->workers[errands->threads];
 
-	if (thread_start(&thread, work, errands))
+	worker->errands = errands;
+	if (thread_start(&worker->thread, work, worker))
 		return false;
-	pthread_detach(thread);
+	errands->holders++;
 	errands->threads++;
 	return true;
 }
@@ -182,6 +222,7 @@ bool errands_add(struct errands *errands, struct errand *errand)
 {
 	bool is_jammed;
 
+	memory_disown(errand);
 	pthread_mutex_lock(&errands->lock);
 	is_jammed = errands->is_jammed;
 	if (is_jammed) {
@@ -227,14 +268,16 @@ void errands_await(struct errands *errands)
 
 void errands_deliver(struct errands *errands)
 {
-	struct errand_queue ended = STAILQ_HEAD_INITIALIZER(ended);
 	struct errand *errand;
 
 	pthread_mutex_lock(&errands->lock);
-	STAILQ_CONCAT(&ended, &errands->ended);
+	STAILQ_CONCAT(&errands->in_delivery, &errands->ended);
 	pthread_mutex_unlock(&errands->lock);
-	while ((errand = take_first(&ended))) {
+	/* Each stays in the queue meanwhile, so that the close finds it if memory runs out. */
+	while ((errand = STAILQ_FIRST(&errands->in_delivery))) {
+		if (errand->lacked_memory)
+			memory_exhausted();
 		errand->deliver(errand->context, errand);
-		free_errand(errand);
+		free_errand(take_first(&errands->in_delivery));
 	}
 }

@@ -12,12 +12,14 @@
 
 /* The first member of a larger struct from malloc(). */
 struct errand {
-	/* On another thread, and perhaps after the close: it may touch only its own struct. */
+	/* On another thread, and perhaps after the close: it may touch only its own struct, and
+	 * must not use the allocators of base/memory.h. */
 	void (*run)(struct errand *errand);
 	/* On the thread that added it, unless the errands are closed first. */
 	void (*deliver)(void *context, const struct errand *errand);
 	void *context;
-	char *result; /* from malloc(), or NULL; it is freed with the errand */
+	char *result;       /* from malloc(), or NULL; it is freed with the errand */
+	bool lacked_memory; /* set by `run`; the delivery does not return then */
 
 	uint64_t round;
 	STAILQ_ENTRY(errand) queue;
@@ -26,8 +28,10 @@ struct errand {
 struct errands;
 
 struct errands *errands_new(void);
-/* Does not wait. A thread that is stuck ends when it can. */
+/* Waits for its threads to end, but a tenth of a second at most for those that are stuck. */
 void errands_close(struct errands *errands);
+/* In the child of a fork, which has none of the threads and may find the lock held. */
+void errands_close_inherited(struct errands *errands);
 
 /* Takes the errand over. False if it was dropped, since every thread is stuck. */
 bool errands_add(struct errands *errands, struct errand *errand);

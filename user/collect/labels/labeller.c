@@ -105,6 +105,14 @@ void labeller_close(struct labeller *labeller)
 	free(labeller);
 }
 
+void labeller_abandon(struct labeller *labeller, bool is_inherited)
+{
+	if (!labeller)
+		return;
+	(is_inherited ? errands_close_inherited : errands_close)(labeller->errands);
+	ring_buffer__free(labeller->ring);
+}
+
 void labeller_attend(struct labeller *labeller)
 {
 	labeller->consumed = 0;

@@ -18,6 +18,8 @@ struct labeller *labeller_open(unsigned int wanted, const struct name_rule *rule
 			       const struct programs *programs, const struct maps *maps,
 			       int epoll_fd, struct error *error);
 void labeller_close(struct labeller *labeller);
+/* See collector_abandon(). */
+void labeller_abandon(struct labeller *labeller, bool is_inherited);
 
 static inline bool labels_need_commands(unsigned int wanted)
 {

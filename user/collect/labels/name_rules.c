@@ -35,11 +35,13 @@ static const char *compile(regex_t *compiled, const char *pattern)
  */
 static const char *compile_for_one_pass(regex_t *compiled, const char *pattern)
 {
-	const locale_t bytes = memory_check(newlocale(LC_ALL_MASK, "C", NULL));
+	const locale_t bytes = newlocale(LC_ALL_MASK, "C", NULL);
 	const locale_t usual = uselocale(bytes);
 	char *whole = xasprintf("^.*(%s)", pattern);
 	const char *fault = compile(compiled, pattern);
 
+	if (!bytes)
+		memory_exhausted();
 	if (!fault) {
 		regfree(compiled);
 		fault = compile(compiled, whole);

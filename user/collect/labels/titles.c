@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -31,7 +32,10 @@ static void read_line(struct title *title)
 	char buffer[LONGEST_COMMAND + 1];
 	const size_t size = read_of_process(title->pid, "cmdline", buffer, sizeof(buffer));
 
-	title->errand.result = memcpy(xcalloc(size + 1, 1), buffer, size);
+	title->errand.result = calloc(size + 1, 1);
+	title->errand.lacked_memory = !title->errand.result;
+	if (title->errand.result)
+		memcpy(title->errand.result, buffer, size);
 	title->line = (struct command_line){ title->errand.result, MIN(size, LONGEST_COMMAND),
 					     size > LONGEST_COMMAND };
 }

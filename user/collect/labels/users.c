@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "collect/labels/users.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,12 +33,19 @@ static void look_up(struct errand *errand)
 {
 	struct lookup *lookup = (struct lookup *)errand;
 	struct passwd entry, *found = NULL;
-	char buffer[ENTRY_SIZE];
+	char buffer[ENTRY_SIZE], number[sizeof("4294967295")];
+	int errnum;
 
-	lookup->has_failed = getpwuid_r(lookup->uid, &entry, buffer, sizeof(buffer), &found) != 0;
-	errand->result = found && *found->pw_name ?
-				 memory_check(strndup(found->pw_name, LOGIN_NAME_MAX)) :
-				 xasprintf("%" PRIu32, lookup->uid);
+	errnum = getpwuid_r(lookup->uid, &entry, buffer, sizeof(buffer), &found);
+	/* A source that lacks memory is passed over, and the next may say that there is none. */
+	if (!errnum && !found)
+		errnum = getpwuid_r(lookup->uid, &entry, buffer, sizeof(buffer), &found);
+	lookup->has_failed = errnum != 0;
+	errand->lacked_memory = errnum == ENOMEM;
+	snprintf(number, sizeof(number), "%" PRIu32, lookup->uid);
+	errand->result =
+		strndup(found && *found->pw_name ? found->pw_name : number, LOGIN_NAME_MAX);
+	errand->lacked_memory |= !errand->result;
 }
 
 static struct user *find(const struct users *users, uint32_t uid)

@@ -151,11 +151,12 @@ static bool can_be_lean(const struct settings *settings)
 /* All objects have the same maps and programs, so one skeleton fits each. */
 static int open_skeleton(struct programs *programs, const struct settings *settings)
 {
-	struct collector_bpf *skeleton = xcalloc(1, sizeof(*skeleton));
+	struct collector_bpf *skeleton = memory_disown(xcalloc(1, sizeof(*skeleton)));
 	const int status = collector_bpf__create_skeleton(skeleton);
 	size_t *size;
 
 	programs->skeleton = skeleton;
+	programs->turn_link = -1;
 	if (status)
 		return status;
 	size = &skeleton->skeleton->data_sz;

@@ -172,6 +172,8 @@ int probe_explain(int errnum, const char *step, struct error *error)
 	if (probe_privileges(error) || probe_lockdown(error) || probe_btf(error))
 		return -1;
 	error_system(error, errnum, "cannot %s the BPF programs", step);
+	if (!owner.names.verbose)
+		return error_hint(error, "'bpfstat doctor' checks this kernel");
 	return error_hint(error, "'bpfstat doctor' checks this kernel, and %s shows its own words",
 			  owner.names.verbose);
 }

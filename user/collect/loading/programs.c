@@ -9,7 +9,9 @@
 #include <bpf/libbpf.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/memory.h"
+#include "base/undo.h"
 #include "collect/loading/probe.h"
 #include "collector.skel.h"
 
@@ -96,24 +98,24 @@ int programs_scan(const struct programs *programs, const struct scan_arguments *
 	return 0;
 }
 
-bool programs_attach_turn(const struct programs *programs)
+/* By descriptor, since libbpf's links print their failures. */
+bool programs_attach_turn(struct programs *programs)
 {
-	struct collector_bpf *skeleton = programs->skeleton;
-
-	skeleton->links.bpfstat_turn = bpf_program__attach(skeleton->progs.bpfstat_turn);
-	return skeleton->links.bpfstat_turn;
+	programs->turn_link = bpf_raw_tracepoint_open(
+		"hrtimer_expire_entry", bpf_program__fd(programs->skeleton->progs.bpfstat_turn));
+	return programs->turn_link >= 0;
 }
 
-void programs_detach_turn(const struct programs *programs)
+void programs_detach_turn(struct programs *programs)
 {
-	bpf_link__destroy(programs->skeleton->links.bpfstat_turn);
-	programs->skeleton->links.bpfstat_turn = NULL;
+	descriptor_close(&programs->turn_link);
 }
 
 /* Of two programs on a tracepoint the later goes first, or the kernel waits a grace period. */
 void programs_close(struct programs *programs)
 {
 	if (programs->skeleton) {
+		programs_detach_turn(programs);
 		bpf_link__destroy(programs->skeleton->links.bpfstat_birth);
 		programs->skeleton->links.bpfstat_birth = NULL;
 	}
@@ -215,13 +217,11 @@ const struct bpf_map *programs_process_ring(const struct programs *programs)
 /* A descriptor from which to read the iterator's output, or -1 with errno set. */
 static int open_iterator(const struct bpf_program *program)
 {
-	struct bpf_link *link = bpf_program__attach_iter(program, NULL);
-	int fd;
+	const int link = bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_ITER, NULL);
+	const int fd = link < 0 ? link : bpf_iter_create(link);
 
-	if (!link)
-		return -1;
-	fd = bpf_iter_create(bpf_link__fd(link));
-	bpf_link__destroy(link);
+	if (link >= 0)
+		close(link);
 	if (fd < 0)
 		errno = -fd;
 	return fd < 0 ? -1 : fd;
@@ -254,6 +254,7 @@ int programs_list_tasks(const struct programs *programs, struct task_record **re
 	const int fd = open_iterator(programs->skeleton->progs.bpfstat_list);
 	size_t size = 0, capacity = 0;
 	ssize_t got = fd < 0 ? -1 : 1;
+	UNDO_WITHOUT_MEMORY(undo_open, &fd);
 
 	*records = NULL;
 	while (got > 0) {
@@ -272,6 +273,7 @@ int programs_announce_sleepers(const struct programs *programs, void (*pause)(vo
 	uint32_t announced[SLEEPER_BATCH];
 	ssize_t got = fd < 0 ? -1 : 1;
 	size_t size = 0;
+	UNDO_WITHOUT_MEMORY(undo_open, &fd);
 
 	while (got > 0) {
 		pause(context);

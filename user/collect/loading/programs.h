@@ -18,6 +18,7 @@ struct programs {
 	struct collector_bpf *skeleton;
 	struct bpf_link *exec_link;
 	struct bpf_link *cgroup_link;
+	int turn_link; /* negative unless that hook is attached */
 	uint64_t map_bytes;
 	uint64_t uptime_offset_ns; /* from CLOCK_MONOTONIC to the hooks' clock; it may wrap */
 	uint32_t kept_totals;      /* a bit for each event_input that this kernel can tell */
@@ -35,8 +36,8 @@ int programs_load(struct programs *programs, struct maps *maps,
 int programs_attach(struct programs *programs, const struct settings *settings,
 		    struct error *error);
 /* False, with errno, if it cannot. */
-bool programs_attach_turn(const struct programs *programs);
-void programs_detach_turn(const struct programs *programs);
+bool programs_attach_turn(struct programs *programs);
+void programs_detach_turn(struct programs *programs);
 void programs_close(struct programs *programs);
 
 /* Returns the program's result, or a negative errno: -ENXIO for a CPU that is offline. */

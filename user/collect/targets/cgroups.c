@@ -50,11 +50,22 @@ static bool add_at_start(struct cgroup_targets *targets, const char *path, const
 	return true;
 }
 
+/* NULL if there is no such file. */
+static char *real_path(const char *path)
+{
+	char *real = realpath(path, NULL);
+
+	if (real)
+		return memory_check(real);
+	memory_check_errno();
+	return NULL;
+}
+
 static bool add_folder(struct cgroup_targets *targets, const char *relative, const char *label)
 {
 	const struct cgroup_mount *mount = targets->mount;
 	char *joined = xasprintf("%s/%s", mount->point, relative);
-	char *folder = realpath(joined, NULL), *path;
+	char *folder = real_path(joined), *path;
 	const char *below_mount = folder ? below(folder, mount->point) : NULL;
 	struct stat status;
 
@@ -172,6 +183,9 @@ static int check_depth(const struct named_cgroup *named, struct error *error)
 		return 0;
 	error_usage(error, "a target may be %d cgroups deep, and '%s' is %zu", DEEPEST_TARGET / 2,
 		    named->label, depth);
+	if (!owner.names.rows_by)
+		return error_hint(error,
+				  "name one above it, and tell the rows apart by their cgroup");
 	return error_hint(error, "name one above it with %s, and add %s cgroup", owner.names.cgroup,
 			  owner.names.rows_by);
 }

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/file.h"
 
 #ifndef PIDFD_THREAD
@@ -60,7 +61,7 @@ bool exit_watch_start(struct exit_watch *watch, pid_t id, enum watched_kind kind
 {
 	bool has_pidfd;
 
-	*watch = (struct exit_watch){ .id = id, .epoll_fd = epoll_fd, .timer = -1 };
+	*watch = (struct exit_watch){ .id = id, .epoll_fd = epoll_fd, .pidfd = -1, .timer = -1 };
 	watch->asks_proc = kind == WATCHED_LEADER && proc_shows_our_ids();
 	watch->pidfd = (int)syscall(SYS_pidfd_open, id, kind == WATCHED_THREAD ? PIDFD_THREAD : 0);
 	has_pidfd = listen_to(watch, watch->pidfd);
@@ -83,20 +84,25 @@ bool exit_watch_is_over(const struct exit_watch *watch)
 	return task_is_gone(watch->id) || (watch->asks_proc && is_zombie(watch->id));
 }
 
-static void let_go(const struct exit_watch *watch, int fd)
+static void stop_listening(const struct exit_watch *watch, int fd)
 {
-	if (fd < 0)
-		return;
-	/* Closing alone would not do if a held child has a copy of the descriptor. */
-	epoll_ctl(watch->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
-	close(fd);
+	if (watch->id && fd >= 0)
+		epoll_ctl(watch->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
 }
 
 void exit_watch_stop(struct exit_watch *watch)
 {
+	/* Closing alone would not do if a held child has a copy of the descriptor. */
+	stop_listening(watch, watch->pidfd);
+	stop_listening(watch, watch->timer);
+	exit_watch_abandon(watch);
+}
+
+void exit_watch_abandon(struct exit_watch *watch)
+{
 	if (!watch->id)
 		return;
-	let_go(watch, watch->pidfd);
-	let_go(watch, watch->timer);
-	*watch = (struct exit_watch){ 0 };
+	descriptor_close(&watch->pidfd);
+	descriptor_close(&watch->timer);
+	watch->id = 0;
 }

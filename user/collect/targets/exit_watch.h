@@ -25,6 +25,8 @@ struct exit_watch {
 bool exit_watch_start(struct exit_watch *watch, pid_t id, enum watched_kind kind, int epoll_fd);
 bool exit_watch_is_over(const struct exit_watch *watch);
 void exit_watch_stop(struct exit_watch *watch);
+/* Only closes the descriptors, and leaves the epoll set as it is. */
+void exit_watch_abandon(struct exit_watch *watch);
 
 /* Whether no task has this id, not even a zombie. */
 bool task_is_gone(pid_t id);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/memory.h"
+#include "base/text_stream.h"
 
 /* How much of a COMMAND's arguments is shown. */
 #define COMMAND_LENGTH 40
@@ -63,9 +63,8 @@ static void describe_command(FILE *out, const struct target *target)
 
 char *target_describe(const struct target *target)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *out = memory_check(open_memstream(&text, &size));
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
 
 	if (target->kind == TARGET_COMMAND)
 		describe_command(out, target);
@@ -77,15 +76,13 @@ char *target_describe(const struct target *target)
 		fprintf(out, " on CPU%s %s", cpu_list_count(&target->cpus) > 1 ? "s" : "", cpus);
 		free(cpus);
 	}
-	fclose(out);
-	return memory_check(text);
+	return text_stream_close(&stream);
 }
 
 char *target_key(const struct target *target)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *out = memory_check(open_memstream(&text, &size));
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
 
 	for (size_t i = 0; i < target->pid_count; i++)
 		fprintf(out, "pid=%d,", target->pids[i]);
@@ -93,6 +90,5 @@ char *target_key(const struct target *target)
 		fprintf(out, "tid=%d,", target->tids[i]);
 	for (size_t i = 0; i < target->cgroup_count; i++)
 		fprintf(out, "cgroup=%s,", target->cgroups[i]);
-	fclose(out);
-	return memory_check(text);
+	return text_stream_close(&stream);
 }

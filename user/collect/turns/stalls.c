@@ -100,12 +100,17 @@ void stalls_end(struct stalls *stalls)
 	}
 }
 
-void stalls_close(struct stalls *stalls)
+void stalls_abandon(struct stalls *stalls)
 {
 	if (!stalls->decoys)
 		return;
 	cpu_list_for_each(cpu, &stalls->cpus->seen)
 		close_decoys(&stalls->decoys[cpu]);
-	free(stalls->decoys);
-	stalls->decoys = NULL;
+}
+
+void stalls_close(struct stalls *stalls)
+{
+	stalls_abandon(stalls);
+	/* In this order, so that the child of a fork never finds what has been freed. */
+	free(__atomic_exchange_n(&stalls->decoys, NULL, __ATOMIC_ACQ_REL));
 }

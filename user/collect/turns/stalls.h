@@ -33,5 +33,7 @@ void stalls_begin(struct stalls *stalls, const struct cpu_list *cpus);
 /* Once the longest is over, and before a whole round is. */
 void stalls_end(struct stalls *stalls);
 void stalls_close(struct stalls *stalls);
+/* Only closes the descriptors. */
+void stalls_abandon(struct stalls *stalls);
 
 #endif

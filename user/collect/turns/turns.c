@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/log.h"
 #include "events/open/decoys.h"
 #include "model/metrics/ratio.h"
@@ -75,9 +76,7 @@ static void stop(struct turns *turns, enum turns_state state)
 	stalls_close(&turns->stalls);
 	/* Closing alone would not do if a held child has a copy of the descriptor. */
 	epoll_ctl(turns->epoll_fd, EPOLL_CTL_DEL, turns->timer, NULL);
-	if (turns->timer >= 0)
-		close(turns->timer);
-	turns->timer = -1;
+	descriptor_close(&turns->timer);
 	turns->state = state;
 }
 
@@ -175,6 +174,12 @@ void turns_close(struct turns *turns)
 		stop(turns, TURNS_NONE);
 	piece_table_close(&turns->table);
 	coverage_meter_free(&turns->meter);
+}
+
+void turns_abandon(struct turns *turns)
+{
+	stalls_abandon(&turns->stalls);
+	descriptor_close(&turns->timer);
 }
 
 void turns_attend(struct turns *turns)

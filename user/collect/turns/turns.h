@@ -41,6 +41,8 @@ struct turns {
 /* Once the hooks are attached. Failures here and later cost the margins, and are only logged. */
 void turns_open(struct turns *turns, const struct event_list *events);
 void turns_close(struct turns *turns);
+/* Only closes the descriptors; see collector_abandon(). */
+void turns_abandon(struct turns *turns);
 
 /* For when the epoll set is readable. */
 void turns_attend(struct turns *turns);

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/undo.h"
+#include "events/open/counters_state.h"
 #include "events/open/defaults.h"
 #include "events/open/denial.h"
 #include "events/open/encoding.h"
@@ -19,25 +21,6 @@
 /* Rescheduling the PMU, as each new event does, takes a smaller part than a missed turn. */
 #define ENABLED_TO_MISSED 50
 #define SUBJECT_SIZE 256
-
-struct counter {
-	int fd;
-	bool holds_hardware;
-	uint64_t missed_ns; /* enabled minus running, at the last check */
-};
-
-struct cpu_counters {
-	struct witness witness;
-	struct counter by_event[EVENT_LIMIT];
-};
-
-struct counters {
-	struct event_list *events;
-	size_t count;
-	size_t event_of[EVENT_LIMIT];
-	size_t cpu_count;                          /* at the start */
-	struct cpu_counters *cpus[CPU_LIST_LIMIT]; /* NULL while a CPU is closed */
-};
 
 enum opening {
 	OPENING_FAILED = -1,
@@ -83,27 +66,6 @@ static int open_counter(const struct event_encoding *encoding, struct event_vari
 			     &(struct open_args){ .cpu = cpu, .leader = leader });
 }
 
-static void close_counter(struct counter *counter)
-{
-	/* A BPF map holds on to it for an RCU grace period, and the next run needs the hardware. */
-	if (counter->fd >= 0 && counter->holds_hardware)
-		perf_disable(counter->fd);
-	perf_close(&counter->fd);
-}
-
-static void close_cpu(struct counters *counters, int cpu)
-{
-	struct cpu_counters *state = counters->cpus[cpu];
-
-	if (!state)
-		return;
-	for (size_t i = 0; i < EVENT_LIMIT; i++)
-		close_counter(&state->by_event[i]);
-	witness_close(&state->witness);
-	free(state);
-	counters->cpus[cpu] = NULL;
-}
-
 static enum opening explain(const struct counters *counters, size_t event, int cpu, int errnum,
 			    struct error *error)
 {
@@ -112,15 +74,17 @@ static enum opening explain(const struct counters *counters, size_t event, int c
 	struct rlimit limit;
 
 	if (errnum == EMFILE && !getrlimit(RLIMIT_NOFILE, &limit)) {
+		const bool is_hard = limit.rlim_cur == limit.rlim_max;
+
 		error_set(
 			error, EMFILE,
-			"the counters need %zu descriptors (%zu on each of %zu CPUs), and the hard limit on open files is %llu",
+			"the counters need %zu descriptors (%zu on each of %zu CPUs), and the %slimit on open files is %llu",
 			per_cpu * counters->cpu_count, per_cpu, counters->cpu_count,
-			(unsigned long long)limit.rlim_max);
+			is_hard ? "hard " : "", (unsigned long long)limit.rlim_cur);
 		error_hint(
 			error,
-			"raise it to %zu (ulimit -Hn, or LimitNOFILE= in a service), or count fewer events",
-			per_cpu * counters->cpu_count + SPARE_DESCRIPTORS);
+			"raise it to %zu (ulimit -%sn, or LimitNOFILE= in a service), or count fewer events",
+			per_cpu * counters->cpu_count + SPARE_DESCRIPTORS, is_hard ? "H" : "");
 		return OPENING_FAILED;
 	}
 	snprintf(subject, sizeof(subject), "'%.200s' on CPU %d", counters->events->infos[event].key,
@@ -206,10 +170,11 @@ static enum opening begin_cpu(struct counters *counters, int cpu, struct error *
 	size_t first = 0;
 	int errnum;
 
-	counters->cpus[cpu] = state;
 	state->witness = NO_WITNESS;
 	for (size_t i = 0; i < EVENT_LIMIT; i++)
 		state->by_event[i].fd = -1;
+	/* Only now, since to the child of a fork the zeros would be descriptors. */
+	__atomic_store_n(&counters->cpus[cpu], state, __ATOMIC_RELEASE);
 	if (!count_wanted(counters->events))
 		return OPENED;
 
@@ -234,7 +199,7 @@ static enum opening open_cpu(struct counters *counters, int cpu, size_t *leader,
 			result = open_group(counters, cpu, i, error);
 	}
 	if (result != OPENED)
-		close_cpu(counters, cpu);
+		counters_close_cpu(counters, cpu);
 	return result;
 }
 
@@ -295,7 +260,7 @@ static int open_cpus(struct counters *counters, const struct cpu_list *cpus, str
 		}
 		give_up_group(counters->events, leader);
 		cpu_list_for_each(opened, cpus)
-			close_cpu(counters, opened);
+			counters_close_cpu(counters, opened);
 		cpu = cpu_list_next(cpus, 0);
 	}
 	return 0;
@@ -318,7 +283,7 @@ static void drop_event(struct counters *counters, const struct cpu_list *cpus, s
 		if (!counters->cpus[cpu])
 			continue;
 		by_event = counters->cpus[cpu]->by_event;
-		close_counter(&by_event[event]);
+		counter_close(&by_event[event]);
 		for (size_t i = event; i + 1 < EVENT_LIMIT; i++)
 			by_event[i] = by_event[i + 1];
 		by_event[EVENT_LIMIT - 1].fd = -1;
@@ -367,10 +332,16 @@ static void settle(struct counters *counters, const struct cpu_list *cpus)
 		events->infos[counters->event_of[i]].can_rotate = can_rotate(counters, i);
 }
 
+static void undo_counters(void *counters)
+{
+	counters_close(counters);
+}
+
 struct counters *counters_open(struct event_list *events, const struct cpu_list *cpus,
 			       struct error *error)
 {
 	struct counters *counters = xcalloc(1, sizeof(*counters));
+	UNDO_WITHOUT_MEMORY(undo_counters, counters);
 
 	counters->events = events;
 	counters->cpu_count = (size_t)cpu_list_count(cpus);
@@ -383,15 +354,6 @@ struct counters *counters_open(struct event_list *events, const struct cpu_list 
 	}
 	settle(counters, cpus);
 	return counters;
-}
-
-void counters_close(struct counters *counters)
-{
-	if (!counters)
-		return;
-	for (int cpu = 0; cpu < CPU_LIST_LIMIT; cpu++)
-		close_cpu(counters, cpu);
-	free(counters);
 }
 
 size_t counters_count(const struct counters *counters)
@@ -481,7 +443,7 @@ int counters_reopen(struct counters *counters, int cpu, struct error *error)
 {
 	size_t leader = 0;
 
-	close_cpu(counters, cpu);
+	counters_close_cpu(counters, cpu);
 	pmus_reread_cpus(counters->events->pmus);
 	switch (open_cpu(counters, cpu, &leader, error)) {
 	case OPENED:

@@ -21,6 +21,8 @@ struct counters;
 struct counters *counters_open(struct event_list *events, const struct cpu_list *cpus,
 			       struct error *error);
 void counters_close(struct counters *counters);
+/* Only closes the descriptors; see collector_abandon(). */
+void counters_abandon(struct counters *counters);
 
 /* Counters are numbered from 0. An event that needs none, or did not open, has -1. */
 size_t counters_count(const struct counters *counters);

@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
+#include "base/memory.h"
 #include "base/owner.h"
 #include "base/thread.h"
 
@@ -41,6 +43,9 @@ int perf_open(struct perf_event_attr *attr, int cpu, int leader)
 		return opening.result;
 	}
 	cause = thread_start(&thread, open_event, &opening);
+	/* Callers hold descriptors, and many take any failure for an event that is not there. */
+	if (cause == ENOMEM)
+		memory_exhausted_soon();
 	if (cause)
 		return -cause;
 	pthread_join(thread, NULL);
@@ -49,9 +54,7 @@ int perf_open(struct perf_event_attr *attr, int cpu, int leader)
 
 void perf_close(int *fd)
 {
-	if (*fd >= 0)
-		close(*fd);
-	*fd = -1;
+	descriptor_close(fd);
 }
 
 bool errno_is_refusal(int errnum)

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "events/open/pmu_check.h"
+#include "base/owner.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "events/open/encoding.h"
 #include "events/syntax/modifiers.h"
 
@@ -30,6 +33,7 @@ struct trial {
 	struct event_code code;
 	const struct probe *probe;
 	void *result;
+	bool lacked_memory;
 };
 
 static bool can_try_on(const struct affinity *allowed, const struct pmu *pmu, int cpu)
@@ -68,6 +72,8 @@ static void run_trial(struct trial trial, void *(*work)(void *trial))
 		work(&trial);
 	}
 	pthread_attr_destroy(&attributes);
+	if (trial.lacked_memory)
+		memory_exhausted();
 }
 
 static struct event_code hardware_event(uint64_t config)
@@ -111,13 +117,16 @@ static struct loop_result count_loop(struct trial *trial)
 
 	trial_choose(trial, trial->code);
 	fd = trial_open(trial, -1, 0);
+	trial->lacked_memory = fd == -ENOMEM && !owner.is_alone;
 	if (errno_is_denial(-fd))
 		return (struct loop_result){ .verdict = VERDICT_DENIED };
 	if (fd < 0)
 		return (struct loop_result){ .verdict = errno_is_refusal(-fd) ? VERDICT_ABSENT :
 										VERDICT_UNTESTED };
 	perf_enable(fd);
+	errno = 0;
 	trial->probe->loop();
+	trial->lacked_memory = errno == ENOMEM;
 	perf_read(fd, &reading);
 	close(fd);
 

@@ -3,7 +3,6 @@
 
 #include <sys/mman.h>
 
-#include "base/memory.h"
 #include "events/syntax/builtin.h"
 
 #define ROUNDS 50000
@@ -49,8 +48,10 @@ static void loop_walk(void)
 {
 	void *mapping =
 		mmap(NULL, WALK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	volatile char *bytes = memory_check(mapping == MAP_FAILED ? NULL : mapping);
+	volatile char *bytes = mapping;
 
+	if (mapping == MAP_FAILED)
+		return;
 	for (size_t at = 0; at < WALK_BYTES; at += (size_t)4 * LINE_BYTES) {
 		bytes[at] = (char)(bytes[at] + 1);
 		evict(&bytes[at]);

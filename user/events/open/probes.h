@@ -20,9 +20,9 @@ enum {
 };
 
 struct probe {
-	const char *event; /* a generic one */
-	void (*loop)(void);
-	uint64_t fewest; /* that a working counter can show */
+	const char *event;  /* a generic one */
+	void (*loop)(void); /* sets errno to ENOMEM if it cannot run */
+	uint64_t fewest;    /* that a working counter can show */
 };
 
 extern const struct probe probes[PROBE_COUNT];

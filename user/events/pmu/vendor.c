@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,18 +35,28 @@ static struct {
 	typeof(pfm_get_event_attr_info) *get_event_attr_info;
 } pfm;
 
+static int checked(int result)
+{
+	if (result == PFM_ERR_NOMEM)
+		memory_exhausted();
+	return result;
+}
+
 static bool load(void)
 {
 	void *handle;
 
 	if (pfm.tried)
 		return pfm.works;
-	pfm.tried = true;
+	errno = 0;
 	handle = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+	if (!handle)
+		memory_check_errno();
 	pfm.works = handle && LOAD(handle, initialize) && LOAD(handle, strerror) &&
 		    LOAD(handle, get_os_event_encoding) && LOAD(handle, get_pmu_info) &&
 		    LOAD(handle, get_event_next) && LOAD(handle, get_event_info) &&
-		    LOAD(handle, get_event_attr_info) && pfm.initialize() == PFM_SUCCESS;
+		    LOAD(handle, get_event_attr_info) && checked(pfm.initialize()) == PFM_SUCCESS;
+	pfm.tried = true;
 	return pfm.works;
 }
 
@@ -76,7 +87,7 @@ static int encode(const char *name, struct vendor_event *found, int *index)
 	if (attr.exclude_user != attr.exclude_kernel)
 		found->modifiers = attr.exclude_user ? MODIFIER_KERNEL : MODIFIER_USER;
 	*index = request.idx;
-	return result;
+	return checked(result);
 }
 
 /* NULL unless the event is from a table for one of Intel's cores, which have fixed counters. */
@@ -85,7 +96,8 @@ static const char *intel_model(int index)
 	pfm_event_info_t event = { .size = sizeof(event) };
 	pfm_pmu_info_t pmu;
 
-	if (!IS_X86 || pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS ||
+	if (!IS_X86 ||
+	    checked(pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event)) != PFM_SUCCESS ||
 	    !read_core_pmu(event.pmu, &pmu) || pmu.num_fixed_cntrs <= 0)
 		return NULL;
 	return pmu.name;
@@ -156,12 +168,13 @@ static void visit_event(int index, event_name_visitor *visit, void *context)
 	pfm_event_info_t event = { .size = sizeof(event) };
 	bool has_masks = false;
 
-	if (pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS)
+	if (checked(pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event)) != PFM_SUCCESS)
 		return;
 	for (int i = 0; i < event.nattrs; i++) {
 		pfm_event_attr_info_t mask = { .size = sizeof(mask) };
 
-		if (pfm.get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) != PFM_SUCCESS ||
+		if (checked(pfm.get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask)) !=
+			    PFM_SUCCESS ||
 		    mask.type != PFM_ATTR_UMASK)
 			continue;
 		visit_name(event.name, mask.name, mask.desc, visit, context);

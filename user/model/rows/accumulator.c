@@ -125,8 +125,8 @@ void accumulator_add_view(struct accumulator *accumulator, const struct view *vi
 {
 	const size_t index = accumulator->view_count++;
 
-	accumulator->groupings = memory_check(
-		reallocarray(accumulator->groupings, index + 1, sizeof(struct grouping)));
+	accumulator->groupings =
+		xreallocarray(accumulator->groupings, index + 1, sizeof(struct grouping));
 	grouping_open(&accumulator->groupings[index], &accumulator->events, view);
 	accumulator->splits_by_cgroup |= accumulator->groupings[index].is_by_cgroup;
 	accumulator->splitting_labels |= accumulator->groupings[index].splitting_labels;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* One page with charts and a table, which needs no other file. It is written when the run ends. */
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +17,6 @@
 
 struct html {
 	FILE *out;
-	locale_t locale;
 	struct timeline timeline;
 	struct notes of_intervals; /* their marks, which the whole run need not have */
 	unsigned int doubts; /* the reasons for which anything in an interval was approximate */
@@ -30,10 +28,6 @@ static void *html_begin(const struct format_context *context)
 	struct html *html = xcalloc(1, sizeof(*html));
 
 	html->out = context->out;
-	/* Cells go by the locale, and the page is UTF-8 whatever the user's is. */
-	html->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	if (!html->locale)
-		html->locale = memory_check(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 	return html;
 }
 
@@ -43,7 +37,6 @@ static void html_free(void *state)
 
 	timeline_free(&html->timeline);
 	notes_free(&html->of_intervals);
-	freelocale(html->locale);
 	free(html);
 }
 
@@ -288,13 +281,11 @@ static void html_report(void *state, const struct format_context *context,
 			const struct report *report)
 {
 	struct html *html = state;
-	const locale_t previous = uselocale(html->locale);
 
 	if (report->is_summary)
 		write_summary(html, context, report);
 	else
 		add_interval(html, report);
-	uselocale(previous);
 }
 
 static void html_lapse(void *state, UNUSED const struct format_context *context,
@@ -309,7 +300,6 @@ static void html_end(void *state, const struct format_context *context,
 		     const struct run_outcome *outcome)
 {
 	const struct html *html = state;
-	const locale_t previous = uselocale(html->locale);
 	struct notes notes = { 0 };
 
 	if (!html->has_summary)
@@ -321,7 +311,6 @@ static void html_end(void *state, const struct format_context *context,
 	write_notes(html->out, &notes);
 	assets_write_script(html->out);
 	fputs("</body>\n</html>\n", html->out);
-	uselocale(previous);
 }
 
 const struct format format_html = {

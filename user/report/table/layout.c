@@ -10,6 +10,7 @@
 #include "base/macros.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/text_stream.h"
 #include "report/table/columns.h"
 
 #define COVERAGE_LABEL "coverage"
@@ -289,9 +290,9 @@ typedef char *cell_maker(const struct layout *layout, const struct column *colum
 static char *make_line(const struct layout *layout, size_t block, cell_maker *make_cell,
 		       const struct line_source *source)
 {
-	char *line = NULL;
-	size_t size, blanks = 0;
-	FILE *out = memory_check(open_memstream(&line, &size));
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
+	size_t blanks = 0;
 
 	for (size_t i = 0; i < layout->columns.count; i++) {
 		const struct column *column = &layout->columns.items[i];
@@ -314,8 +315,7 @@ static char *make_line(const struct layout *layout, size_t block, cell_maker *ma
 		free(fitted);
 		free(text);
 	}
-	fclose(out);
-	return memory_check(line);
+	return text_stream_close(&stream);
 }
 
 static char *heading_cell(const struct layout *layout, const struct column *column,

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/owner.h"
 #include "base/text.h"
+#include "base/text_stream.h"
 #include "report/table/cell.h"
 #include "report/table/heading.h"
 #include "report/table/quantity.h"
@@ -108,10 +109,8 @@ struct note *notes_add(struct notes *notes, const char *mark, const char *format
 	note = &notes->items[notes->count++];
 	*note = (struct note){ .mark = mark };
 	va_start(values, format);
-	if (vasprintf(&note->text, format, values) < 0)
-		note->text = NULL;
+	note->text = xvasprintf(format, values);
 	va_end(values);
-	memory_check(note->text);
 	return note;
 }
 
@@ -121,10 +120,9 @@ void note_extend(struct note *note, const char *format, ...)
 	va_list values;
 
 	va_start(values, format);
-	if (vasprintf(&more, format, values) < 0)
-		more = NULL;
+	more = xvasprintf(format, values);
 	va_end(values);
-	note->text = xasprintf("%s%s", old, (char *)memory_check(more));
+	note->text = xasprintf("%s%s", old, more);
 	free(more);
 	free(old);
 }
@@ -362,9 +360,10 @@ void notes_on_losses(struct notes *notes, const struct losses *losses)
 
 char *note_wrap(const struct note *note, size_t width)
 {
-	char *words = xstrdup(note->text), *wrapped = NULL, *rest;
-	size_t size, used = text_width(note->mark);
-	FILE *out = memory_check(open_memstream(&wrapped, &size));
+	char *words = xstrdup(note->text), *rest;
+	size_t used = text_width(note->mark);
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
 
 	fputs(note->mark, out);
 	for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
@@ -382,7 +381,6 @@ char *note_wrap(const struct note *note, size_t width)
 		free(fitted);
 	}
 	putc('\n', out);
-	fclose(out);
 	free(words);
-	return memory_check(wrapped);
+	return text_stream_close(&stream);
 }

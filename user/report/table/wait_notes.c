@@ -96,8 +96,11 @@ static void tell_cause(struct note *note, const struct report *report, const str
 	} else if (report->view.blames) {
 		tell_holder(note, report, row);
 	} else if (states_find(&report->events, WAIT_THROTTLED) != NO_SUCH_EVENT) {
-		note_extend(note, " The cause is %sother threads, not a quota; %s names them.",
-			    throttled_ns ? "mostly " : "", owner.names.blame);
+		note_extend(note, " The cause is %sother threads, not a quota",
+			    throttled_ns ? "mostly " : "");
+		if (owner.names.blame)
+			note_extend(note, "; %s names them", owner.names.blame);
+		note_extend(note, ".");
 	}
 }
 

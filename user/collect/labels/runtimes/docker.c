@@ -9,6 +9,7 @@
 static void take_settings(struct index *index, char *text)
 {
 	json_t *object = untrusted_parse(text);
+	UNDO_WITHOUT_MEMORY(undo_parse, object);
 
 	index_add(index, "data-root", json_string_value(json_object_get(object, "data-root")));
 	json_decref(object);
@@ -24,6 +25,7 @@ static void search_config(struct name_search *search, const char *folder)
 	char *text = untrusted_read(AT_FDCWD, path);
 	json_t *config = untrusted_parse(text);
 	const char *name = json_string_value(json_object_get(config, "Name"));
+	UNDO_WITHOUT_MEMORY(undo_parse, config);
 
 	if (name)
 		name_offer_container(search, name + (name[0] == '/'));

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "collect/labels/runtimes/files.h"
 
+#include <ctype.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -11,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/undo.h"
 
 /* Parsed JSON can take forty times the room of its text, so users get less than root. */
 #define LARGEST_FILE_OF_ROOT (8 << 20)
@@ -30,6 +33,7 @@ static char *read_whole(int fd)
 {
 	struct stat status;
 	char *text;
+	UNDO_WITHOUT_MEMORY(undo_open, &fd);
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
 	    status.st_size > (status.st_uid ? LARGEST_FILE_OF_USER : LARGEST_FILE_OF_ROOT))
@@ -58,10 +62,58 @@ char *untrusted_read(int folder, const char *path)
 	return text;
 }
 
+struct feed {
+	const char *rest;
+	bool lacked_memory;
+};
+
+/*
+ * jansson drops a byte that it has no room for and goes on, so only errno tells. It clears that
+ * after a number, and so each digit begins a new piece.
+ */
+static size_t feed_parser(void *buffer, size_t room, void *context)
+{
+	struct feed *feed = context;
+	size_t size = 0;
+
+	feed->lacked_memory |= errno == ENOMEM;
+	while (!feed->lacked_memory && size < room && feed->rest[size] &&
+	       !(size && isdigit((unsigned char)feed->rest[size])))
+		size++;
+	memcpy(buffer, feed->rest, size);
+	feed->rest += size;
+	return size;
+}
+
 json_t *untrusted_parse(const char *text)
 {
+	struct feed feed = { text, false };
+	json_t *value;
+
+	if (!text)
+		return NULL;
+	errno = 0;
 	/* Go writes integers and strings that jansson would otherwise refuse. */
-	return text ? json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL) : NULL;
+	value = json_load_callback(feed_parser, &feed, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL,
+				   NULL);
+	if (!feed.lacked_memory && errno != ENOMEM)
+		return value;
+	json_decref(value);
+	memory_exhausted();
+}
+
+void undo_parse(void *value)
+{
+	json_decref(value);
+}
+
+DIR *untrusted_open_folder(const char *path)
+{
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		memory_check_errno();
+	return folder;
 }
 
 void index_add(struct index *index, const char *key, const char *text)
@@ -85,8 +137,9 @@ static bool index_file(struct index *index, const char *path, const struct index
 
 static bool index_folder(struct index *index, const char *path, const struct indexer *indexer)
 {
-	DIR *folder = opendir(path);
+	DIR *folder = untrusted_open_folder(path);
 	const struct dirent *entry;
+	UNDO_WITHOUT_MEMORY(undo_opendir, folder);
 
 	if (!folder)
 		return false;

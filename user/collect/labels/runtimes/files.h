@@ -6,10 +6,12 @@
 #ifndef BPFSTAT_COLLECT_LABELS_RUNTIMES_FILES_H
 #define BPFSTAT_COLLECT_LABELS_RUNTIMES_FILES_H
 
+#include <dirent.h>
 #include <jansson.h>
 #include <stddef.h>
 
 #include "base/hashmap.h"
+#include "base/undo.h"
 
 /* Of a text in an index. CRI-O's names, which hold a pod's, are the longest. */
 #define INDEX_TEXT_SIZE 512
@@ -40,5 +42,9 @@ void index_cache_clear(struct index_cache *cache);
 char *untrusted_read(int folder, const char *path);
 /* NULL if the text is NULL or no JSON. jansson's getters take that too. */
 json_t *untrusted_parse(const char *text);
+/* For UNDO_WITHOUT_MEMORY(), with that. */
+void undo_parse(void *value);
+/* NULL if it cannot be read. */
+DIR *untrusted_open_folder(const char *path);
 
 #endif

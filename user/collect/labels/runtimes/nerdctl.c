@@ -23,8 +23,9 @@ static const struct indexer names = { .take_entry = take_name };
 static void search_namespaces(struct name_search *search, const char *folder)
 {
 	char *path = xasprintf("%s/names", folder);
-	DIR *namespaces = opendir(path);
+	DIR *namespaces = untrusted_open_folder(path);
 	const struct dirent *entry;
+	UNDO_WITHOUT_MEMORY(undo_opendir, namespaces);
 
 	for (size_t i = 0; namespaces && i < MOST_NAMESPACES && (entry = readdir(namespaces));
 	     i++) {

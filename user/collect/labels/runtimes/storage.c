@@ -25,6 +25,7 @@ static void take_settings(struct index *index, char *text)
 static void take_list(struct index *index, char *text)
 {
 	json_t *list = untrusted_parse(text);
+	UNDO_WITHOUT_MEMORY(undo_parse, list);
 
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		const json_t *container = json_array_get(list, i);
