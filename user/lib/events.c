@@ -8,6 +8,7 @@
 #include "events/catalog.h"
 #include "lib/events.h"
 #include "lib/failure.h"
+#include "lib/globals.h"
 
 struct search {
 	const struct event_list *events;
@@ -18,7 +19,7 @@ struct listing {
 	const char *pattern;
 	char *text;
 	size_t length, capacity;
-	char *result;
+	char *result; /* no part of the pool */
 };
 
 int check_event(const struct event_set *events, size_t event)
@@ -39,21 +40,21 @@ static const struct event_info *info_of(const struct bpfstat *handle, size_t eve
 	return &handle->events.infos[event];
 }
 
-size_t bpfstat_event_count(const struct bpfstat *handle)
+size_t bpfstat_event_count(const struct bpfstat *bpfstat)
 {
-	return handle ? handle->events.count : 0;
+	return bpfstat ? bpfstat->events.count : 0;
 }
 
-const char *bpfstat_event_name(const struct bpfstat *handle, size_t event)
+const char *bpfstat_event_name(const struct bpfstat *bpfstat, size_t event)
 {
-	const struct event_info *info = info_of(handle, event);
+	const struct event_info *info = info_of(bpfstat, event);
 
 	return info ? info->key : NULL;
 }
 
-const char *bpfstat_event_unit(const struct bpfstat *handle, size_t event, double *scale)
+const char *bpfstat_event_unit(const struct bpfstat *bpfstat, size_t event, double *scale)
 {
-	const struct event_info *info = info_of(handle, event);
+	const struct event_info *info = info_of(bpfstat, event);
 
 	if (!info)
 		return NULL;
@@ -76,12 +77,19 @@ static int find_event(void *context, struct error *error)
 				  "name it in the options' events");
 }
 
-int bpfstat_event_find(const struct bpfstat *handle, const char *name)
+int bpfstat_event_find(const struct bpfstat *bpfstat, const char *name)
 {
-	if (!handle || !name)
-		return fail_without(handle ? "name" : "handle");
-	return handle_run((struct bpfstat *)handle, find_event,
-			  &(struct search){ &handle->events, name });
+	struct error error;
+	int result;
+
+	if (!bpfstat || !name)
+		return fail_without(bpfstat ? "name" : "handle");
+	if (*bpfstat->state == HANDLE_INHERITED)
+		return handle_refuse(bpfstat);
+	globals_lock();
+	result = guard_run_apart(find_event, &(struct search){ &bpfstat->events, name }, &error);
+	globals_unlock();
+	return result < 0 ? fail(&error) : result;
 }
 
 static void add_name(void *context, UNUSED const struct event_kind *kind,
@@ -94,28 +102,28 @@ static void add_name(void *context, UNUSED const struct event_kind *kind,
 	listing->length += (size_t)sprintf(listing->text + listing->length, "%s\n", name->name);
 }
 
-/* The result is no part of the pool. */
 static int list_events(void *context, UNUSED struct error *error)
 {
 	struct listing *listing = context;
 	struct catalog_limits limits = { 0 };
 
 	catalog_visit(listing->pattern, add_name, listing, &limits);
-	listing->result = strdup(listing->text ? listing->text : "");
-	free(listing->text);
+	listing->result = memory_disown(listing->text ? listing->text : xstrdup(""));
 	return 0;
 }
 
 char *bpfstat_list_events(const char *pattern)
 {
 	struct listing listing = { .pattern = pattern };
-	struct pool pool = { 0 };
 	struct error error;
+	int result;
 
-	if (guard_run(&pool, list_events, &listing, &error))
-		fail(&error);
-	else if (!listing.result)
-		fail_without_memory();
-	pool_release(&pool);
-	return listing.result;
+	globals_lock();
+	result = guard_run_apart(list_events, &listing, &error);
+	globals_unlock();
+	if (!result)
+		return listing.result;
+	free(listing.result);
+	fail(&error);
+	return NULL;
 }

@@ -25,9 +25,18 @@ int fail(const struct error *error)
 	return fail_because(error->errnum, error->cause, error->hint);
 }
 
+int error_without_memory(struct error *error)
+{
+	error_set(error, ENOMEM, "out of memory");
+	return error_hint(error, "free some, or raise the limit");
+}
+
 int fail_without_memory(void)
 {
-	return fail_because(ENOMEM, "out of memory", "free some, or raise the limit");
+	struct error error;
+
+	error_without_memory(&error);
+	return fail(&error);
 }
 
 int fail_without(const char *what)

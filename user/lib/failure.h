@@ -11,4 +11,7 @@ int fail_without_memory(void);
 /* For a NULL in place of `what`. */
 int fail_without(const char *what);
 
+/* Only fills in the error, and returns -1. */
+int error_without_memory(struct error *error);
+
 #endif

@@ -229,7 +229,9 @@ int bpfstat_row_reading(const struct bpfstat_row *row, size_t event,
 	if (!reading)
 		return fail_without("reading");
 	*reading = no_reading;
-	if (row ? check_event(&whole->report->events, event) : fail_without("row"))
+	if (!row)
+		return fail_without("row");
+	if (check_event(&whole->report->events, event))
 		return -errno;
 	if (row_has_event(whole->row, &whole->report->events.infos[event]))
 		*reading = reading_of(&whole->row->measurements[event]);

@@ -12,7 +12,6 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "collect/trip.h"
-#include "lib/handle.h"
 
 #define TICK_MS 1000
 
@@ -110,7 +109,6 @@ int reader_start(struct bpfstat *handle, struct error *error)
 	sem_init(&reader->is_ready, 0, 0);
 	cause = thread_start(&reader->thread, work, handle);
 	if (cause) {
-		close(reader->wake_fd);
 		error_system(error, cause, "cannot start the thread that reads the counts");
 		return error_hint(error, "raise the limit on threads (ulimit -u), or on memory");
 	}
@@ -119,23 +117,15 @@ int reader_start(struct bpfstat *handle, struct error *error)
 	return 0;
 }
 
-void reader_wake(const struct reader *reader)
-{
-	eventfd_write(reader->wake_fd, 1);
-}
-
 void reader_stop(struct bpfstat *handle)
 {
 	struct reader *reader = &handle->reader;
 
 	if (!reader->has_started)
 		return;
-	if (*handle->state != HANDLE_INHERITED) {
-		pthread_mutex_lock(&handle->lock);
-		reader->must_stop = true;
-		pthread_mutex_unlock(&handle->lock);
-		reader_wake(reader);
-		pthread_join(reader->thread, NULL);
-	}
-	close(reader->wake_fd);
+	pthread_mutex_lock(&handle->lock);
+	reader->must_stop = true;
+	pthread_mutex_unlock(&handle->lock);
+	reader_wake(reader);
+	pthread_join(reader->thread, NULL);
 }

@@ -6,30 +6,11 @@
 #ifndef BPFSTAT_LIB_READER_H
 #define BPFSTAT_LIB_READER_H
 
-#include <pthread.h>
-#include <semaphore.h>
-#include <sys/types.h>
-
-#include "base/error.h"
-
-struct bpfstat;
-
-/* Start from zero. */
-struct reader {
-	pthread_t thread;
-	sem_t is_ready;
-	pid_t opener;
-	int wake_fd;
-	bool has_started;
-	bool sleeps_for_good; /* unless it is woken */
-	bool must_stop;
-};
+#include "lib/handle.h"
 
 /* With the handle's lock, once its collector is open and before that starts. */
 int reader_start(struct bpfstat *handle, struct error *error);
-/* Has it look again at what the collector and the listeners want. */
-void reader_wake(const struct reader *reader);
-/* Without the lock. */
+/* Without the lock, and not in the child of a fork. It leaves the descriptor open. */
 void reader_stop(struct bpfstat *handle);
 
 #endif

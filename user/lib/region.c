@@ -45,6 +45,28 @@ static void stop_listening(struct bpfstat_region *region)
 	region->has_begun = false;
 }
 
+/* A pair that cannot end is lost. Its merger goes with the region, since no other can begin. */
+static void drop_pair(struct bpfstat_region *region)
+{
+	struct bpfstat *handle = region->handle;
+
+	if (region->trip || *handle->state == HANDLE_INHERITED)
+		return;
+	pthread_mutex_lock(&handle->lock);
+	stop_listening(region);
+	pthread_mutex_unlock(&handle->lock);
+}
+
+/* A snapshot that has failed is the last, so a failure ends the pair too. */
+static int run_in_pair(struct bpfstat_region *region, guarded_work *work)
+{
+	const int result = handle_run(region->handle, work, region);
+
+	if (result < 0)
+		drop_pair(region);
+	return result;
+}
+
 static void add_losses(struct losses *sum, const struct losses *before, const struct losses *after)
 {
 	sum->missed_switches += after->missed_switches - before->missed_switches;
@@ -60,14 +82,14 @@ static void close_pair(struct bpfstat_region *region)
 	const struct snapshot *pair = merger_sum(region->pair);
 
 	stop_listening(region);
+	if (region->pairs)
+		merger_add(region->pairs, pair);
 	region->elapsed_ns += pair->period_ns;
 	add_losses(&region->losses, &region->losses_at_begin, &pair->losses);
-	if (region->pairs) {
-		merger_add(region->pairs, pair);
+	if (region->pairs)
 		merger_free(region->pair);
-	} else {
+	else
 		region->pairs = region->pair;
-	}
 	region->pair = NULL;
 	region->has_pairs = true;
 	region->outcome.is_fresh = false;
@@ -81,6 +103,8 @@ static int forget_pairs(void *context, UNUSED struct error *error)
 	region->pairs = NULL;
 	region->losses = (struct losses){ 0 };
 	region->elapsed_ns = 0;
+	region->has_pairs = false;
+	region->outcome.is_fresh = false;
 	return 0;
 }
 
@@ -117,9 +141,9 @@ static int lap(void *context, struct error *error)
 	forget_pairs(region, error);
 	close_pair(region);
 	open_pair(region);
-	if (!handle->is_target_gone &&
-	    read(handle->interval_fd, &intervals, sizeof(intervals)) < 0 && errno != EAGAIN)
-		return error_system(error, errno, "cannot read the timer of the intervals");
+	/* It has nothing to read if the lap is early. */
+	if (!handle->is_target_gone)
+		TEMP_FAILURE_RETRY(read(handle->interval_fd, &intervals, sizeof(intervals)));
 	return handle->is_target_gone;
 }
 
@@ -135,23 +159,25 @@ static int check_scope(const struct bpfstat *handle, enum bpfstat_scope scope)
 	return 0;
 }
 
-struct bpfstat_region *bpfstat_region_new(struct bpfstat *handle, enum bpfstat_scope scope)
+struct bpfstat_region *bpfstat_region_new(struct bpfstat *bpfstat, enum bpfstat_scope scope)
 {
 	struct bpfstat_region *region;
 
-	if (handle ? handle_check(handle) || check_scope(handle, scope) : fail_without("handle"))
+	if (!bpfstat)
+		fail_without("handle");
+	if (!bpfstat || handle_check(bpfstat) || check_scope(bpfstat, scope))
 		return NULL;
 	region = calloc(1, sizeof(*region));
 	if (region && scope == BPFSTAT_THREAD)
-		region->trip = trip_new(handle->source);
+		region->trip = trip_new(bpfstat->source);
 	if (!region || (scope == BPFSTAT_THREAD && !region->trip)) {
 		free(region);
 		fail_without_memory();
 		return NULL;
 	}
 	region->listener.take = take_snapshot;
-	region->handle = handle;
-	handle_hold(handle);
+	region->handle = bpfstat;
+	handle_hold(bpfstat);
 	return region;
 }
 
@@ -159,7 +185,6 @@ static int free_contents(void *context, struct error *error)
 {
 	struct bpfstat_region *region = context;
 
-	stop_listening(region);
 	merger_free(region->pair);
 	outcome_free(&region->outcome);
 	return forget_pairs(region, error);
@@ -169,8 +194,9 @@ void bpfstat_region_free(struct bpfstat_region *region)
 {
 	if (!region)
 		return;
+	drop_pair(region);
 	if (!region->trip || region->outcome.report)
-		handle_run(region->handle, free_contents, region);
+		handle_tidy(region->handle, free_contents, region);
 	handle_release(region->handle);
 	free(region->trip);
 	free(region);
@@ -209,7 +235,7 @@ int bpfstat_region_end(struct bpfstat_region *region)
 	if (refusal)
 		return refusal;
 	if (!region->trip)
-		return handle_run(region->handle, end_for_all, region);
+		return run_in_pair(region, end_for_all);
 	if (trip_end(region->trip, &error))
 		return fail(&error);
 	region->has_begun = false;
@@ -222,20 +248,22 @@ int bpfstat_region_reset(struct bpfstat_region *region)
 {
 	if (!region)
 		return fail_without("region");
+	if (!region->trip || *region->handle->state == HANDLE_INHERITED)
+		return handle_run(region->handle, forget_pairs, region);
 	region->has_pairs = false;
 	region->outcome.is_fresh = false;
-	if (!region->trip)
-		return handle_run(region->handle, forget_pairs, region);
 	trip_clear(region->trip);
 	return 0;
 }
 
 int bpfstat_region_lap(struct bpfstat_region *region)
 {
-	if (region && region->trip)
+	if (!region)
+		return fail_without("region");
+	if (region->trip)
 		return fail_because(EINVAL, "only a region of BPFSTAT_ALL has laps",
 				    "end it, read it, and then reset and begin it");
-	return check_region(region, true) ?: handle_run(region->handle, lap, region);
+	return check_region(region, true) ?: run_in_pair(region, lap);
 }
 
 uint64_t bpfstat_region_elapsed_ns(const struct bpfstat_region *region)

@@ -151,9 +151,3 @@ int request_take(struct request *request, struct event_list *events,
 	wanted.reference = copy.reference;
 	return event_list_parse(events, &wanted, error);
 }
-
-void request_free(struct request *request)
-{
-	free(request->pids);
-	free(request->cgroup);
-}

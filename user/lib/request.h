@@ -16,10 +16,9 @@ struct request {
 	char *cgroup;
 };
 
-/* Checks and copies the options, which may be NULL. Free both whatever the result. */
+/* Checks and copies the options, which may be NULL. What it allocates goes with the pool. */
 int request_take(struct request *request, struct event_list *events,
 		 const struct bpfstat_options *options, struct error *error);
-void request_free(struct request *request);
 
 /* DIMENSION_COUNT unless it is one label. */
 enum dimension_id dimension_of_label(unsigned int label);
