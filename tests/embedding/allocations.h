@@ -31,8 +31,7 @@ struct fault {
 	void *frames[MOST_FRAMES];
 };
 
-/* Once in a process. It fills in either of the two, and the other is NULL.
- * Call stacks are compared up to its caller. */
+/* Once in a process, with one of the two NULL. Call stacks are compared up to its caller. */
 void allocations_watch(struct census *census, struct fault *fault);
 /* Returns how many of the blocks since then are left, and how many of those are libbpf's. */
 size_t allocations_stop(size_t *of_libbpf);

@@ -21,6 +21,7 @@
 #include "lean.skel.h"
 #include "lib/bpfstat.h"
 #include "support/machine.h"
+#include "support/process.h"
 #include "support/test.h"
 
 #define OPENS 1000
@@ -101,13 +102,16 @@ static void close_handle(void *handle)
 
 static void thousand_opens_leave_nothing(void)
 {
+	/* Handles on this process would grow with the threads that come and go in it. */
+	const struct process *idler = process_start("cat");
 	struct holdings before;
 	size_t heap;
 
 	require_root();
 	/* While a tracepoint has three programs, the kernel attaches one more without waiting. */
 	for (int i = 0; i < 3; i++)
-		test_defer(close_handle, bpfstat_open(OPTIONS(.events = "faults")));
+		test_defer(close_handle,
+			   bpfstat_open(OPTIONS(.pids = &idler->pid, .pid_count = 1)));
 	open_on_threads(5);
 	before = holdings_now();
 	heap = mallinfo2().uordblks;

@@ -43,8 +43,7 @@ static int filter_log(enum libbpf_print_level level, const char *format, va_list
 		has_warned_at_enomem |= errno == ENOMEM && level == LIBBPF_WARN;
 		return 0;
 	}
-	/* A logger that was set during an open may have this one as its predecessor, and call it.
-	 */
+	/* A logger that was set during an open may pass its messages back to this one. */
 	if (!logger || is_passing_on)
 		return 0;
 	is_passing_on = true;

@@ -12,8 +12,10 @@
 
 /* The first member of a larger struct from malloc(). */
 struct errand {
-	/* On another thread, and perhaps after the close: it may touch only its own struct, and
-	 * must not use the allocators of base/memory.h. */
+	/*
+	 * On another thread, and perhaps after the close: it may touch only its own struct, and
+	 * must not use the allocators of base/memory.h.
+	 */
 	void (*run)(struct errand *errand);
 	/* On the thread that added it, unless the errands are closed first. */
 	void (*deliver)(void *context, const struct errand *errand);
