@@ -15,6 +15,13 @@
 /* Which allocator is behind this one. */
 #ifdef BESIDE_ASAN
 #define REAL(function) __interceptor_##function
+
+/* It knows the loader's blocks by the caller of malloc(), which this file hides. */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+	return true;
+}
 #else
 #define REAL(function) __libc_##function
 #endif
