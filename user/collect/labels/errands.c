@@ -177,6 +177,9 @@ static void *work(void *context)
 	struct errands *errands = worker->errands;
 	bool has_privileges = drop_privileges();
 
+	/* In a library it would pass for a thread of the program. */
+	if (!owner.is_alone)
+		prctl(PR_SET_NAME, "bpfstat-labels");
 	pthread_mutex_lock(&errands->lock);
 	while (!errands->is_closed) {
 		struct errand *errand = take_first(&errands->waiting);
