@@ -6,7 +6,7 @@ CLANG_TIDY ?= clang-tidy
 SHELLCHECK ?= shellcheck
 
 ifndef FILES
-FILES = $(shell find bpf vmlinux user tests -name '*.[ch]' | sort) \
+FILES = $(shell find bpf vmlinux user tests examples -name '*.[ch]' | sort) \
 	$(shell grep -rlE '^(.!/.*[/ ](ba)?sh|. shellcheck shell=.*)$$' .ci scripts tests packaging)
 endif
 LINT_C = $(filter %.c %.h,$(FILES))
@@ -49,6 +49,7 @@ $(LINT)/%.c.ok: %.c .clang-tidy $(BUILD)/flags
 	@touch $@
 
 $(COLLECT_SOURCES:%=$(LINT)/%.ok): $(SKELETONS)
+$(LINT)/examples/%.c.ok: private ALL_CPPFLAGS := -Iuser/lib $(CPPFLAGS)
 
 # Even with --quiet it counts the warnings that it hid, so its output is shown only on failure.
 tidy = said=$$($(CLANG_TIDY) --quiet $< -- $(1) 2>&1) || { printf '%s\n' "$$said"; exit 1; }
