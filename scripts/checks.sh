@@ -32,6 +32,13 @@ counts_threads() {
 		grep -qw sleep "$scratch/report" && grep -qw total "$scratch/report"
 }
 
+# counts_a_region COMMAND...: it runs examples/benchmark.c, whose cold pass touches 256 pages.
+counts_a_region() {
+	"$@" >"$scratch/report" &&
+		cat "$scratch/report" &&
+		grep -Eq '^cold +page-faults +(256\.[0-9] +exact|.* missed-switch)$' "$scratch/report"
+}
+
 [ "$(id -u)" -eq 0 ] || fail "this check counts, which needs root"
 scratch=$(mktemp -d)
 trap 'rm -rf --one-file-system "$scratch"' EXIT
