@@ -73,7 +73,7 @@ $(BUILD)/bpfstat.service: packaging/systemd/bpfstat.service FORCE
 # Paths below the prefix are written from it, so that pkg-config can move them all.
 from_prefix = $(patsubst $(PREFIX)/%,$${prefix}/%,$(1))
 
-$(BUILD)/bpfstat.pc: packaging/bpfstat.pc.in FORCE
+$(BUILD)/bpfstat.pc: user/lib/bpfstat.pc.in FORCE
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && sed -e 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' \
 		-e 's|@LIBDIR@|$(call from_prefix,$(LIBDIR))|' \
