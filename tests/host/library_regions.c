@@ -18,13 +18,6 @@
 
 static const enum bpfstat_scope scopes[] = { BPFSTAT_THREAD, BPFSTAT_ALL };
 
-static void measure_calls(struct bpfstat_region *region, long calls)
-{
-	region_begin(region);
-	region_work_calls(calls);
-	region_end(region);
-}
-
 /* Leaves the time that the pairs can have taken at most. */
 static struct bpfstat_region *measure_pairs(struct bpfstat *handle, enum bpfstat_scope scope,
 					    uint64_t *most_ns)
@@ -122,12 +115,12 @@ static void region_that_has_begun_reads_as_its_ended_pairs(void)
 		struct bpfstat_region *region = region_make(handle, scopes[i]);
 		uint64_t elapsed_ns;
 
-		measure_calls(region, 7);
+		region_measure_calls(region, 7);
 		elapsed_ns = bpfstat_region_elapsed_ns(region);
 		region_begin(region);
 		region_work_calls(80);
 		/* This hands the region a snapshot in mid-pair. */
-		measure_calls(region_make(handle, BPFSTAT_ALL), 900);
+		region_measure_calls(region_make(handle, BPFSTAT_ALL), 900);
 		assert_counted(region_read(region, 0), 7);
 		assert_counted(region_read_row(region_row_of(region, gettid()), 0), 7);
 		assert_int_equal(bpfstat_region_elapsed_ns(region), elapsed_ns);
@@ -144,7 +137,7 @@ static void reset_forgets_the_ended_pairs_but_not_the_one_begun(void)
 	for (size_t i = 0; i < ARRAY_SIZE(scopes); i++) {
 		struct bpfstat_region *region = region_make(handle, scopes[i]);
 
-		measure_calls(region, 7);
+		region_measure_calls(region, 7);
 		assert_counted(region_read_row(region_row_of(region, gettid()), 0), 7);
 		region_begin(region);
 		region_work_calls(80);
@@ -181,10 +174,10 @@ static void threads_can_take_turns_with_one_region(void)
 {
 	struct bpfstat_region *region = region_make(regions_open(.events = ORACLE), BPFSTAT_THREAD);
 
-	measure_calls(region, 1);
+	region_measure_calls(region, 1);
 	for (int i = 0; i < 20; i++)
 		pthread_join(region_work_start(measure_thirty_calls, region), NULL);
-	measure_calls(region, 1000);
+	region_measure_calls(region, 1000);
 	assert_counted(region_read(region, 0), 1601);
 	assert_int_equal(bpfstat_region_row(region, 0)->tid, -1);
 }

@@ -84,6 +84,13 @@ void region_end(struct bpfstat_region *region)
 	must_work(!bpfstat_region_end(region), "bpfstat_region_end");
 }
 
+void region_measure_calls(struct bpfstat_region *region, long calls)
+{
+	region_begin(region);
+	region_work_calls(calls);
+	region_end(region);
+}
+
 const char *region_text(const struct bpfstat_region *region, const char *format)
 {
 	char *text = bpfstat_region_text(region, format);

@@ -30,6 +30,8 @@ struct bpfstat_region *region_make(struct bpfstat *handle, enum bpfstat_scope sc
 struct bpfstat_region *region_begun(struct bpfstat *handle, enum bpfstat_scope scope);
 void region_begin(struct bpfstat_region *region);
 void region_end(struct bpfstat_region *region);
+/* One pair, with so many calls of ORACLE in it. */
+void region_measure_calls(struct bpfstat_region *region, long calls);
 const char *region_text(const struct bpfstat_region *region, const char *format);
 /* These also fail unless the status, the value, the margin and the reason agree. */
 struct bpfstat_reading region_read(const struct bpfstat_region *region, size_t event);

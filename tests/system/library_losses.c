@@ -127,12 +127,10 @@ static void check_sleeper(const struct sleeper *sleeper)
 		     most[TRUTH_ELAPSED] - (is_inside ? ABSENCE_NS : 0));
 	check_allows(sleeper, "futex-wait", is_inside ? ABSENCE_NS * 9 / 10 : 0,
 		     is_inside ? sleeper->asleep_ns : 0);
-	/* An unknown margin holds anything. It has an excuse if no hook may have seen the thread.
-	 */
-	if (sleeper->loss != (DEPARTURE | ARRIVAL))
-		assert_true(region_read(sleeper->bracket.region,
-					regions_event(sleeper->handle, "task-clock"))
-				    .margin <= most[TRUTH_ELAPSED]);
+	/* An unknown margin would hold anything. */
+	assert_true(
+		region_read(sleeper->bracket.region, regions_event(sleeper->handle, "task-clock"))
+			.margin <= most[TRUTH_ELAPSED]);
 }
 
 static void free_sleeper(void *sleeper)
@@ -165,6 +163,59 @@ static void missed_switches_mark_counterless_events_within_their_margins(void)
 static void missed_switches_mark_counters_within_their_margins(void)
 {
 	check_each_loss(ORACLE ",page-faults,voluntary-switches," COUNTERLESS);
+}
+
+#define NAPS 5
+
+struct stall {
+	struct cpu_state *state;
+	pid_t sleeper;
+};
+
+static void *stall_once_asleep(void *context)
+{
+	const struct stall *stall = context;
+
+	procfs_await_syscall(stall->sleeper, SYS_futex);
+	sabotage_stall_hook(stall->state);
+	return NULL;
+}
+
+/* From its first arrival on, no hook sees the thread until the region has ended. */
+static void check_blind_naps(struct bpfstat *handle, struct cpu_state *state,
+			     bool is_blind_at_begin)
+{
+	struct bpfstat_region *region = region_make(handle, BPFSTAT_THREAD);
+	struct stall stall = { state, gettid() };
+	struct bpfstat_reading clock;
+
+	if (!is_blind_at_begin)
+		region_begin(region);
+	pthread_join(region_work_start(stall_once_asleep, &stall), NULL);
+	if (is_blind_at_begin)
+		region_begin(region);
+	for (int i = 0; i < NAPS; i++)
+		usleep(ABSENCE_NS / NAPS / NS_PER_US);
+	region_end(region);
+	sabotage_resume_hook(state);
+
+	clock = region_read(region, 0);
+	assert_string_equal(clock.reason, "missed-switch");
+	assert_true(clock.margin <= bpfstat_region_elapsed_ns(region));
+	assert_true(
+		region_reading_allows(clock, 0, bpfstat_region_elapsed_ns(region) - ABSENCE_NS));
+	assert_true(region_reading_allows(region_read(region, 1), NAPS, UINT32_MAX));
+}
+
+static void sleeps_after_a_missed_arrival_are_no_exact_time_on_a_cpu(void)
+{
+	struct bpfstat *handle = regions_open(.events = "task-clock,cs");
+	const int cpu = machine_cpu(0);
+	struct cpu_state *state = own_cpu_state(cpu);
+
+	sabotage_stay_on(cpu);
+	check_blind_naps(handle, state, true);
+	check_blind_naps(handle, state, false);
 }
 
 #define SLOTS 4
@@ -339,6 +390,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(missed_switches_mark_counterless_events_within_their_margins),
 		TEST(missed_switches_mark_counters_within_their_margins),
+		TEST(sleeps_after_a_missed_arrival_are_no_exact_time_on_a_cpu),
 		TEST(full_table_is_marked_and_never_exact),
 		TEST(move_to_another_cgroup_costs_a_region_without_labels_nothing),
 		TEST(thread_that_moves_itself_loses_no_count_unmarked),

@@ -10,12 +10,9 @@ static uint64_t load(const __u64 *counter)
 	return __atomic_load_n(counter, __ATOMIC_RELAXED);
 }
 
-struct activity activity_read(const struct cpus *cpus)
+static struct activity read_cpus(const struct cpus *cpus)
 {
-	struct activity activity = {
-		.recursion_misses =
-			programs_recursion_misses(cpus->programs) - cpus->refused_flushes,
-	};
+	struct activity activity = { 0 };
 
 	cpu_list_for_each(cpu, &cpus->possible) {
 		const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
@@ -25,6 +22,15 @@ struct activity activity_read(const struct cpus *cpus)
 		activity.timed_switches += load(&state->timed_switches);
 		activity.timed_ns += load(&state->timed_ns);
 	}
+	return activity;
+}
+
+struct activity activity_read(const struct cpus *cpus)
+{
+	struct activity activity = read_cpus(cpus);
+
+	activity.recursion_misses =
+		programs_recursion_misses(cpus->programs) - cpus->refused_flushes;
 	return activity;
 }
 
@@ -42,27 +48,34 @@ struct hook_work activity_of_counted(const struct cpus *cpus, uint64_t slices)
 	return work;
 }
 
+void activity_report_switches(const struct cpus *cpus, const struct activity *start,
+			      struct overhead *overhead)
+{
+	const struct activity now = read_cpus(cpus);
+	const uint64_t timed_switches = now.timed_switches - start->timed_switches;
+
+	overhead->switches = now.switches - start->switches;
+	overhead->has_hook_estimate = timed_switches;
+	if (timed_switches)
+		overhead->hook_ns_estimate =
+			(uint64_t)((double)(now.timed_ns - start->timed_ns) /
+				   (double)timed_switches * (double)overhead->switches);
+}
+
 void activity_report(const struct cpus *cpus, const struct activity *start,
 		     struct snapshot *snapshot)
 {
 	const struct activity now = activity_read(cpus);
-	const uint64_t timed_switches = now.timed_switches - start->timed_switches;
-	struct overhead *overhead = &snapshot->overhead;
 	struct rusage usage = { 0 };
 
 	snapshot->losses.recursion_misses = now.recursion_misses - start->recursion_misses;
 	snapshot->losses.failed_reads = now.failed_reads - start->failed_reads;
 
 	getrusage(RUSAGE_SELF, &usage);
-	*overhead = (struct overhead){
+	snapshot->overhead = (struct overhead){
 		.cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID),
 		.max_rss_bytes = (uint64_t)usage.ru_maxrss * 1024,
 		.map_bytes = cpus->programs->map_bytes,
-		.switches = now.switches - start->switches,
-		.has_hook_estimate = timed_switches,
 	};
-	if (timed_switches)
-		overhead->hook_ns_estimate =
-			(uint64_t)((double)(now.timed_ns - start->timed_ns) /
-				   (double)timed_switches * (double)overhead->switches);
+	activity_report_switches(cpus, start, &snapshot->overhead);
 }

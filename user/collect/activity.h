@@ -24,7 +24,11 @@ struct activity activity_read(const struct cpus *cpus);
 void activity_report(const struct cpus *cpus, const struct activity *start,
 		     struct snapshot *snapshot);
 
-/* The same over the counted CPUs alone, and now. `slices` is passed through. */
+/* Only the switch hook's part of that, which takes no system call. */
+void activity_report_switches(const struct cpus *cpus, const struct activity *start,
+			      struct overhead *overhead);
+
+/* The hook's work on the counted CPUs alone, and now. `slices` is passed through. */
 struct hook_work activity_of_counted(const struct cpus *cpus, uint64_t slices);
 
 #endif

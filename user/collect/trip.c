@@ -39,7 +39,9 @@ struct trip {
 
 	struct odometer *sum;
 	uint64_t elapsed_ns;
-	unsigned int lost_pairs; /* the reasons of those that are not in the sum */
+	uint64_t first_ns, last_ns; /* the first begin and the last end, by CLOCK_MONOTONIC */
+	unsigned int lost_pairs;    /* the reasons of those that are not in the sum */
+	bool lacks_books; /* a pair ended before a hook could tell how often the thread had left */
 	struct thread_identity identity;
 	uint32_t name_sequence; /* of its slot, then */
 	bool has_several_threads;
@@ -124,10 +126,17 @@ static uint64_t hooks_clock_ns(const struct trip *trip)
 	return clock_ns(CLOCK_MONOTONIC) + trip->collector->programs.uptime_offset_ns;
 }
 
-/* Whether no hook has run since the start was copied. */
+/* False also if its thread has left or arrived unseen: then it may have done so any number of
+ * times. */
+static bool is_seen_to_run(const struct odometer *odometer)
+{
+	return odometer->is_running && odometer->lost_since_ns != odometer->since_ns;
+}
+
+/* Whether the thread has run, and no hook has, since the start was copied. */
 static bool is_unchanged(const struct trip *trip, uint64_t *now_ns)
 {
-	if (trip->needs_cut || !trip->start.odometer->tid)
+	if (trip->needs_cut || !trip->start.odometer->tid || !is_seen_to_run(trip->start.odometer))
 		return false;
 	*now_ns = hooks_clock_ns(trip);
 	return sequence_of(trip->live) == trip->start.odometer->sequence;
@@ -175,8 +184,8 @@ struct trip *trip_new(struct source *collector)
 	trip->start.odometer = (struct odometer *)trip->room;
 	trip->end.odometer = (struct odometer *)(trip->room + words);
 	trip->sum = (struct odometer *)(trip->room + 2 * words);
-	/* A new thread whose arrival was missed has no account before its next hook. */
-	if (!find_odometer(trip, own_tid()))
+	/* If the thread's arrival was missed, this spares its first pairs the doubt. */
+	if (!find_odometer(trip, own_tid()) || !is_seen_to_run(trip->live))
 		cut(trip->collector, &ignored);
 	return trip;
 }
@@ -201,17 +210,12 @@ int trip_begin(struct trip *trip, struct error *error)
 	return 0;
 }
 
-static bool has_left_unseen(const struct odometer *odometer)
-{
-	return odometer->lost_since_ns == odometer->since_ns;
-}
-
 /* The time since the last hook: on a CPU, unless the thread's arrival there was missed. */
 static uint64_t running_since_hook(const struct sight *sight, struct unseen *unseen)
 {
 	const uint64_t ns = sight->now_ns - sight->odometer->since_ns;
 
-	if (sight->odometer->is_running && !has_left_unseen(sight->odometer))
+	if (is_seen_to_run(sight->odometer))
 		return ns;
 	if (!ns)
 		return 0;
@@ -256,6 +260,9 @@ static void add_pair(struct trip *trip, uint64_t elapsed_ns)
 	add_words(trip, pair, trip->start.odometer, -1);
 	tally->on_cpu_ns += running_since_hook(&trip->end, &pair->unseen) -
 			    running_since_hook(&trip->start, &pair->unseen);
+	/* With no hook in it, the thread has most likely run throughout. */
+	if (pair->since_ns == trip->start.odometer->since_ns)
+		tally->on_cpu_ns = elapsed_ns;
 	tally->slices += !trip->needs_cut;
 	if (pair->unseen.times)
 		limit_to_pair(&trip->layout.settings, pair, elapsed_ns);
@@ -290,23 +297,35 @@ static uint64_t end_pair(struct trip *trip)
 		trip->lost_pairs |= REASON_CGROUP_MOVE;
 		return hooks_clock_ns(trip);
 	}
-	/* No hook has seen its books since, so nothing tells how often it has left. */
-	if (!trip->needs_cut && has_left_unseen(trip->end.odometer))
-		trip->lost_pairs |= REASON_MISSED_SWITCH;
+	trip->lacks_books |= !trip->needs_cut && !is_seen_to_run(trip->end.odometer);
 	identify(trip);
 	add_pair(trip, trip->end.now_ns - trip->start.now_ns);
 	return trip->end.now_ns;
 }
 
+bool trip_is_callers(const struct trip *trip)
+{
+	return own_tid() == trip->tid;
+}
+
 int trip_end(struct trip *trip, struct error *error)
 {
-	if (own_tid() != trip->tid) {
+	const uint64_t offset_ns = trip->collector->programs.uptime_offset_ns;
+	uint64_t end_ns;
+
+	if (!trip_is_callers(trip)) {
 		error_usage(error, "another thread has begun this region");
-		return error_hint(error, "give each thread a region of its own");
+		return error_hint(
+			error,
+			"give each thread a region of its own; if that one has gone, reset it");
 	}
 	if (trip->needs_cut && cut(trip->collector, error))
 		return -1;
-	trip->elapsed_ns += subtract_saturating(end_pair(trip), trip->start.now_ns);
+	end_ns = end_pair(trip);
+	trip->elapsed_ns += subtract_saturating(end_ns, trip->start.now_ns);
+	trip->last_ns = end_ns - offset_ns;
+	if (!trip->first_ns)
+		trip->first_ns = trip->start.now_ns - offset_ns;
 	return 0;
 }
 
@@ -315,17 +334,23 @@ void trip_clear(struct trip *trip)
 	memset(trip->sum, 0, trip->size);
 	trip->elapsed_ns = 0;
 	trip->lost_pairs = 0;
+	trip->lacks_books = false;
+	trip->first_ns = 0;
 	trip->has_several_threads = false;
 	trip->identity.serial = 0;
 }
 
-static uint64_t margin_of(const struct unseen *unseen, enum event_input input)
+static uint64_t margin_of(const struct trip *trip, enum event_input input)
 {
+	const struct unseen *unseen = &trip->sum->unseen;
+
 	if (task_events[input].wait)
 		return unseen->ns;
-	switch (input) {
-	case INPUT_ON_CPU_TIME:
+	if (input == INPUT_ON_CPU_TIME)
 		return unseen->run_margin_ns;
+	if (trip->lacks_books)
+		return MARGIN_UNKNOWN;
+	switch (input) {
 	case INPUT_SWITCHES:
 		return unseen->switches;
 	case INPUT_MIGRATIONS:
@@ -363,8 +388,8 @@ static void doubt_reading(const struct trip *trip, size_t event, struct usage *u
 		reading->reasons |= trip->sum->fault;
 	if (trip->sum->unseen.times) {
 		reading->reasons |= REASON_MISSED_SWITCH;
-		reading->margin = add_saturating(
-			reading->margin, margin_of(&trip->sum->unseen, events->inputs[event]));
+		reading->margin =
+			add_saturating(reading->margin, margin_of(trip, events->inputs[event]));
 	}
 	if (trip->lost_pairs) {
 		reading->reasons |= trip->lost_pairs;
@@ -394,6 +419,19 @@ void trip_read(struct trip *trip, struct thread_sample *sample)
 uint64_t trip_elapsed_ns(const struct trip *trip)
 {
 	return trip->elapsed_ns;
+}
+
+void trip_dates(const struct trip *trip, uint64_t *started_ns, uint64_t *ended_ns)
+{
+	const uint64_t offset_ns = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+
+	*started_ns = trip->first_ns + offset_ns;
+	*ended_ns = trip->last_ns + offset_ns;
+}
+
+void trip_update_overhead(const struct trip *trip, struct overhead *overhead)
+{
+	activity_report_switches(&trip->collector->cpus, &trip->collector->at_start, overhead);
 }
 
 struct losses trip_losses(const struct trip *trip)

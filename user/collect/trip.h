@@ -19,6 +19,8 @@ struct trip *trip_new(struct source *collector);
  */
 int trip_begin(struct trip *trip, struct error *error);
 int trip_end(struct trip *trip, struct error *error);
+/* Whether the calling thread made the last begin. */
+bool trip_is_callers(const struct trip *trip);
 /* Forgets the pairs so far, but not one that has begun. */
 void trip_clear(struct trip *trip);
 
@@ -26,7 +28,11 @@ void trip_clear(struct trip *trip);
 void trip_read(struct trip *trip, struct thread_sample *sample);
 /* From each begin to its end. */
 uint64_t trip_elapsed_ns(const struct trip *trip);
+/* Of the first begin and the last end, by CLOCK_REALTIME. */
+void trip_dates(const struct trip *trip, uint64_t *started_ns, uint64_t *ended_ns);
 struct losses trip_losses(const struct trip *trip);
+/* Brings the switch hook's figures up to date, while the collector is open. */
+void trip_update_overhead(const struct trip *trip, struct overhead *overhead);
 
 /* Nothing that the calling thread does is counted from here on. Before the collector's start. */
 int trip_spare_thread(struct source *collector, struct error *error);

@@ -123,13 +123,16 @@ int bpfstat_region_set_name(struct bpfstat_region *region, const char *name);
 /* Each pair adds to the region. Different regions may nest and overlap in any way. */
 int bpfstat_region_begin(struct bpfstat_region *region);
 int bpfstat_region_end(struct bpfstat_region *region);
-/* Forgets the pairs that have ended. */
+/*
+ * Forgets the pairs that have ended, and one of BPFSTAT_THREAD that another thread has begun. Only
+ * this, a lap or a free gives back the rows of threads that have gone.
+ */
 int bpfstat_region_reset(struct bpfstat_region *region);
 
 /*
- * For agents. The descriptor is readable when an interval has passed, and for good once the target
- * has gone. It is the library's: only poll it. A lap of a region of BPFSTAT_ALL is a reset, an end
- * and a begin at one instant. It returns 0, or 1 if the target has gone.
+ * For agents. The descriptor is readable from the end of an interval to the next lap, and for good
+ * once the target has gone. It is the library's: only poll it. A lap of a region of BPFSTAT_ALL is
+ * a reset, an end and a begin at one instant. It returns 0, or 1 if the target has gone.
  */
 int bpfstat_fd(const struct bpfstat *bpfstat);
 int bpfstat_region_lap(struct bpfstat_region *region);
@@ -149,7 +152,8 @@ ssize_t bpfstat_region_row_count(const struct bpfstat_region *region);
 const struct bpfstat_row *bpfstat_region_row(const struct bpfstat_region *region, size_t index);
 int bpfstat_row_reading(const struct bpfstat_row *row, size_t event,
 			struct bpfstat_reading *reading);
-/* NULL if the thread has no such label, or the options did not ask for it. */
+/* NULL if the thread has no such label, the options did not ask for it, or the scope is not
+ * BPFSTAT_ALL. */
 const char *bpfstat_row_label(const struct bpfstat_row *row, enum bpfstat_label label);
 
 /* `format` is "table" or NULL, "jsonl", "csv", "html", "perf-csv" or "perf-json". */

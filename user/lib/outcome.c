@@ -48,16 +48,18 @@ static void add_pairs(struct accumulator *accumulator, const struct bpfstat_regi
 }
 
 /* An odometer does not tell the CPUs apart, so the first has it all. */
-static void add_trip(struct accumulator *accumulator, const struct bpfstat_region *region)
+static void add_trip(struct accumulator *accumulator, struct bpfstat_region *region)
 {
 	struct reading readings[EVENT_LIMIT], nothing[EVENT_LIMIT] = { 0 };
 	struct thread_sample thread = { .usage.readings = readings };
 	struct cpu_sample cpu = { .idle.readings = nothing, .unattributed.readings = nothing };
+	uint64_t ended_ns;
 
+	trip_dates(region->trip, &region->started_ns, &ended_ns);
 	trip_read(region->trip, &thread);
 	cpu.total = thread.usage;
 	add_pairs(accumulator, region,
-		  &(struct snapshot){ .realtime_ns = region->handle->latest.realtime_ns,
+		  &(struct snapshot){ .realtime_ns = ended_ns,
 				      .threads = &thread,
 				      .thread_count = 1,
 				      .cpus = &cpu,
@@ -98,15 +100,13 @@ static int make_outcome(void *context, UNUSED struct error *error)
 	struct view view = handle->request.view;
 	struct accumulator *accumulator;
 	const struct row *row;
-	struct error ignored;
 	size_t cursor = 0;
 
 	outcome_free(outcome);
 	if (region->trip)
 		view.shown.count = 0;
-	/* For the time and the library's own cost. */
 	if (region->trip && handle->source)
-		handle_snapshot(handle, &ignored);
+		trip_update_overhead(region->trip, &handle->latest.overhead);
 	accumulator = accumulator_new(&handle->run.events, &view);
 	if (region->trip) {
 		add_trip(accumulator, region);
@@ -166,7 +166,7 @@ static struct bpfstat_reading judge_trip(const struct bpfstat_region *region, si
 	}
 	measurements_set_duration(total, events, trip_elapsed_ns(region->trip));
 	measurements_judge(total, NULL, events);
-	measurements_doubt_zeros(total, events->count);
+	measurements_judge_region(total, events);
 	return reading_of(&total[event]);
 }
 

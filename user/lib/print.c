@@ -89,7 +89,7 @@ static int write_region(const struct printing *printing, FILE *out, struct error
 	about.run.target = target =
 		about.region ? xasprintf("region %s of %s", about.region, about.run.target) :
 			       xasprintf("a region of %s", about.run.target);
-	about.run.started_ns = report->realtime_ns - report->period_ns;
+	about.run.started_ns = region->started_ns;
 	about.interval_ns = format->is_page ? report->period_ns : 0;
 	writer = writer_new(format, &about);
 	result = write_reports(writer, format, *report, error);

@@ -14,12 +14,15 @@
 #include "collect/trip.h"
 
 #define TICK_MS 1000
+/* libc has all threads repeat a setuid(), and aborts if only some can. These go with the leader's.
+ */
+#define TO_CHANGE_IDS (CAP_TO_MASK(CAP_SETUID) | CAP_TO_MASK(CAP_SETGID))
 
 /*
  * Capabilities are each thread's own, so this one would keep what the program gives up. Returns
- * whether it has any left.
+ * whether it has any left. It keeps `exempt`, which are among the first 32.
  */
-static bool follow_privileges_of(pid_t tid)
+static bool follow_privileges_of(pid_t tid, uint32_t exempt)
 {
 	struct __user_cap_header_struct me = { _LINUX_CAPABILITY_VERSION_3, 0 };
 	struct __user_cap_header_struct other = { _LINUX_CAPABILITY_VERSION_3, tid };
@@ -29,6 +32,8 @@ static bool follow_privileges_of(pid_t tid)
 
 	if (capget(&me, own) || capget(&other, theirs))
 		return true;
+	theirs->permitted |= exempt;
+	theirs->inheritable |= exempt;
 	for (size_t i = 0; i < ARRAY_SIZE(own); i++) {
 		has_more |= own[i].permitted & ~theirs[i].permitted;
 		own[i].permitted &= theirs[i].permitted;
@@ -85,9 +90,9 @@ static void *work(void *context)
 	pthread_mutex_lock(&handle->lock);
 	while (!reader->must_stop) {
 		/* Once the opener has gone, its tid can be anybody's. */
-		const bool has_privileges =
-			follow_privileges_of(getpid()) && (tgkill(getpid(), reader->opener, 0) ||
-							   follow_privileges_of(reader->opener));
+		const bool has_privileges = follow_privileges_of(getpid(), 0) &&
+					    (tgkill(getpid(), reader->opener, 0) ||
+					     follow_privileges_of(reader->opener, TO_CHANGE_IDS));
 
 		if (!handle->breakdown.errnum && guard_run(&handle->pool, attend, handle, &error))
 			handle->breakdown = error;

@@ -17,8 +17,9 @@ static int check_region(const struct bpfstat_region *region, bool must_have_begu
 	if (must_have_begun)
 		return fail_because(EINVAL, "the region has not begun",
 				    "call bpfstat_region_begin() first");
-	return fail_because(EALREADY, "the region has begun already",
-			    "end it first; to nest, make another");
+	return fail_because(
+		EALREADY, "the region has begun already",
+		"end it first, or reset it if its thread has gone; to nest, make another");
 }
 
 static void take_snapshot(struct listener *listener, const struct snapshot *snapshot)
@@ -84,6 +85,8 @@ static void close_pair(struct bpfstat_region *region)
 	stop_listening(region);
 	if (region->pairs)
 		merger_add(region->pairs, pair);
+	if (!region->has_pairs)
+		region->started_ns = pair->realtime_ns - pair->period_ns;
 	region->elapsed_ns += pair->period_ns;
 	add_losses(&region->losses, &region->losses_at_begin, &pair->losses);
 	if (region->pairs)
@@ -252,6 +255,7 @@ int bpfstat_region_reset(struct bpfstat_region *region)
 		return handle_run(region->handle, forget_pairs, region);
 	region->has_pairs = false;
 	region->outcome.is_fresh = false;
+	region->has_begun &= trip_is_callers(region->trip);
 	trip_clear(region->trip);
 	return 0;
 }

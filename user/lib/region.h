@@ -30,6 +30,8 @@ struct bpfstat_region {
 	struct bpfstat *handle;
 	bool has_begun;
 	bool has_pairs;
+	uint64_t started_ns; /* CLOCK_REALTIME at the first begin; of a trip, once it has an outcome
+			      */
 
 	struct trip *trip; /* for BPFSTAT_THREAD */
 

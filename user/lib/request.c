@@ -141,7 +141,7 @@ int request_take(struct request *request, struct event_list *events,
 	for (size_t bit = 0; bit < ARRAY_SIZE(labelled); bit++)
 		if (copy.labels >> bit & 1)
 			dimension_list_add(&request->view.shown, labelled[bit]);
-	request->view.doubts_zeros = true;
+	request->view.is_of_region = true;
 	request->collector.needs = view_needs(&request->view) | NEED_NO_RESTS;
 	request->collector.max_threads = copy.max_threads;
 	request->collector.without_read_value = collector_is_told_to_fall_back();

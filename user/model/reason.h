@@ -28,6 +28,7 @@ enum reason {
 	REASON_QUOTA_CLOCK = 1 << 15,  /* the kernel does not time a thread's throttling exactly */
 	REASON_OTHER_CPU = 1 << 16,    /* a thread was on CPUs that are not counted, too */
 	REASON_NOT_RECORDED = 1 << 17, /* a part of a recording lacks the event */
+	REASON_SAMPLED_MODE = 1 << 18, /* a region's time is divided by ticks from outside of it */
 };
 
 /* With one of these, a thread did run, though all that it earned may be in other rows. */

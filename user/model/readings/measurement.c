@@ -2,9 +2,11 @@
 #include "model/readings/measurement.h"
 
 #include <float.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "model/task_events.h"
 
 /* Nothing runs this long without a cycle or an instruction. */
 #define SUSPECT_AFTER_NS NS_PER_MS
@@ -46,6 +48,7 @@ const char *reason_name(enum reason reason)
 		"quota-clock",
 		"other-cpu",
 		"not-recorded",
+		"sampled-mode",
 	};
 
 	return names[__builtin_ffs((int)reason)];
@@ -167,6 +170,7 @@ static enum reason reason_for_doubt(unsigned int reasons)
 		REASON_NOT_RECORDED,  REASON_TABLE_FULL,  REASON_UNNAMED_CGROUP,
 		REASON_UNKNOWN_LABEL, REASON_PAUSED_EXEC, REASON_MISSED_SWITCH,
 		REASON_CGROUP_MOVE,   REASON_OTHER_CPU,   REASON_QUOTA_CLOCK,
+		REASON_SAMPLED_MODE,
 	};
 
 	for (size_t i = 0; reasons && i < ARRAY_SIZE(ranking); i++)
@@ -261,9 +265,25 @@ void measurements_judge(struct measurement *row, const struct measurement *idle,
 	}
 }
 
-void measurements_doubt_zeros(struct measurement *row, size_t event_count)
+/* They divide the time by the ticks of the thread's last seconds, most of which fell elsewhere. */
+static bool is_time_in_mode(const struct event_info *event)
 {
-	for (struct measurement *at = row; at < row + event_count; at++)
+	return !strcmp(event->canonical, task_events[INPUT_USER_TIME].name) ||
+	       !strcmp(event->canonical, task_events[INPUT_SYSTEM_TIME].name);
+}
+
+void measurements_judge_region(struct measurement *row, const struct event_set *events)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		struct measurement *at = &row[i];
+		const uint64_t rest_ns = subtract_saturating(at->raw.enabled_ns, at->value);
+
+		if (at->raw.enabled_ns && is_time_in_mode(&events->infos[i]))
+			measurement_doubt(at,
+					  &(struct reading){ .reasons = REASON_SAMPLED_MODE,
+							     .margin = MAX(at->value, rest_ns) });
+		/* A counter may have had its turn only while the kernel ran. */
 		if (at->has_value && !at->value && at->margin == MARGIN_UNKNOWN)
 			set_null(at, STATUS_NOT_COUNTED, at->reason);
+	}
 }

@@ -85,10 +85,7 @@ void measurements_set_duration(struct measurement *row, const struct event_set *
  */
 void measurements_judge(struct measurement *row, const struct measurement *idle,
 			const struct event_set *events);
-/*
- * Then, for a period that may be only microseconds long: a count of 0 that is not exact, and has no
- * margin, is no value. The counter may have had its turn only while the kernel ran.
- */
-void measurements_doubt_zeros(struct measurement *row, size_t event_count);
+/* Then, for a region of a program, which may be only microseconds long. */
+void measurements_judge_region(struct measurement *row, const struct event_set *events);
 
 #endif

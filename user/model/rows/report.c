@@ -74,8 +74,8 @@ void report_judge_row(const struct report *report, struct row *row)
 	if (report->view.no_scale)
 		row_unscale(row, report->events.count);
 	add_doubts(report, row);
-	if (report->view.doubts_zeros)
-		measurements_doubt_zeros(row->measurements, report->events.count);
+	if (report->view.is_of_region)
+		measurements_judge_region(row->measurements, &report->events);
 }
 
 static int compare_places(const void *left_slot, const void *right_slot)

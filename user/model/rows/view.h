@@ -42,7 +42,7 @@ struct view {
 	bool is_sorted;      /* the user chose that event */
 	size_t limit;        /* 0 for all rows */
 	bool no_scale;       /* a scaled value is its bare count */
-	bool doubts_zeros;   /* as measurements_doubt_zeros() */
+	bool is_of_region;   /* as measurements_judge_region() */
 	bool with_sleepers;  /* VIEW_THREAD: a live thread has a row even if it did not run */
 	bool with_waiters;   /* the same in any view of threads */
 	bool with_lifetimes; /* VIEW_PROCESS: a table has them, and goes by them for CPU% */
