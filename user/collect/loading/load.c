@@ -131,8 +131,10 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 /* Out of descriptors, libbpf takes its feature probes for refused and loads a broken program. */
 static int check_descriptors(const struct bpf_object_skeleton *skeleton, struct error *error)
 {
-	const int needed = skeleton->map_cnt + skeleton->prog_cnt + LOADING_DESCRIPTORS;
+	int needed = skeleton->map_cnt + LOADING_DESCRIPTORS;
 
+	for (int i = 0; i < skeleton->prog_cnt; i++)
+		needed += bpf_program__autoload(*skeleton->progs[i].prog);
 	if (descriptors_lacking((size_t)needed))
 		return error_system(error, errno, "cannot load the BPF programs");
 	return 0;
@@ -183,6 +185,7 @@ int programs_load(struct programs *programs, struct maps *maps,
 
 	if (status)
 		return probe_explain(-status, "open", error);
+	choose_programs(programs->skeleton, &maps->settings, options);
 	if (check_descriptors(programs->skeleton->skeleton, error))
 		return -1;
 	programs->skeleton->rodata->settings = maps->settings;
@@ -190,7 +193,6 @@ int programs_load(struct programs *programs, struct maps *maps,
 	if (share_maps(programs, maps, error))
 		return -1;
 	size_maps(programs, maps, options);
-	choose_programs(programs->skeleton, &maps->settings, options);
 	status = collector_bpf__load(programs->skeleton);
 	if (status)
 		return probe_explain(-status, "load", error);
