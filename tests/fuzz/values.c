@@ -89,6 +89,9 @@ static void check_moment(const char *text, size_t hours)
 		assert(before == moment.ns && after == moment.ns);
 	else if (moment.kind == MOMENT_AGO)
 		assert(before <= after && after <= clock_ns(CLOCK_REALTIME));
+	else if (moment.kind == MOMENT_LATER)
+		assert(before == moment.ns && after >= ns &&
+		       (after - ns == moment.ns || after == UINT64_MAX));
 	else
 		assert(before <= ns && ns < after && after - before <= day_ns + hour_ns &&
 		       (after - before) % hour_ns == 0);
