@@ -82,7 +82,7 @@ static __always_inline void note_sighting(struct odometer *odometer, const struc
 /* The payer has left unseen. If it returns unseen too, no hook of its own tells it so. */
 static __always_inline void lose_odometer(const struct cpu_state *cpu)
 {
-	struct odometer *odometer = counts_itself() ? array_at(&odometers, cpu->payer) : NULL;
+	struct odometer *odometer = payers_odometer(cpu);
 
 	if (!odometer)
 		return;

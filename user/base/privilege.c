@@ -34,3 +34,31 @@ bool is_locked_down(void)
 	free(modes);
 	return is_locked;
 }
+
+uint64_t capabilities_of(pid_t tid)
+{
+	struct __user_cap_header_struct thread = { _LINUX_CAPABILITY_VERSION_3, tid };
+	struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3];
+
+	if (capget(&thread, held))
+		return UINT64_MAX;
+	return (uint64_t)held[1].permitted << 32 | held[0].permitted;
+}
+
+bool capabilities_keep(uint64_t kept)
+{
+	struct __user_cap_header_struct me = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_data_struct own[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	bool has_more = capget(&me, own), has_any = false;
+
+	for (size_t i = 0; i < _LINUX_CAPABILITY_U32S_3; i++, kept >>= 32) {
+		has_more |= (own[i].permitted | own[i].inheritable) & ~kept;
+		own[i].permitted &= kept;
+		own[i].effective &= kept;
+		own[i].inheritable &= kept;
+		has_any |= own[i].permitted;
+	}
+	if (has_more)
+		capset(&me, own);
+	return has_any;
+}

@@ -4,46 +4,29 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/capability.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/privilege.h"
 #include "base/thread.h"
 #include "collect/trip.h"
 
 #define TICK_MS 1000
-/* libc has all threads repeat a setuid(), and aborts if only some can. These go with the leader's.
- */
-#define TO_CHANGE_IDS (CAP_TO_MASK(CAP_SETUID) | CAP_TO_MASK(CAP_SETGID))
 
 /*
  * Capabilities are each thread's own, so this one would keep what the program gives up. Returns
- * whether it has any left. It keeps `exempt`, which are among the first 32.
+ * whether it has any left.
  */
-static bool follow_privileges_of(pid_t tid, uint32_t exempt)
+static bool follow_privileges(const struct reader *reader)
 {
-	struct __user_cap_header_struct me = { _LINUX_CAPABILITY_VERSION_3, 0 };
-	struct __user_cap_header_struct other = { _LINUX_CAPABILITY_VERSION_3, tid };
-	struct __user_cap_data_struct own[_LINUX_CAPABILITY_U32S_3] = { 0 };
-	struct __user_cap_data_struct theirs[_LINUX_CAPABILITY_U32S_3] = { 0 };
-	bool has_more = false, has_any = false;
+	uint64_t kept = capabilities_of(getpid());
 
-	if (capget(&me, own) || capget(&other, theirs))
-		return true;
-	theirs->permitted |= exempt;
-	theirs->inheritable |= exempt;
-	for (size_t i = 0; i < ARRAY_SIZE(own); i++) {
-		has_more |= own[i].permitted & ~theirs[i].permitted;
-		own[i].permitted &= theirs[i].permitted;
-		own[i].effective &= theirs[i].permitted;
-		own[i].inheritable &= theirs[i].inheritable;
-		has_any |= own[i].permitted;
-	}
-	if (has_more)
-		capset(&me, own);
-	return has_any;
+	/* Once the opener has gone, its tid can be anybody's. */
+	if (!tgkill(getpid(), reader->opener, 0))
+		kept &= capabilities_of(reader->opener) | CAPS_TO_CHANGE_IDS;
+	return capabilities_keep(kept);
 }
 
 static int attend(void *context, struct error *error)
@@ -89,10 +72,7 @@ static void *work(void *context)
 
 	pthread_mutex_lock(&handle->lock);
 	while (!reader->must_stop) {
-		/* Once the opener has gone, its tid can be anybody's. */
-		const bool has_privileges = follow_privileges_of(getpid(), 0) &&
-					    (tgkill(getpid(), reader->opener, 0) ||
-					     follow_privileges_of(reader->opener, TO_CHANGE_IDS));
+		const bool has_privileges = follow_privileges(reader);
 
 		if (!handle->breakdown.errnum && guard_run(&handle->pool, attend, handle, &error))
 			handle->breakdown = error;

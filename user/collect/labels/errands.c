@@ -3,13 +3,13 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/capability.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/owner.h"
+#include "base/privilege.h"
 #include "base/thread.h"
 
 #define MOST_THREADS 8
@@ -125,26 +125,14 @@ void errands_close_inherited(struct errands *errands)
 }
 
 /*
- * Both are the calling thread's own, so it would miss whatever the owner gives up later. But libc
- * has all threads repeat a program's setuid() or setgid(), and aborts if only some of them can. So
- * in a library it keeps that much while the program does. Returns whether it has kept any.
+ * Both are the calling thread's own, so it would miss whatever the owner gives up later. In a
+ * library it keeps what a setuid() takes, while the program does. Returns whether it has any left.
  */
 static bool drop_privileges(void)
 {
-	struct __user_cap_header_struct me = { _LINUX_CAPABILITY_VERSION_3, 0 };
-	struct __user_cap_header_struct program = { _LINUX_CAPABILITY_VERSION_3, getpid() };
-	struct __user_cap_data_struct own[_LINUX_CAPABILITY_U32S_3] = { 0 };
-	struct __user_cap_data_struct theirs[_LINUX_CAPABILITY_U32S_3] = { 0 };
-	struct __user_cap_data_struct kept[_LINUX_CAPABILITY_U32S_3] = { 0 };
-
-	if (!owner.is_alone && !capget(&me, own) && !capget(&program, theirs)) {
-		kept->permitted = own->permitted & theirs->permitted &
-				  (CAP_TO_MASK(CAP_SETUID) | CAP_TO_MASK(CAP_SETGID));
-		kept->effective = own->effective & kept->permitted;
-	}
-	capset(&me, kept);
 	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	return kept->permitted;
+	return capabilities_keep(owner.is_alone ? 0 :
+						  capabilities_of(getpid()) & CAPS_TO_CHANGE_IDS);
 }
 
 /* Returns whether the thread still has a privilege to give up. */
