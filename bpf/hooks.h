@@ -188,7 +188,7 @@ int bpfstat_cut(const __u64 *arguments)
 
 /*
  * A thread's own cut, which brings its odometer up to date. It is a program of its own since
- * arguments would cost an allocation in the kernel, a sixth of the call.
+ * arguments would cost an allocation in the kernel, a tenth of the call.
  */
 SEC("raw_tp")
 int bpfstat_own_cut(void *context)

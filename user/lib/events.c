@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text_stream.h"
 #include "events/catalog.h"
 #include "lib/events.h"
 #include "lib/failure.h"
@@ -17,8 +18,6 @@ struct search {
 
 struct listing {
 	const char *pattern;
-	char *text;
-	size_t length, capacity;
 	char *result; /* no part of the pool */
 };
 
@@ -92,23 +91,19 @@ int bpfstat_event_find(const struct bpfstat *bpfstat, const char *name)
 	return result < 0 ? fail(&error) : result;
 }
 
-static void add_name(void *context, UNUSED const struct event_kind *kind,
-		     const struct event_name *name)
+static void add_name(void *out, UNUSED const struct event_kind *kind, const struct event_name *name)
 {
-	struct listing *listing = context;
-
-	listing->text = xreserve(listing->text, &listing->capacity,
-				 listing->length + strlen(name->name) + sizeof("\n"), 1);
-	listing->length += (size_t)sprintf(listing->text + listing->length, "%s\n", name->name);
+	fprintf(out, "%s\n", name->name);
 }
 
 static int list_events(void *context, UNUSED struct error *error)
 {
 	struct listing *listing = context;
 	struct catalog_limits limits = { 0 };
+	struct text_stream stream;
 
-	catalog_visit(listing->pattern, add_name, listing, &limits);
-	listing->result = memory_disown(listing->text ? listing->text : xstrdup(""));
+	catalog_visit(listing->pattern, add_name, text_stream_open(&stream), &limits);
+	listing->result = memory_disown(text_stream_close(&stream));
 	return 0;
 }
 

@@ -148,8 +148,7 @@ struct spooler_state spooler_state(struct spooler *spooler)
 bool spooler_await(struct spooler *spooler, uint64_t ns)
 {
 	const uint64_t end_ns = clock_ns(CLOCK_MONOTONIC) + ns;
-	const struct timespec end = { (time_t)(end_ns / NS_PER_SECOND),
-				      (long)(end_ns % NS_PER_SECOND) };
+	const struct timespec end = timespec_of(end_ns);
 	bool is_done;
 
 	pthread_mutex_lock(&spooler->lock);
