@@ -20,6 +20,8 @@ enum implied_waits {
 	IMPLIES_STATES,
 };
 
+struct event_tables;
+
 struct event_request {
 	const char *const *texts; /* each -e; none for the defaults */
 	size_t text_count;
@@ -28,8 +30,9 @@ struct event_request {
 	int detail; /* how many -d */
 	bool all_user;
 	bool all_kernel;
-	const char *reference;     /* one event with a counter, to be pinned; or NULL */
-	const char *pmu_directory; /* NULL for the one in sysfs */
+	const char *reference;       /* one event with a counter, to be pinned; or NULL */
+	const char *pmu_directory;   /* NULL for the one in sysfs */
+	struct event_tables *tables; /* or NULL. They must outlive the list */
 };
 
 /* How to open an event on each PMU that has it, and those PMUs. Private to events/. */
@@ -45,6 +48,7 @@ struct event_list {
 	enum event_input inputs[EVENT_LIMIT];
 	struct event_encoding *encodings[EVENT_LIMIT];
 	struct pmus *pmus;
+	struct event_tables *tables;
 	/* One line on what is left out, or counted only in part, or "". Set by counters_open(). */
 	char note[ERROR_TEXT_SIZE];
 };

@@ -293,9 +293,11 @@ static int build(struct event_list *list, const struct event_request *request,
 	int result;
 	UNDO_WITHOUT_MEMORY(undo_resolver, &builder.resolver);
 
-	*list = (struct event_list){ .pmus = pmus_discover(request->pmu_directory) };
-	builder.resolver =
-		(struct resolver){ .pmus = list->pmus, .accept = add_event, .context = &builder };
+	*list = (struct event_list){ .pmus = pmus_discover(request->pmu_directory),
+				     .tables = request->tables };
+	builder.resolver = (struct resolver){
+		.pmus = list->pmus, .tables = list->tables, .accept = add_event, .context = &builder
+	};
 	result = add(&builder, error);
 	resolver_close(&builder.resolver);
 	hashmap_clear(&builder.ungrouped, NULL);
@@ -406,6 +408,7 @@ int event_list_find(const struct event_list *list, const char *name)
 		.texts = &name,
 		.text_count = 1,
 		.pmu_directory = list->pmus ? list->pmus->directory : NULL,
+		.tables = list->tables,
 	};
 	int found = find_name(list, name, key_of);
 	struct event_list wanted;

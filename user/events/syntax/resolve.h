@@ -20,8 +20,11 @@ struct resolved_event {
 	struct event_encoding encoding; /* only its variants */
 };
 
+struct event_tables;
+
 struct resolver {
 	const struct pmus *pmus;
+	struct event_tables *tables; /* or NULL */
 	int (*accept)(void *context, const struct resolved_event *event, struct error *error);
 	void *context;
 

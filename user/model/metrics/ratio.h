@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/metrics/definition.h"
 #include "model/readings/measurement.h"
 #include "model/rows/row.h"
 
@@ -22,6 +23,7 @@ enum ratio_kind {
 	RATIO_CACHE_MISS_RATE,
 	RATIO_L1D_MISS_RATE,
 	RATIO_LLC_MISS_RATE,
+	RATIO_NAMED, /* one that was asked for */
 };
 
 struct ratio {
@@ -29,6 +31,7 @@ struct ratio {
 	char key[RATIO_KEY_SIZE]; /* "ipc", "branch_miss_rate"; a repeated key ends in #2 */
 	int numerator;            /* an event's index, or RATIO_NO_EVENT */
 	int denominator;
+	const struct metric_definition *definition;
 };
 
 enum ratio_state {

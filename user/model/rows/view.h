@@ -42,6 +42,7 @@ struct view {
 	bool is_sorted;      /* the user chose that event */
 	size_t limit;        /* 0 for all rows */
 	bool no_scale;       /* a scaled value is its bare count */
+	bool metric_only;    /* formats show the ratios, and not the events */
 	bool is_of_region;   /* as measurements_judge_region() */
 	bool with_sleepers;  /* VIEW_THREAD: a live thread has a row even if it did not run */
 	bool with_waiters;   /* the same in any view of threads */
