@@ -13,7 +13,7 @@
 #define SCENE_EVENTS 6
 /* A command may add all waits, which stay 0. */
 #define SCENE_READINGS (SCENE_EVENTS + WAIT_COUNT)
-#define SCENE_CPUS 4
+#define SCENE_CPUS 6
 
 /* A reading without a gap, and one that counted for `running` of `enabled` ns. */
 #define WHOLE(count_, ns) PART(count_, ns, ns)

@@ -43,7 +43,7 @@ static void duration_ends_the_run_before_the_source_does(void)
 /* None of it is true of this machine. */
 static void report_describes_the_sources_run_and_not_this_machine(void)
 {
-	static const struct cpu_place places[] = { { 0, 70, 0, 0 }, { 1, 71, 0, 0 } };
+	static const struct cpu_place places[] = { { .socket = 70 }, { .cpu = 1, .socket = 71 } };
 	struct script *script = counting_up(3);
 	const struct report *report;
 

@@ -11,6 +11,7 @@
 #include "collect/collector.h"
 #include "collect/collector_state.h"
 #include "collect/loading/probe.h"
+#include "collect/topology.h"
 
 #define DEFAULT_SLOT_COUNT 16384
 
@@ -210,7 +211,7 @@ static void describe_run(struct collector *collector, const struct collector_opt
 	run->target = collector->target = target_describe(&options->target);
 	if (options->needs & NEED_PLACES)
 		run->places = collector->places =
-			cpus_read_places(&collector->cpus, &run->place_count);
+			topology_read(&collector->cpus.online, options->needs, &run->place_count);
 }
 
 /* libbpf raises this limit if it cannot tell that the kernel no longer heeds it. */

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/owner.h"
 
@@ -281,28 +280,4 @@ int cpus_reopen_counters(struct cpus *cpus, uint64_t *unverified, struct error *
 			return -1;
 	}
 	return 0;
-}
-
-static int read_topology(int cpu, const char *name, int fallback)
-{
-	long id;
-
-	if (!file_read_long(&id, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu, name))
-		return fallback;
-	return id < 0 ? fallback : (int)id;
-}
-
-struct cpu_place *cpus_read_places(const struct cpus *cpus, size_t *count)
-{
-	struct cpu_place *places = xcalloc((size_t)cpu_list_count(&cpus->online), sizeof(*places));
-
-	*count = 0;
-	cpu_list_for_each(cpu, &cpus->online)
-		places[(*count)++] = (struct cpu_place){
-			.cpu = cpu,
-			.socket = read_topology(cpu, "physical_package_id", 0),
-			.die = read_topology(cpu, "die_id", 0),
-			.core = read_topology(cpu, "core_id", cpu),
-		};
-	return places;
 }

@@ -50,7 +50,4 @@ int cpus_flush(struct cpus *cpus, uint64_t epoch, bool counting, struct error *e
  */
 int cpus_reopen_counters(struct cpus *cpus, uint64_t *unverified, struct error *error);
 
-/* Of the counted CPUs that are online, for the caller to free. */
-struct cpu_place *cpus_read_places(const struct cpus *cpus, size_t *count);
-
 #endif

@@ -21,18 +21,39 @@ enum source_need {
 	NEED_BLAME = 1 << 4, /* for the host or some CPUs, with runqueue-wait */
 	NEED_NO_RESTS =
 		1 << 5, /* a sleeper has a sample in each snapshot, so any can be the first */
+	NEED_DOMAINS = 1 << 6, /* with NEED_PLACES: each CPU's node, cluster and caches too */
 };
 
 /* Above those, a bit for each label. Those of a cgroup also need NEED_CGROUPS. */
 #define NEED_LABELS_SHIFT 8
 #define NEED_LABEL(label) (LABEL_BIT(label) << NEED_LABELS_SHIFT)
 
+#define CACHE_LEVEL_LIMIT 4
+
+/* Where a CPU is. What is unknown, or absent, is -1. */
 struct cpu_place {
 	int cpu;
 	int socket;
 	int die;
 	int core;
+	int node;
+	int cluster;
+	int16_t caches[CACHE_LEVEL_LIMIT]; /* from level 1: the first CPU that shares it */
+	int cache_level;                   /* in a row of a cache: which of those it is */
+	int cache;
 };
+
+/* A core alone. */
+static inline struct cpu_place cpu_place_unknown(int cpu)
+{
+	return (struct cpu_place){ .cpu = cpu,
+				   .socket = -1,
+				   .die = -1,
+				   .core = cpu,
+				   .node = -1,
+				   .cluster = -1,
+				   .caches = { -1, -1, -1, -1 } };
+}
 
 /* What it points to is the source's. */
 struct run_info {

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/rows/cpu_group.h"
 #include "report/format.h"
 #include "report/number.h"
 
@@ -20,6 +21,7 @@
 #define HEADER HEADER_WITH_MARGINS ",started,lifetime_ns"
 #define CHANGE_COLUMNS \
 	",presence,before_status,before,after,change,change_percent,noise,exceeds_noise,scatter_from"
+#define DOMAIN_COLUMNS ",node,cluster,cache_level,cache"
 
 #define MEAN_DECIMALS 3
 
@@ -62,11 +64,17 @@ static void put_text(FILE *out, bool applies, const char *text)
 		text_write_csv(out, text);
 }
 
+static void put_place(FILE *out, const struct row *row, enum place_part_id first,
+		      enum place_part_id last)
+{
+	for (enum place_part_id part = first; part <= last; part++)
+		put_id(out, cpu_group_has(row->kind, part), place_part_of(&row->place, part));
+}
+
 static void put_row_columns(FILE *out, const struct report *report, const struct row *row)
 {
 	const bool is_thread = row->kind == ROW_THREAD;
 	const bool is_task = is_thread || row->kind == ROW_PROCESS;
-	const bool is_core = row->kind == ROW_CORE;
 
 	fputs_unlocked(row_kind_name(row->kind), out);
 	putc_unlocked(',', out);
@@ -80,9 +88,7 @@ static void put_row_columns(FILE *out, const struct report *report, const struct
 	put_flag(out, is_task, row->exited);
 	put_text(out, row->cgroup != NULL, row->cgroup);
 	put_id(out, row->kind == ROW_CPU, row->place.cpu);
-	put_id(out, is_core || row->kind == ROW_SOCKET, row->place.socket);
-	put_id(out, is_core, row->place.die);
-	put_id(out, is_core, row->place.core);
+	put_place(out, row, PLACE_SOCKET, PLACE_CORE);
 	put_number(out, row_counts_threads(row), row->threads);
 	put_number(out, true, row->slices);
 }
@@ -180,6 +186,11 @@ static enum columns columns_of(const struct format_context *context)
 	return COLUMNS_ALL;
 }
 
+static bool has_domains(const struct format_context *context)
+{
+	return cpu_group_needs(context->row_kind) & NEED_DOMAINS;
+}
+
 /* For the caller to free. */
 static char *header_of(const struct format_context *context)
 {
@@ -192,7 +203,8 @@ static char *header_of(const struct format_context *context)
 		free(header);
 		header = longer;
 	}
-	whole = xasprintf("%s%s", header, context->baseline ? CHANGE_COLUMNS : "");
+	whole = xasprintf("%s%s%s", header, context->baseline ? CHANGE_COLUMNS : "",
+			  has_domains(context) ? DOMAIN_COLUMNS : "");
 	free(header);
 	return whole;
 }
@@ -203,6 +215,7 @@ static int csv_check(const struct format_context *context, struct error *error)
 	const bool is_ours = !strncmp(context->first_line, FIRST_HEADER, strlen(FIRST_HEADER));
 	const bool has_labels = context->labels.count || strstr(context->first_line, ",label_");
 	const bool has_changes = strstr(context->first_line, CHANGE_COLUMNS);
+	const bool had_domains = strstr(context->first_line, DOMAIN_COLUMNS);
 	const bool is_same = !strcmp(context->first_line, header);
 
 	free(header);
@@ -210,6 +223,12 @@ static int csv_check(const struct format_context *context, struct error *error)
 		error_usage(error,
 			    "the file to add to %s the columns of a comparison with a baseline",
 			    has_changes ? "has" : "lacks");
+		return error_hint(error, "name a new file");
+	}
+	if (*context->first_line && had_domains != has_domains(context)) {
+		error_usage(error,
+			    "the file to add to %s the columns of nodes, clusters and caches",
+			    had_domains ? "has" : "lacks");
 		return error_hint(error, "name a new file");
 	}
 	if (!is_ours || !has_labels || is_same)
@@ -248,6 +267,8 @@ static void put_lines(const struct format_context *context, const struct report 
 			put_label_columns(context->out, report, row);
 		if (compared)
 			put_change_columns(context->out, compared, i);
+		if (has_domains(context))
+			put_place(context->out, row, PLACE_NODE, PLACE_CACHE);
 		fputs_unlocked(LINE_END, context->out);
 	}
 }

@@ -27,6 +27,7 @@ struct format_context {
 	struct run_info run;
 	uint64_t interval_ns;         /* of -I, or 0 */
 	struct dimension_list labels; /* as view_labels() of each report */
+	enum row_kind row_kind;       /* as view_row_kind() of each report */
 	bool shows_states;
 	bool shows_blame;
 	const char *baseline; /* the path of what reports are compared with, untrusted; or NULL */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "model/rows/cpu_group.h"
 #include "report/format.h"
 #include "report/lapse_text.h"
 #include "report/number.h"
@@ -80,11 +81,9 @@ static void put_task(FILE *out, const struct row *row)
 
 static void put_place(FILE *out, const struct row *row)
 {
-	put_id(out, "socket", row->place.socket);
-	if (row->kind == ROW_CORE) {
-		put_id(out, "die", row->place.die);
-		put_id(out, "core", row->place.core);
-	}
+	for (enum place_part_id part = 0; part < PLACE_PART_COUNT; part++)
+		if (cpu_group_has(row->kind, part))
+			put_id(out, place_parts[part].key, place_part_of(&row->place, part));
 	put_number(out, "cpus", row->cpus);
 }
 
@@ -96,7 +95,7 @@ static void put_names(FILE *out, const struct row *row)
 		put_text(out, "comm", row->identity.comm);
 	else if (row->kind == ROW_CPU)
 		put_id(out, "cpu", row->place.cpu);
-	else if (row->kind == ROW_CORE || row->kind == ROW_SOCKET)
+	else if (is_cpu_group(row->kind))
 		put_place(out, row);
 	if (row->cgroup)
 		put_text(out, "cgroup", row->cgroup);

@@ -64,7 +64,7 @@ unsigned int recording_needs(const struct recording *recording, bool no_commands
 
 	if (!recording->path)
 		return 0;
-	return NEED_CGROUPS | NEED_PROCESS_ENDS | NEED_PLACES |
+	return NEED_CGROUPS | NEED_PROCESS_ENDS | NEED_PLACES | NEED_DOMAINS |
 	       (no_commands ? labels & ~NEED_LABEL(LABEL_COMMAND) : labels);
 }
 

@@ -183,6 +183,14 @@ int replaying_check_needs(const struct replaying *replaying, unsigned int needs,
 		error_usage(error, "'%s' was recorded with --no-commands", replaying->path);
 		return error_hint(error, "the key app works without command lines being kept");
 	}
+	/* The first session's topology goes for the whole replay. */
+	if (needs & NEED_DOMAINS & ~replaying_description(replaying)->needs) {
+		error_usage(
+			error,
+			"'%s' was recorded by a bpfstat that stored no nodes, clusters or caches",
+			replaying->path);
+		return error_hint(error, "-A, --per-core, --per-die and --per-socket work with it");
+	}
 	return 0;
 }
 

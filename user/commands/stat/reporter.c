@@ -60,6 +60,7 @@ struct reporter *reporter_new(struct stat_settings *settings, struct report_outp
 	reporter->context = (struct format_context){
 		.run = *run,
 		.interval_ns = counting->session.interval_ns,
+		.row_kind = view_row_kind(&settings->view),
 		.labels = *view_labels(&view),
 		.shows_states = counting->states,
 		.shows_blame = counting->blame,

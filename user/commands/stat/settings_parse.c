@@ -62,6 +62,20 @@ static int take_split(const struct option_use *use, void *field, struct error *e
 	return choose_view(use, field, &(struct row_keys){ .kind = use->spec->constant }, error);
 }
 
+static int take_cache_level(const struct option_use *use, void *field, struct error *error)
+{
+	static const char *const levels[CACHE_LEVEL_LIMIT + 1] = { "last", "L1", "L2", "L3", "L4" };
+	struct stat_settings *settings = field;
+
+	for (int level = 0; level <= CACHE_LEVEL_LIMIT; level++) {
+		if (strcasecmp(use->value, levels[level]) != 0)
+			continue;
+		settings->view.cache_level = level;
+		return take_split(use, &settings->view_choice, error);
+	}
+	return option_refuse(use, error, "a level from L1 to L4");
+}
+
 static int take_subtrees(const struct option_use *use, void *field, struct error *error)
 {
 	struct stat_settings *settings = field;
@@ -192,6 +206,35 @@ static const struct option_spec row_options[] = {
 		.take = take_split,
 		.offset = FIELD(view_choice),
 		.constant = VIEW_SOCKET,
+	},
+	{
+		.name = "per-die",
+		.help = "the same for each die",
+		.take = take_split,
+		.offset = FIELD(view_choice),
+		.constant = VIEW_DIE,
+	},
+	{
+		.name = "per-node",
+		.help = "the same for each NUMA node",
+		.take = take_split,
+		.offset = FIELD(view_choice),
+		.constant = VIEW_NODE,
+	},
+	{
+		.name = "per-cluster",
+		.help = "the same for each cluster of cores",
+		.take = take_split,
+		.offset = FIELD(view_choice),
+		.constant = VIEW_CLUSTER,
+	},
+	{
+		.name = "per-cache",
+		.value_name = "LEVEL",
+		.implied = "last",
+		.help = "the same for each cache of the last level, or of L1 to L4",
+		.take = take_cache_level,
+		.constant = VIEW_CACHE,
 	},
 	{
 		.name = "for-each-cgroup",

@@ -171,6 +171,7 @@ static int check_output(struct stat_command *stat)
 {
 	const struct format *format = stat->settings.format.format;
 	struct format_context context = { .labels = *view_labels(&stat->settings.view),
+					  .row_kind = view_row_kind(&stat->settings.view),
 					  .baseline = stat->settings.baseline.recording.path };
 
 	output_describe(&stat->output, &context);

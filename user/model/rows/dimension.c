@@ -104,19 +104,11 @@ static struct dimension_value take_cpu(struct labels *to, const struct labels *f
 	return VALUE_OF(to->place.cpu);
 }
 
-static struct dimension_value take_core(struct labels *to, const struct labels *from,
-					UNUSED enum fold fold)
+static struct dimension_value take_place(struct labels *to, const struct labels *from,
+					 UNUSED enum fold fold)
 {
 	to->place = from->place;
-	to->place.cpu = 0;
 	return VALUE_OF(to->place);
-}
-
-static struct dimension_value take_socket(struct labels *to, const struct labels *from,
-					  UNUSED enum fold fold)
-{
-	to->place.socket = from->place.socket;
-	return VALUE_OF(to->place.socket);
 }
 
 #define OF_TASK(label) .needs = NEED_LABEL(label), .is_text = true
@@ -135,8 +127,7 @@ const struct dimension dimensions[DIMENSION_COUNT] = {
 	[DIMENSION_PID] = { .label = "pid", take_pid, .is_id = true },
 	[DIMENSION_TID] = { .label = "tid", take_tid, .is_id = true },
 	[DIMENSION_CPU] = { .name = "cpu", .take = take_cpu, .is_of_cpus = true },
-	[DIMENSION_CORE] = { .take = take_core, NEED_PLACES, .is_of_cpus = true },
-	[DIMENSION_SOCKET] = { .take = take_socket, NEED_PLACES, .is_of_cpus = true },
+	[DIMENSION_CPU_GROUP] = { .take = take_place, .is_of_cpus = true },
 	/* Command lines hold secrets, so the exporter has no name for them. */
 	[DIMENSION_COMMAND] = { .name = "command", OF_TASK(LABEL_COMMAND) },
 	[DIMENSION_APP] = { "app", "app", OF_TASK(LABEL_APP) },

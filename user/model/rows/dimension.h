@@ -32,8 +32,7 @@ enum dimension_id {
 	DIMENSION_PID,
 	DIMENSION_TID,
 	DIMENSION_CPU,
-	DIMENSION_CORE,
-	DIMENSION_SOCKET,
+	DIMENSION_CPU_GROUP, /* the whole place, which cpu_group_of() has narrowed */
 	/* In the order of enum label. */
 	DIMENSION_COMMAND,
 	DIMENSION_APP,

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "model/readings/usage.h"
+#include "model/rows/cpu_group.h"
 #include "model/rows/worst_hit.h"
 
 /* With fewer rows than this, there is little to save. */
@@ -283,14 +284,18 @@ static struct cpu_place place_of(const struct view *view, int cpu)
 		if (view->places[i].cpu == cpu)
 			return view->places[i];
 	}
-	return (struct cpu_place){ .cpu = cpu, .socket = -1, .die = -1, .core = cpu };
+	return cpu_place_unknown(cpu);
 }
 
 static struct row *cpu_row(struct grouping *grouping, int cpu)
 {
-	const struct labels labels = { .place = place_of(&grouping->index.report->view, cpu) };
-	struct row *row = row_index_get(&grouping->index, &labels)->row;
+	const struct view *view = &grouping->index.report->view;
+	struct labels labels = { .place = place_of(view, cpu) };
+	struct row *row;
 
+	if (is_cpu_group(view_row_kind(view)))
+		labels.place = cpu_group_of(view_row_kind(view), &labels.place, view->cache_level);
+	row = row_index_get(&grouping->index, &labels)->row;
 	row->cpus++;
 	return row;
 }

@@ -7,6 +7,7 @@
 #include "base/macros.h"
 #include "base/memory.h"
 #include "model/readings/states.h"
+#include "model/rows/cpu_group.h"
 
 struct report *report_new(const struct event_set *events, const struct view *view)
 {
@@ -84,11 +85,7 @@ static int compare_places(const void *left_slot, const void *right_slot)
 	const struct cpu_place *left = &row->place;
 	const struct cpu_place *right = &(*(struct row *const *)right_slot)->place;
 
-	if (row->kind == ROW_CPU)
-		return left->cpu - right->cpu;
-	if (left->socket != right->socket)
-		return left->socket - right->socket;
-	return left->die != right->die ? left->die - right->die : left->core - right->core;
+	return row->kind == ROW_CPU ? left->cpu - right->cpu : cpu_group_compare(left, right);
 }
 
 static void order_rows(struct report *report)

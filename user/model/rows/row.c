@@ -10,12 +10,14 @@
 const char *row_kind_name(enum row_kind kind)
 {
 	static const char *const names[] = {
-		[ROW_THREAD] = "thread", [ROW_PROCESS] = "process",
-		[ROW_COMM] = "comm",     [ROW_CGROUP] = "cgroup",
-		[ROW_CPU] = "cpu",       [ROW_CORE] = "core",
-		[ROW_SOCKET] = "socket", [ROW_OTHER] = "other",
-		[ROW_IDLE] = "idle",     [ROW_UNATTRIBUTED] = "unattributed",
-		[ROW_TOTAL] = "total",   [ROW_GROUP] = "group",
+		[ROW_THREAD] = "thread",   [ROW_PROCESS] = "process",
+		[ROW_COMM] = "comm",       [ROW_CGROUP] = "cgroup",
+		[ROW_CPU] = "cpu",         [ROW_CORE] = "core",
+		[ROW_SOCKET] = "socket",   [ROW_OTHER] = "other",
+		[ROW_IDLE] = "idle",       [ROW_UNATTRIBUTED] = "unattributed",
+		[ROW_TOTAL] = "total",     [ROW_GROUP] = "group",
+		[ROW_DIE] = "die",         [ROW_NODE] = "node",
+		[ROW_CLUSTER] = "cluster", [ROW_CACHE] = "cache",
 	};
 
 	return names[kind];

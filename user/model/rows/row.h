@@ -21,6 +21,10 @@ enum row_kind {
 	ROW_CPU,
 	ROW_CORE,
 	ROW_SOCKET,
+	ROW_DIE,
+	ROW_NODE,
+	ROW_CLUSTER,
+	ROW_CACHE,
 	ROW_GROUP,
 	ROW_OTHER,
 	ROW_IDLE,
@@ -39,7 +43,7 @@ struct row {
 	char *label;          /* cgroup with those below it: its name as typed; else NULL */
 	bool exited;          /* thread, process: it ended, or went on to another program */
 	uint64_t ended_ns;    /* process: the uptime at which the last of its threads so far did */
-	unsigned int cpus;    /* cpu, core, socket: how many */
+	unsigned int cpus;    /* a CPU or a group of them: how many */
 	uint64_t threads;     /* how many ran; see row_counts_threads() */
 	uint64_t members;     /* the same, with those that only waited */
 	int64_t alive_change; /* in the number of its threads that live, running or not */

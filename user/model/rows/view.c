@@ -3,6 +3,8 @@
 
 #include <sys/param.h>
 
+#include "model/rows/cpu_group.h"
+
 static const struct {
 	enum row_kind row_kind;
 	struct dimension_list dimensions;
@@ -13,8 +15,12 @@ static const struct {
 	[VIEW_CGROUP] = { ROW_CGROUP, { 1, { DIMENSION_CGROUP } } },
 	[VIEW_CPU] = { ROW_CPU, { 1, { DIMENSION_CPU } } },
 	[VIEW_WHOLE_CPU] = { ROW_CPU, { 1, { DIMENSION_CPU } } },
-	[VIEW_CORE] = { ROW_CORE, { 1, { DIMENSION_CORE } } },
-	[VIEW_SOCKET] = { ROW_SOCKET, { 1, { DIMENSION_SOCKET } } },
+	[VIEW_CORE] = { ROW_CORE, { 1, { DIMENSION_CPU_GROUP } } },
+	[VIEW_SOCKET] = { ROW_SOCKET, { 1, { DIMENSION_CPU_GROUP } } },
+	[VIEW_DIE] = { ROW_DIE, { 1, { DIMENSION_CPU_GROUP } } },
+	[VIEW_NODE] = { ROW_NODE, { 1, { DIMENSION_CPU_GROUP } } },
+	[VIEW_CLUSTER] = { ROW_CLUSTER, { 1, { DIMENSION_CPU_GROUP } } },
+	[VIEW_CACHE] = { ROW_CACHE, { 1, { DIMENSION_CPU_GROUP } } },
 	[VIEW_SUBTREES] = { ROW_CGROUP, { 1, { DIMENSION_CGROUP } } },
 	[VIEW_TOTAL] = { .row_kind = ROW_TOTAL },
 	[VIEW_GROUP] = { .row_kind = ROW_GROUP },
@@ -56,6 +62,7 @@ static unsigned int needs_to_place(const struct view *view)
 unsigned int view_needs(const struct view *view)
 {
 	return needs_to_place(view) | dimension_list_needs(&view->shown) |
+	       cpu_group_needs(view_row_kind(view)) |
 	       (view->with_sleepers || view->counts_alive ? NEED_SLEEPERS : 0) |
 	       (view->blames ? NEED_BLAME : 0);
 }

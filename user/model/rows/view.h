@@ -18,11 +18,15 @@ enum view_kind {
 
 	/* perf's splits. Their rows come in a fixed order, unless `is_sorted`. */
 	VIEW_WHOLE_CPU, /* all that the CPU did, so there is no idle or unattributed row */
-	VIEW_CORE,      /* likewise */
-	VIEW_SOCKET,    /* likewise */
-	VIEW_SUBTREES,  /* each of `cgroups` with those below it; they may overlap */
-	VIEW_TOTAL,     /* no rows: perf's formats without a split */
-	VIEW_GROUP,     /* by `dimensions`, of threads */
+	VIEW_CORE,      /* likewise, as are the other groups of CPUs */
+	VIEW_SOCKET,
+	VIEW_DIE,
+	VIEW_NODE,
+	VIEW_CLUSTER,
+	VIEW_CACHE,
+	VIEW_SUBTREES, /* each of `cgroups` with those below it; they may overlap */
+	VIEW_TOTAL,    /* no rows: perf's formats without a split */
+	VIEW_GROUP,    /* by `dimensions`, of threads */
 };
 
 /* Time on a CPU, waiting for one, and in sleeps that nobody chose. */
@@ -52,9 +56,10 @@ struct view {
 	bool counts_alive;            /* rows have `alive_change` */
 	bool packs_rows; /* to save memory; reports may then have no `rows`. Not with runs */
 
-	/* VIEW_CORE, VIEW_SOCKET: the topology. A CPU that is not listed is a core alone. */
+	/* Groups of CPUs: the topology. A CPU that is not listed is a core alone. */
 	const struct cpu_place *places;
 	size_t place_count;
+	int cache_level; /* VIEW_CACHE: from 1, or 0 for the last that each CPU has */
 
 	/* VIEW_SUBTREES: as in struct run_info. A snapshot's matches get rows too. */
 	const struct subtree *cgroups;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "model/rows/cpu_group.h"
 
 #define NOT_COUNTED "<not counted>"
 #define NOT_SUPPORTED "<not supported>"
@@ -20,18 +21,15 @@ static void set_id(struct perf_line *line, const struct row *row)
 	const struct cpu_place *place = &row->place;
 
 	line->id_prefix = row->kind == ROW_CPU ? "CPU" : "";
-	line->has_cpus = row->kind == ROW_CORE || row->kind == ROW_SOCKET;
+	line->has_cpus = is_cpu_group(row->kind);
 	line->cpus = row->cpus;
 	if (row->kind == ROW_THREAD)
 		snprintf(line->id, sizeof(line->id), "%s-%d", row->identity.comm,
 			 row->identity.tid);
 	else if (row->kind == ROW_CPU)
 		snprintf(line->id, sizeof(line->id), "%d", place->cpu);
-	else if (row->kind == ROW_CORE)
-		snprintf(line->id, sizeof(line->id), "S%d-D%d-C%d", place->socket, place->die,
-			 place->core);
-	else if (row->kind == ROW_SOCKET)
-		snprintf(line->id, sizeof(line->id), "S%d", place->socket);
+	else if (is_cpu_group(row->kind))
+		cpu_group_name(line->id, sizeof(line->id), row);
 	else
 		return;
 	line->id_key = row_kind_name(row->kind);
@@ -165,6 +163,10 @@ void perf_lines_write(const struct format_context *context, const struct report 
 		break;
 	case VIEW_CORE:
 	case VIEW_SOCKET:
+	case VIEW_DIE:
+	case VIEW_NODE:
+	case VIEW_CLUSTER:
+	case VIEW_CACHE:
 	case VIEW_CGROUP:
 	case VIEW_SUBTREES:
 		for (size_t i = 0; i < report->row_count; i++)

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "model/cgroup_name.h"
+#include "model/rows/cpu_group.h"
 #include "report/table/quantity.h"
 #include "report/table/wait_cells.h"
 
@@ -75,7 +76,7 @@ static char *process_text(const struct row *row, enum dimension_id key)
 
 static char *name_text(const struct report *report, const struct row *row, enum dimension_id key)
 {
-	const struct cpu_place *place = &row->place;
+	char name[CPU_GROUP_NAME_SIZE];
 
 	switch (row->kind) {
 	case ROW_PROCESS:
@@ -88,11 +89,15 @@ static char *name_text(const struct report *report, const struct row *row, enum 
 	case ROW_CGROUP:
 		return cgroup_short_name(row->cgroup);
 	case ROW_CPU:
-		return xasprintf("CPU%d", place->cpu);
+		return xasprintf("CPU%d", row->place.cpu);
 	case ROW_CORE:
-		return xasprintf("S%d-D%d-C%d", place->socket, place->die, place->core);
 	case ROW_SOCKET:
-		return xasprintf("S%d", place->socket);
+	case ROW_DIE:
+	case ROW_NODE:
+	case ROW_CLUSTER:
+	case ROW_CACHE:
+		cpu_group_name(name, sizeof(name), row);
+		return xstrdup(name);
 	case ROW_OTHER:
 		if (report->rows_over_limit && !report->matched)
 			return xasprintf("(%zu more)", report->rows_over_limit);

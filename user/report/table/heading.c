@@ -33,8 +33,7 @@ static const struct {
 static const char *const key_titles[DIMENSION_COUNT] = {
 	[DIMENSION_THREAD] = "THREAD",   [DIMENSION_PROCESS] = "PROCESS",
 	[DIMENSION_COMM] = "NAME",       [DIMENSION_CGROUP] = "CGROUP",
-	[DIMENSION_CPU] = "CPU",         [DIMENSION_CORE] = "CORE",
-	[DIMENSION_SOCKET] = "SOCKET",   [DIMENSION_COMMAND] = "COMMAND",
+	[DIMENSION_CPU] = "CPU",         [DIMENSION_COMMAND] = "COMMAND",
 	[DIMENSION_APP] = "APP",         [DIMENSION_USER] = "USER",
 	[DIMENSION_SERVICE] = "SERVICE", [DIMENSION_CONTAINER] = "CONTAINER",
 	[DIMENSION_POD] = "POD",         [DIMENSION_NAMESPACE] = "NAMESPACE",
@@ -62,6 +61,15 @@ static char *event_title(const struct event_info *event)
 	return xasprintf("%s (%s)", event->key, event->unit);
 }
 
+static char *in_capitals(const char *word)
+{
+	char *title = xstrdup(word);
+
+	for (char *letter = title; *letter; letter++)
+		*letter += 'A' - 'a';
+	return title;
+}
+
 static char *field_title(const struct field *field, const struct report *report)
 {
 	static const char *const titles[] = {
@@ -81,6 +89,8 @@ static char *field_title(const struct field *field, const struct report *report)
 	switch (field->kind) {
 	case FIELD_NAME:
 	case FIELD_LABEL:
+		if (field->index == DIMENSION_CPU_GROUP)
+			return in_capitals(row_kind_name(view_row_kind(&report->view)));
 		return xstrdup(report->view.kind == VIEW_TOTAL ? "" : key_titles[field->index]);
 	case FIELD_EVENT:
 		if (field->is_share)

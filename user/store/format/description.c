@@ -62,6 +62,16 @@ static void put_lists(struct wire_out *out, const struct run_info *run)
 	}
 }
 
+static void put_domains(struct wire_out *out, const struct run_info *run)
+{
+	for (size_t i = 0; i < run->place_count; i++) {
+		wire_put_signed(out, run->places[i].node);
+		wire_put_signed(out, run->places[i].cluster);
+		for (size_t level = 0; level < CACHE_LEVEL_LIMIT; level++)
+			wire_put_signed(out, run->places[i].caches[level]);
+	}
+}
+
 void description_put(struct wire_out *out, const struct description *description)
 {
 	const struct run_info *run = &description->run;
@@ -79,6 +89,8 @@ void description_put(struct wire_out *out, const struct description *description
 	wire_put(out, run->uncounted_descendants);
 	wire_put(out, run->read_ns != NULL);
 	put_lists(out, run);
+	if (description->needs & NEED_DOMAINS)
+		put_domains(out, run);
 }
 
 /* Never NULL. */
@@ -146,17 +158,31 @@ static void get_cgroups(struct wire_in *in, struct run_info *run)
 	}
 }
 
-static void get_places(struct wire_in *in, struct run_info *run)
+static void get_domains(struct wire_in *in, struct cpu_place *place)
+{
+	place->node = wire_get_signed(in);
+	place->cluster = wire_get_signed(in);
+	for (size_t level = 0; level < CACHE_LEVEL_LIMIT; level++) {
+		const int32_t cache = wire_get_signed(in);
+
+		wire_require(in, cache >= -1 && cache < CPU_LIST_LIMIT);
+		place->caches[level] = (int16_t)cache;
+	}
+}
+
+static void get_places(struct wire_in *in, struct run_info *run, bool has_domains)
 {
 	const size_t count = wire_get_below(in, CPU_LIST_LIMIT + 1);
 	struct cpu_place *places = xcalloc(count + 1, sizeof(*places));
 
 	for (size_t i = 0; i < count; i++) {
-		places[i].cpu = wire_get_signed(in);
+		places[i] = cpu_place_unknown(wire_get_signed(in));
 		places[i].socket = wire_get_signed(in);
 		places[i].die = wire_get_signed(in);
 		places[i].core = wire_get_signed(in);
 	}
+	for (size_t i = 0; has_domains && i < count; i++)
+		get_domains(in, &places[i]);
 	run->places = places;
 	run->place_count = count;
 }
@@ -180,7 +206,7 @@ void description_get(struct wire_in *in, struct description *description)
 	wire_require(in, description->interval_ns);
 	get_events(in, run, wire_get(in));
 	get_cgroups(in, run);
-	get_places(in, run);
+	get_places(in, run, description->needs & NEED_DOMAINS);
 }
 
 static void release(const void *owned)

@@ -113,7 +113,8 @@ static inline uint64_t *reading_figure(struct reading *reading, enum event_figur
 
 _Static_assert(REASON_OTHER_CPU == 1 << 16 && WAIT_OTHER == 8 && ACCOUNT_MOVED == 3 &&
 		       LABEL_NAMESPACE == 6 && ROLE_LLC_LOAD_MISSES == 13 &&
-		       SUPPORT_PMU_STUCK == 3 && TARGET_CGROUPS == 3 && NEED_BLAME == 1 << 4,
+		       SUPPORT_PMU_STUCK == 3 && TARGET_CGROUPS == 3 && NEED_BLAME == 1 << 4 &&
+		       NEED_DOMAINS == 1 << 6,
 	       "recordings hold these numbers, so new members go at the end");
 
 /* What a run adds up as it goes: its losses and its cost. Frames hold their increments. */
