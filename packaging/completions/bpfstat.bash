@@ -68,6 +68,9 @@ _bpfstat_value() {
 		compopt -o nospace
 		_bpfstat_offer < <(printf '%s=\n' comm cgroup "${labels[@]}")
 		;;
+	--cputype)
+		_bpfstat_offer < <(printf '%s\n' core atom)
+		;;
 	--per-cache)
 		_bpfstat_offer < <(printf '%s\n' L1 L2 L3 L4)
 		;;

@@ -126,6 +126,20 @@ static void ratio_needs_both_events_on_the_same_core_types(void)
 	assert_between(metric_value(narrowed, "l1d_miss_rate"), 1, 1);
 }
 
+static void core_types_are_counted_apart_or_alone_when_asked(void)
+{
+	const char *on = two_core_types("");
+	const json_t *each = count_on(on, on_both_types("--no-merge")).total;
+	const json_t *small = count_on(on, on_both_types("--cputype atom -e branches")).total;
+
+	assert_counted_on(each, "cpu_core/branches/", 100, "cpu_core");
+	assert_counted_on(each, "cpu_atom/branches/", 400, "cpu_atom");
+	assert_false(has_event(each, "branches"));
+	assert_true(has_metric(each, "ipc") && has_metric(each, "ipc#2"));
+	assert_counted_on(small, "cpu_atom/branches/", 400, "cpu_atom");
+	assert_false(has_event(small, "cpu_core/branches/"));
+}
+
 static void ratio_is_formed_where_only_big_cores_are_counted(void)
 {
 	const char *on = two_core_types("traces_all missing=cpu_atom:0x10000");
@@ -414,6 +428,7 @@ int main(void)
 		TEST(thread_that_moves_between_core_types_is_exact),
 		TEST(core_types_work_where_generic_events_cannot_name_them),
 		TEST(ratio_needs_both_events_on_the_same_core_types),
+		TEST(core_types_are_counted_apart_or_alone_when_asked),
 		TEST(ratio_is_formed_where_only_big_cores_are_counted),
 		TEST(topdown_events_count_under_slots_and_say_where),
 		TEST(topdown_events_are_checked_through_slots),

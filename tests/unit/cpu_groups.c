@@ -76,7 +76,7 @@ static void replay_has_every_group(void)
 	output_of(test_format("--record %s", path));
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
 		assert_string_equal(
-			rows_of(script_output(script_new(), command_stat, "--replay %s -o - -x, %s",
+			rows_of(script_output(machine(0), command_stat, "--replay %s -o - -x, %s",
 					      path, views[i].option)),
 			views[i].rows);
 }
@@ -85,12 +85,12 @@ static void old_recording_has_dies_and_refuses_what_it_did_not_store(void)
 {
 	static const char *const lacking[] = { "--per-node", "--per-cluster", "--per-cache" };
 
-	assert_contains(script_output(script_new(), command_stat,
+	assert_contains(script_output(machine(0), command_stat,
 				      "--replay " OLD_RECORDING " -o - -x, --per-die"),
 			"S0-D0,");
 	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {
 		const struct script_result result = script_run(
-			script_new(), command_stat, "--replay " OLD_RECORDING " %s", lacking[i]);
+			machine(0), command_stat, "--replay " OLD_RECORDING " %s", lacking[i]);
 
 		assert_int_equal(result.status, EXIT_USAGE);
 		assert_contains(result.err, "stored no nodes, clusters or caches");
@@ -161,7 +161,7 @@ static void wrong_level_and_second_view_are_refused(void)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		assert_contains(script_run(script_new(), command_stat, "-a %s", cases[i][0]).err,
+		assert_contains(script_run(machine(0), command_stat, "-a %s", cases[i][0]).err,
 				cases[i][1]);
 }
 

@@ -30,8 +30,10 @@ struct event_request {
 	int detail; /* how many -d */
 	bool all_user;
 	bool all_kernel;
-	const char *reference;       /* one event with a counter, to be pinned; or NULL */
-	const char *pmu_directory;   /* NULL for the one in sysfs */
+	bool splits_core_types;    /* of a hybrid CPU: an event for each, in place of their sum */
+	const char *core_type;     /* the only one to count on; or NULL. It must outlive the list */
+	const char *reference;     /* one event with a counter, to be pinned; or NULL */
+	const char *pmu_directory; /* NULL for the one in sysfs */
 	struct event_tables *tables; /* or NULL. They must outlive the list */
 };
 
@@ -49,6 +51,7 @@ struct event_list {
 	struct event_encoding *encodings[EVENT_LIMIT];
 	struct pmus *pmus;
 	struct event_tables *tables;
+	const char *core_type; /* as in its request */
 	/* One line on what is left out, or counted only in part, or "". Set by counters_open(). */
 	char note[ERROR_TEXT_SIZE];
 };

@@ -10,6 +10,7 @@
 #include "base/hashmap.h"
 #include "base/memory.h"
 #include "base/owner.h"
+#include "events/core_types.h"
 #include "events/syntax/modifiers.h"
 #include "events/syntax/resolve.h"
 #include "events/topdown_groups.h"
@@ -246,15 +247,20 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 static int add_text(struct builder *builder, const char *text, enum origin origin,
 		    struct error *error)
 {
+	/* The reference must count wherever the others do. */
+	const bool splits = builder->request->splits_core_types && origin != ORIGIN_REFERENCE;
 	struct event_specs specs = { 0 };
-	int result = event_specs_parse(&specs, text, error);
+	struct core_types types;
+	bool failed;
 
 	builder->origin = origin;
 	builder->spec_group = 0;
-	for (size_t i = 0; i < specs.count && !result; i++)
-		result = resolver_resolve(&builder->resolver, &specs.items[i], error);
+	failed = core_types_choose(&types, builder->list->pmus, builder->list->core_type, splits,
+				   error) ||
+		 event_specs_parse(&specs, text, error) ||
+		 core_types_resolve(&types, &builder->resolver, &specs, error);
 	event_specs_free(&specs);
-	return result;
+	return failed ? -1 : 0;
 }
 
 static int add_request(struct builder *builder, struct error *error)
@@ -294,7 +300,8 @@ static int build(struct event_list *list, const struct event_request *request,
 	UNDO_WITHOUT_MEMORY(undo_resolver, &builder.resolver);
 
 	*list = (struct event_list){ .pmus = pmus_discover(request->pmu_directory),
-				     .tables = request->tables };
+				     .tables = request->tables,
+				     .core_type = request->core_type };
 	builder.resolver = (struct resolver){
 		.pmus = list->pmus, .tables = list->tables, .accept = add_event, .context = &builder
 	};
@@ -409,6 +416,7 @@ int event_list_find(const struct event_list *list, const char *name)
 		.text_count = 1,
 		.pmu_directory = list->pmus ? list->pmus->directory : NULL,
 		.tables = list->tables,
+		.core_type = list->core_type,
 	};
 	int found = find_name(list, name, key_of);
 	struct event_list wanted;

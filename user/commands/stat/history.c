@@ -34,6 +34,9 @@ static int refuse_conflicts(const struct stat_settings *settings, struct error *
 		  "a recording that was made with -r has its runs" },
 		{ replay && (session->delay_ns || session->start_paused || session->control),
 		  "--replay excludes -D and --control", "choose the time with --from and --to" },
+		{ replay && (settings->no_merge || counting->request.core_type),
+		  "--replay excludes --no-merge and --cputype, since a recorded sum cannot be split",
+		  "give them when recording, or use -A" },
 		{ recording_uses_stdout(&counting->recording) &&
 			  (names_stdout(output) || settings->output.fd == 1),
 		  "the recording and the report cannot both go to standard output",

@@ -18,8 +18,6 @@ static const struct {
 	{ " -n --null ", "use -e task-clock, which reads no counter" },
 	{ " -S --sync --pre --post ", "run that step yourself, before or after bpfstat" },
 	{ " --percore-show-thread ", "use -A, --per-core or --per-socket, or choose CPUs with -C" },
-	{ " --cputype --hybrid-merge --no-merge ",
-	  "name a PMU in the event, as in -e cpu_core/cycles/, or choose CPUs with -C" },
 	{ " -b --bpf-prog --bpf-counters --bpf-attr-map ",
 	  "leave it out; bpfstat always counts threads, and always with BPF" },
 	{ " --interval-clear ", "'bpfstat top' refreshes in place" },

@@ -48,6 +48,8 @@ struct stat_settings {
 	const char *sort;
 	uint64_t limit;
 	uint64_t timeout_ns;
+	bool no_merge;
+	bool hybrid_merge;
 };
 
 /* Free the settings whatever the result. They point into `argv`. */

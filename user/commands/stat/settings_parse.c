@@ -143,6 +143,30 @@ static int take_delay(const struct option_use *use, void *field, struct error *e
 	return error_hint(error, "a bare number is milliseconds; -1 waits for --control");
 }
 
+static const struct option_spec core_type_options[] = {
+	{
+		.name = "no-merge",
+		.help = "on a hybrid CPU, an event for each core type",
+		.take = take_flag,
+		.offset = FIELD(no_merge),
+	},
+	{
+		.name = "hybrid-merge",
+		.help = "their sum, which is the default but with --perf",
+		.take = take_flag,
+		.offset = FIELD(hybrid_merge),
+	},
+	{
+		.name = "cputype",
+		.value_name = "TYPE",
+		.help = "count hardware events only on this type: core, atom, or a PMU's name",
+		.take = take_text,
+		.offset = FIELD(counting.request.core_type),
+		.max = NAME_MAX,
+	},
+	{ 0 },
+};
+
 static const struct option_spec row_options[] = {
 	{
 		.name = "by",
@@ -441,6 +465,7 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 	const struct option_group groups[] = {
 		{ "Targets", target_options, &settings->counting },
 		{ "Events", event_options, &settings->counting },
+		{ NULL, core_type_options, settings },
 		{ NULL, wait_options, &settings->counting },
 		{ "Rows", row_options, settings },
 		{ "Labels", view_label_options, &settings->counting.labels },
