@@ -92,8 +92,8 @@ static void as_many_events_as_the_limit_all_count(void)
 
 	require_root();
 	total = report_total(
-		bpfstat_report("-e %s -- actor calls=13", copies_of(ORACLE, EVENT_LIMIT)));
-	for (int i = 0; i < EVENT_LIMIT; i++)
+		bpfstat_report("-e %s -- actor calls=13", copies_of(ORACLE, COUNTER_LIMIT)));
+	for (int i = 0; i < COUNTER_LIMIT; i++)
 		assert_exact(total, test_format("e%d", i), 13);
 }
 
@@ -188,7 +188,7 @@ static void whatever_list_shows_can_be_counted(void)
 		const char *arguments = "";
 		int count = 0;
 
-		for (char *name; count < EVENT_LIMIT && (name = strsep(&names, "\n")) && *name;
+		for (char *name; count < COUNTER_LIMIT && (name = strsep(&names, "\n")) && *name;
 		     count++)
 			arguments = test_format("%s -e %s", arguments, name);
 		/* The first two kinds are everywhere. */

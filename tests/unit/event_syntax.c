@@ -321,9 +321,9 @@ static void limits_are_named_when_passed(void)
 {
 	const char *text = "r0";
 
-	for (int i = 1; i < EVENT_LIMIT; i++)
+	for (int i = 1; i < COUNTER_LIMIT; i++)
 		text = test_format("%s,r%x", text, (unsigned int)i);
-	assert_int_equal(parse(test_format("%s,r0", text))->count, EVENT_LIMIT);
+	assert_int_equal(parse(test_format("%s,r0", text))->count, COUNTER_LIMIT);
 	assert_contains(refusal(test_format("%s,cycles", text)), "the limit is 64");
 	assert_contains(refusal(test_format("cs/name=%0*d/", EVENT_TEXT_LIMIT, 0)),
 			"longer than 1024");

@@ -66,6 +66,7 @@ static void collector_close(struct source *source)
 	cgroup_targets_free(&collector->cgroup_targets);
 	cgroup_names_free(&collector->cgroup_names);
 	cgroup_mount_free(&collector->cgroup_mount);
+	free(collector->read_cost.event_ns);
 	free(collector->target);
 	free(collector->places);
 	free(collector);

@@ -207,7 +207,7 @@ static void describe_run(struct collector *collector, const struct collector_opt
 
 	run->events = (struct event_set){ collector->events->infos, collector->events->count };
 	run->event_note = collector->events->note[0] ? collector->events->note : NULL;
-	run->read_ns = collector->read_cost.is_timed ? collector->read_cost.event_ns : NULL;
+	run->read_ns = collector->read_cost.event_ns;
 	run->target = collector->target = target_describe(&options->target);
 	if (options->needs & NEED_PLACES)
 		run->places = collector->places =

@@ -27,8 +27,8 @@ struct trial {
 	uint64_t whole_ns; /* of a flush, with its system call */
 	int64_t none_ns;
 	int64_t all_ns;
-	int64_t up_to_ns[EVENT_LIMIT]; /* a counter, and those before it in its group */
-	bool was_waiting[EVENT_LIMIT]; /* for its turn on the PMU, which makes a read cheap */
+	int64_t up_to_ns[COUNTER_LIMIT]; /* a counter, and those before it in its group */
+	bool was_waiting[COUNTER_LIMIT]; /* for its turn on the PMU, which makes a read cheap */
 };
 
 struct counter_cost {
@@ -173,6 +173,7 @@ static void assign_to_events(struct read_cost *cost, const struct cpus *cpus,
 {
 	uint64_t dearest_ns = 0;
 
+	cost->event_ns = xcalloc(events->count, sizeof(*cost->event_ns));
 	for (uint32_t i = 0; i < cpus->maps->settings.counter_count; i++)
 		if (costs[i].ns > dearest_ns)
 			dearest_ns = costs[i].ns;
@@ -187,7 +188,7 @@ static void assign_to_events(struct read_cost *cost, const struct cpus *cpus,
 void read_cost_measure(struct read_cost *cost, const struct cpus *cpus,
 		       const struct event_list *events)
 {
-	struct counter_cost costs[EVENT_LIMIT] = { 0 };
+	struct counter_cost costs[COUNTER_LIMIT] = { 0 };
 	int first = sched_getcpu();
 	bool works;
 

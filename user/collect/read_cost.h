@@ -13,7 +13,7 @@ struct read_cost {
 	bool is_timed;
 	uint64_t bare_ns; /* a flush that reads nothing */
 	uint64_t all_ns;  /* what the counters add to that, on the type of core where it is most */
-	uint64_t event_ns[EVENT_LIMIT]; /* while the event has a counter; 0 if it needs none */
+	uint64_t *event_ns; /* while the event has a counter; 0 if it needs none. For free() */
 };
 
 /*

@@ -3,7 +3,19 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "events/pmu/pmu.h"
+
+void event_list_make_room(struct event_list *list)
+{
+	list->infos = xreserve(list->infos, &list->capacity, list->count + 1, sizeof(*list->infos));
+	list->inputs = xreallocarray(list->inputs, list->capacity, sizeof(*list->inputs));
+	list->encodings =
+		xreallocarray(list->encodings, list->capacity, sizeof(struct event_encoding *));
+	list->infos[list->count] = (struct event_info){ 0 };
+	list->inputs[list->count] = 0;
+	list->encodings[list->count] = NULL;
+}
 
 void event_list_number_groups(struct event_list *list)
 {
@@ -16,7 +28,7 @@ void event_list_number_groups(struct event_list *list)
 		list->infos[i].group = numbers[i];
 }
 
-void event_list_remove(struct event_list *list, size_t index)
+static void free_event(const struct event_list *list, size_t index)
 {
 	const struct event_info *info = &list->infos[index];
 
@@ -26,6 +38,11 @@ void event_list_remove(struct event_list *list, size_t index)
 	free((char *)info->unit);
 	free((char *)info->core_types);
 	free(list->encodings[index]);
+}
+
+void event_list_remove(struct event_list *list, size_t index)
+{
+	free_event(list, index);
 	list->count--;
 	for (size_t i = index; i < list->count; i++) {
 		list->infos[i] = list->infos[i + 1];
@@ -38,7 +55,10 @@ void event_list_remove(struct event_list *list, size_t index)
 void event_list_free(struct event_list *list)
 {
 	while (list->count)
-		event_list_remove(list, list->count - 1);
+		free_event(list, --list->count);
+	free(list->infos);
+	free(list->inputs);
+	free(list->encodings);
 	pmus_free(list->pmus);
-	list->pmus = NULL;
+	*list = (struct event_list){ 0 };
 }

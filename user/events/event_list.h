@@ -46,9 +46,10 @@ struct pmus;
 
 struct event_list {
 	size_t count;
-	struct event_info infos[EVENT_LIMIT];
-	enum event_input inputs[EVENT_LIMIT];
-	struct event_encoding *encodings[EVENT_LIMIT];
+	size_t capacity;
+	struct event_info *infos; /* these three move as events are added */
+	enum event_input *inputs;
+	struct event_encoding **encodings;
 	struct pmus *pmus;
 	struct event_tables *tables;
 	const char *core_type; /* as in its request */
@@ -61,6 +62,8 @@ int event_list_parse(struct event_list *list, const struct event_request *reques
 		     struct error *error);
 /* The index of the event that `name` means (a key, or any spelling of it), or -1. */
 int event_list_find(const struct event_list *list, const char *name);
+/* For one more event, which starts as zeros. */
+void event_list_make_room(struct event_list *list);
 /* Numbers each group after its first member, as is needed once events have changed places. */
 void event_list_number_groups(struct event_list *list);
 /* Later events move up. */

@@ -190,9 +190,9 @@ static bool is_repeat(struct builder *builder, const struct resolved_event *even
 static int check_event(const struct builder *builder, const struct resolved_event *event,
 		       struct error *error)
 {
-	if (builder->list->count == EVENT_LIMIT) {
+	if (builder->list->count == COUNTER_LIMIT) {
 		error_usage(error, "too many events at '%.200s': the limit is %d", event->text,
-			    EVENT_LIMIT);
+			    COUNTER_LIMIT);
 		return error_hint(error, "narrow the pattern, or count the rest in another run");
 	}
 	if (task_events[code_input(&event->encoding.variants[0].code)].refuses_modes &&
@@ -217,6 +217,7 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 	if (check_event(builder, event, error))
 		return -1;
 
+	event_list_make_room(list);
 	encoding = xcalloc(1, sizeof(*encoding));
 	*encoding = event->encoding;
 	apply_modifiers(encoding, event, builder->request);
@@ -235,6 +236,7 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 		.group = group_of(builder, event->spec, input == INPUT_COUNTER),
 		.is_time = task_events[input].is_time,
 		.has_counter = input == INPUT_COUNTER,
+		.is_tracepoint = encoding->variants[0].code.type == PERF_TYPE_TRACEPOINT,
 		.wait = task_events[input].wait,
 		.is_default = builder->origin == ORIGIN_DEFAULT,
 		.is_implied = builder->origin == ORIGIN_IMPLIED,

@@ -40,7 +40,7 @@ struct bpfstat {
 	struct event_list events;
 	struct source *source;
 	struct run_info run; /* the source's, as far as a report needs it after the close */
-	uint64_t read_ns[EVENT_LIMIT];
+	uint64_t read_ns[COUNTER_LIMIT];
 	int interval_fd;
 
 	size_t holders; /* the opener and each region; atomic */

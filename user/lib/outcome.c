@@ -50,7 +50,7 @@ static void add_pairs(struct accumulator *accumulator, const struct bpfstat_regi
 /* An odometer does not tell the CPUs apart, so the first has it all. */
 static void add_trip(struct accumulator *accumulator, struct bpfstat_region *region)
 {
-	struct reading readings[EVENT_LIMIT], nothing[EVENT_LIMIT] = { 0 };
+	struct reading readings[COUNTER_LIMIT], nothing[COUNTER_LIMIT] = { 0 };
 	struct thread_sample thread = { .usage.readings = readings };
 	struct cpu_sample cpu = { .idle.readings = nothing, .unattributed.readings = nothing };
 	uint64_t ended_ns;
@@ -155,8 +155,8 @@ static struct bpfstat_reading reading_of(const struct measurement *measurement)
 static struct bpfstat_reading judge_trip(const struct bpfstat_region *region, size_t event)
 {
 	const struct event_set *events = &region->handle->run.events;
-	struct reading readings[EVENT_LIMIT];
-	struct measurement total[EVENT_LIMIT];
+	struct reading readings[COUNTER_LIMIT];
+	struct measurement total[COUNTER_LIMIT];
 	struct thread_sample thread = { .usage.readings = readings };
 
 	trip_read(region->trip, &thread);

@@ -9,8 +9,11 @@
 
 #include "model/waits.h"
 
-/* A set of events fits one word. */
-#define EVENT_LIMIT 64
+/* Of the events that a switch reads, with a counter or not. A set of counters fits one word. */
+#define COUNTER_LIMIT 64
+/* Besides those: tracepoints that are counted where they fire. */
+#define TRACEPOINT_LIMIT 1024
+#define EVENT_LIMIT (COUNTER_LIMIT + TRACEPOINT_LIMIT)
 
 /* The events that ratios, units and the check for suspect readings look for. */
 enum event_role {
@@ -64,6 +67,7 @@ struct event_info {
 	bool can_rotate;     /* it may have to take turns on a hardware counter */
 	bool is_default;     /* nobody named it, so it is left out where it does not count */
 	bool is_implied;     /* nor is it a default: the states need it */
+	bool is_tracepoint;  /* without a counter, it is counted where it fires */
 	bool is_reference;   /* pinned, so that the gaps of others can be filled by it */
 };
 
@@ -77,6 +81,11 @@ struct event_set {
 static inline bool event_is_filtered(const struct event_info *event)
 {
 	return event->filter & FILTER_MODIFIER_BITS;
+}
+
+static inline bool event_is_hooked(const struct event_info *event)
+{
+	return event->is_tracepoint && !event->has_counter;
 }
 
 /* Whether two runs mean the same event, however each spelt it. */

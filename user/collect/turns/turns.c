@@ -12,6 +12,7 @@
 #include "base/descriptors.h"
 #include "base/log.h"
 #include "events/open/decoys.h"
+#include "model/event_mask.h"
 #include "model/metrics/ratio.h"
 
 /* Shorter blocks would spoil the even spacing of turns, and longer ones let lock-step last. */
@@ -104,19 +105,20 @@ static void prepare_stalls(struct turns *turns, const struct cpu_list *cpus)
 static void time_rounds(struct turns *turns)
 {
 	const struct event_list *events = turns->table.events;
-	uint64_t groups = 0, turn_ns = 0;
+	struct event_mask groups = { 0 };
+	uint64_t turn_ns = 0;
 	unsigned int round;
 
 	for (size_t event = 0; event < events->count; event++) {
 		if (!events->infos[event].can_rotate)
 			continue;
-		groups |= UINT64_C(1) << events->infos[event].group % EVENT_LIMIT;
+		event_mask_add(&groups, (size_t)events->infos[event].group);
 		turn_ns = turn_ns ? turn_ns : decoy_turn_ns(events, event);
 	}
 	if (!turn_ns)
 		turn_ns = turns->cpus->maps->settings.tick_ns;
 	/* A lone group takes turns with somebody else's. */
-	round = MAX((unsigned int)__builtin_popcountll(groups), 2);
+	round = MAX(event_mask_count(&groups), 2);
 	turns->cpus->maps->shared->turn_ns = turn_ns;
 	turns->table.round_ns = round * turn_ns;
 	turns->block_ns = MAX(ROUNDS_PER_BLOCK * turns->table.round_ns, SHORTEST_BLOCK_NS);

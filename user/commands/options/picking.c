@@ -7,18 +7,21 @@
 
 #include "base/memory.h"
 #include "events/syntax/syntax.h"
+#include "model/event_mask.h"
 #include "model/readings/states.h"
 
 struct picker {
 	struct event_list recorded;
 	struct event_list *list;
-	uint64_t picked; /* a bit for each of the recorded */
+	struct event_mask picked; /* of the recorded */
 };
 
 static struct event_info *append(struct event_list *list, const struct event_info *event)
 {
-	struct event_info *own = &list->infos[list->count++];
+	struct event_info *own;
 
+	event_list_make_room(list);
+	own = &list->infos[list->count++];
 	*own = *event;
 	own->key = xstrdup(event->key);
 	own->label = xstrdup(event->label);
@@ -30,7 +33,7 @@ static struct event_info *append(struct event_list *list, const struct event_inf
 
 static bool is_picked(const struct picker *picker, size_t index)
 {
-	return picker->picked >> index & 1;
+	return event_mask_has(&picker->picked, index);
 }
 
 static void pick(struct picker *picker, size_t index, bool is_implied)
@@ -39,7 +42,7 @@ static void pick(struct picker *picker, size_t index, bool is_implied)
 
 	if (is_picked(picker, index))
 		return;
-	picker->picked |= UINT64_C(1) << index;
+	event_mask_add(&picker->picked, index);
 	own = append(picker->list, &picker->recorded.infos[index]);
 	own->is_default = false;
 	own->is_implied = is_implied;

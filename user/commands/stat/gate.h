@@ -7,6 +7,7 @@
 #include "model/comparison/comparison.h"
 
 #define GATE_NAME_SIZE 256
+#define GATE_MOST_LIMITS 64
 #define GATE_MAX_PERCENT 1000000
 
 /* From best to worst. */
@@ -29,7 +30,7 @@ struct gate_limit {
 
 /* A zeroed struct has no limits, and passes. There is nothing to free. */
 struct gate {
-	struct gate_limit limits[EVENT_LIMIT];
+	struct gate_limit limits[GATE_MOST_LIMITS];
 	size_t count;
 	const struct event_info *events;
 	const char *subject; /* the row that was judged, in words; NULL before the first is */

@@ -33,7 +33,7 @@ static bool wants_counter(const struct event_list *events, size_t event)
 {
 	const enum event_support support = events->infos[event].support;
 
-	return events->inputs[event] == INPUT_COUNTER &&
+	return events->infos[event].has_counter &&
 	       (support == SUPPORT_COUNTS || support == SUPPORT_PMU_STUCK);
 }
 
@@ -53,10 +53,12 @@ static bool in_group(const struct event_list *events, size_t event, int group)
 
 static bool leads_group(const struct event_list *events, size_t event)
 {
+	if (!wants_counter(events, event))
+		return false;
 	for (size_t i = 0; i < event; i++)
 		if (in_group(events, i, events->infos[event].group))
 			return false;
-	return wants_counter(events, event);
+	return true;
 }
 
 static int open_counter(const struct event_encoding *encoding, struct event_variant *variant,
@@ -166,12 +168,14 @@ static enum opening open_group(struct counters *counters, int cpu, size_t first,
 /* The witness comes first, so that it shares the fate of every counter. */
 static enum opening begin_cpu(struct counters *counters, int cpu, struct error *error)
 {
-	struct cpu_counters *state = xcalloc(1, sizeof(*state));
+	const size_t count = counters->events->count;
+	struct cpu_counters *state = xcalloc(1, sizeof(*state) + count * sizeof(struct counter));
 	size_t first = 0;
 	int errnum;
 
 	state->witness = NO_WITNESS;
-	for (size_t i = 0; i < EVENT_LIMIT; i++)
+	state->count = count;
+	for (size_t i = 0; i < count; i++)
 		state->by_event[i].fd = -1;
 	/* Only now, since to the child of a fork the zeros would be descriptors. */
 	__atomic_store_n(&counters->cpus[cpu], state, __ATOMIC_RELEASE);
@@ -284,9 +288,9 @@ static void drop_event(struct counters *counters, const struct cpu_list *cpus, s
 			continue;
 		by_event = counters->cpus[cpu]->by_event;
 		counter_close(&by_event[event]);
-		for (size_t i = event; i + 1 < EVENT_LIMIT; i++)
+		for (size_t i = event; i + 1 < counters->events->count; i++)
 			by_event[i] = by_event[i + 1];
-		by_event[EVENT_LIMIT - 1].fd = -1;
+		by_event[counters->events->count - 1].fd = -1;
 	}
 	event_list_remove(counters->events, event);
 }

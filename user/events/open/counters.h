@@ -14,7 +14,7 @@
 struct counters;
 
 /*
- * Opens and enables the events of INPUT_COUNTER on `cpus`. Sets each event's `support`, `filter`
+ * Opens and enables the events that have a counter on `cpus`. Sets each event's `support`, `filter`
  * and `core_types`, and takes default events that do not count or fit here off the list, which must
  * outlive the counters. A CPU that has gone offline stays closed. NULL on failure.
  */

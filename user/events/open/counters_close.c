@@ -21,7 +21,7 @@ void counters_close_cpu(struct counters *counters, int cpu)
 
 	if (!state)
 		return;
-	for (size_t i = 0; i < EVENT_LIMIT; i++)
+	for (size_t i = 0; i < state->count; i++)
 		counter_close(&state->by_event[i]);
 	witness_close(&state->witness);
 	free(state);
@@ -42,7 +42,7 @@ void counters_abandon(struct counters *counters)
 
 		if (!state)
 			continue;
-		for (size_t i = 0; i < EVENT_LIMIT; i++)
+		for (size_t i = 0; i < state->count; i++)
 			perf_close(&state->by_event[i].fd);
 		witness_close(&state->witness);
 	}

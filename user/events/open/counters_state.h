@@ -15,13 +15,14 @@ struct counter {
 
 struct cpu_counters {
 	struct witness witness;
-	struct counter by_event[EVENT_LIMIT];
+	size_t count; /* of the events, when the CPU was opened */
+	struct counter by_event[];
 };
 
 struct counters {
 	struct event_list *events;
 	size_t count;
-	size_t event_of[EVENT_LIMIT];
+	size_t event_of[COUNTER_LIMIT];
 	size_t cpu_count;                          /* at the start */
 	struct cpu_counters *cpus[CPU_LIST_LIMIT]; /* NULL while a CPU is closed */
 };

@@ -15,21 +15,21 @@ static bool is_default_hardware(const struct event_list *events, size_t event)
 	return events->infos[event].is_default && is_hardware(events, event);
 }
 
-static uint64_t defaults_with_support(const struct event_list *events, enum event_support support)
+static struct event_mask defaults_with_support(const struct event_list *events, enum event_support support)
 {
-	uint64_t found = 0;
+	struct event_mask found = { 0 };
 
 	for (size_t i = 0; i < events->count; i++)
 		if (is_default_hardware(events, i) && events->infos[i].support == support)
-			found |= EVENT_BIT(i);
+			event_mask_add(&found, i);
 	return found;
 }
 
-static void leave_out(struct event_list *events, uint64_t chosen, const char *why)
+static void leave_out(struct event_list *events, struct event_mask chosen, const char *why)
 {
-	note_events(events, chosen, EVENTS_LEFT_OUT, why);
+	note_events(events, &chosen, EVENTS_LEFT_OUT, why);
 	for (size_t i = events->count; i-- > 0;)
-		if (chosen & EVENT_BIT(i))
+		if (event_mask_has(&chosen, i))
 			event_list_remove(events, i);
 }
 
@@ -43,15 +43,18 @@ static int open_copy(const struct event_encoding *encoding, int cpu, int leader)
 }
 
 /* The kernel refuses a group that could not have its counters even on an idle PMU. */
-static bool fit_on(const struct event_list *events, uint64_t chosen, int cpu)
+static bool fit_on(const struct event_list *events, const struct event_mask *chosen, int cpu)
 {
-	int fds[EVENT_LIMIT], count = 0;
+	int fds[COUNTER_LIMIT], count = 0;
 	bool fit = true;
 
-	for (; chosen && fit; chosen &= chosen - 1) {
-		const struct event_encoding *encoding = events->encodings[__builtin_ctzll(chosen)];
-		int fd = open_copy(encoding, cpu, count ? fds[0] : -1);
+	for (size_t i = 0; i < events->count && fit; i++) {
+		const struct event_encoding *encoding = events->encodings[i];
+		int fd;
 
+		if (!event_mask_has(chosen, i))
+			continue;
+		fd = open_copy(encoding, cpu, count ? fds[0] : -1);
 		if (fd < 0 && count) {
 			fd = open_copy(encoding, cpu, -1);
 			fit = fd < 0;
@@ -64,7 +67,7 @@ static bool fit_on(const struct event_list *events, uint64_t chosen, int cpu)
 	return fit;
 }
 
-static bool fit_everywhere(const struct event_list *events, uint64_t chosen,
+static bool fit_everywhere(const struct event_list *events, const struct event_mask *chosen,
 			   const struct cpu_list *cpus)
 {
 	const struct pmu *pmu = pmus_next_core(events->pmus, NULL);
@@ -79,18 +82,21 @@ static bool fit_everywhere(const struct event_list *events, uint64_t chosen,
 }
 
 /* The fewest that make room for the rest. None if even cycles and instructions have to share. */
-static uint64_t find_surplus(const struct event_list *events, const struct cpu_list *cpus)
+static struct event_mask find_surplus(const struct event_list *events, const struct cpu_list *cpus)
 {
 	static const enum event_role expendable[] = { ROLE_BRANCHES, ROLE_BRANCH_MISSES };
-	const uint64_t all = defaults_with_support(events, SUPPORT_COUNTS);
-	uint64_t surplus = 0;
+	struct event_mask kept = defaults_with_support(events, SUPPORT_COUNTS);
+	struct event_mask surplus = { 0 };
 
-	for (size_t step = 0; !fit_everywhere(events, all & ~surplus, cpus); step++) {
+	for (size_t step = 0; !fit_everywhere(events, &kept, cpus); step++) {
 		if (step == ARRAY_SIZE(expendable))
-			return 0;
-		for (size_t i = 0; i < events->count; i++)
-			if (events->infos[i].role == expendable[step])
-				surplus |= EVENT_BIT(i);
+			return (struct event_mask){ 0 };
+		for (size_t i = 0; i < events->count; i++) {
+			if (events->infos[i].role != expendable[step])
+				continue;
+			event_mask_add(&surplus, i);
+			event_mask_remove(&kept, i);
+		}
 	}
 	return surplus;
 }
@@ -108,15 +114,16 @@ void defaults_trim(struct event_list *events, const struct cpu_list *cpus)
 
 bool defaults_is_absent(const struct event_list *events, size_t event)
 {
-	return defaults_with_support(events, SUPPORT_NONE) & EVENT_BIT(event);
+	return is_default_hardware(events, event) && events->infos[event].support == SUPPORT_NONE;
 }
 
 void defaults_note_absent(struct event_list *events)
 {
+	const struct event_mask absent = defaults_with_support(events, SUPPORT_NONE);
 	bool has_pmu = events->pmus->core_count > 0;
 
 	for (size_t i = 0; i < events->count; i++)
 		has_pmu |= is_hardware(events, i) && events->infos[i].support != SUPPORT_NONE;
-	note_events(events, defaults_with_support(events, SUPPORT_NONE), EVENTS_LEFT_OUT,
+	note_events(events, &absent, EVENTS_LEFT_OUT,
 		    has_pmu ? "not on this CPU's PMU" : "this machine has no PMU");
 }

@@ -7,8 +7,6 @@
 /* The fate has to fit after the names. */
 #define NAMES_LIMIT 240
 
-_Static_assert(EVENT_LIMIT <= 64, "each event has a bit");
-
 static void append(struct event_list *events, const char *separator, const char *text)
 {
 	const size_t used = strlen(events->note);
@@ -17,20 +15,23 @@ static void append(struct event_list *events, const char *separator, const char 
 		 text);
 }
 
-void note_events(struct event_list *events, uint64_t chosen, const char *fate, const char *detail)
+void note_events(struct event_list *events, const struct event_mask *chosen, const char *fate, const char *detail)
 {
 	const char *separator = "; ";
 
-	if (!chosen)
+	if (!event_mask_count(chosen))
 		return;
-	for (; chosen; chosen &= chosen - 1, separator = ", ") {
-		const char *key = events->infos[__builtin_ctzll(chosen)].key;
+	for (size_t i = 0; i < events->count; i++) {
+		const char *key = events->infos[i].key;
 
+		if (!event_mask_has(chosen, i))
+			continue;
 		if (strlen(events->note) + strlen(key) > NAMES_LIMIT) {
 			append(events, separator, "further events");
 			break;
 		}
 		append(events, separator, key);
+		separator = ", ";
 	}
 	append(events, " ", fate);
 	append(events, " ", detail);

@@ -3,13 +3,10 @@
 #ifndef BPFSTAT_EVENTS_OPEN_NOTE_H
 #define BPFSTAT_EVENTS_OPEN_NOTE_H
 
-#include <stdint.h>
-
 #include "events/event_list.h"
-
-#define EVENT_BIT(index) (UINT64_C(1) << (index))
+#include "model/event_mask.h"
 
 /* Adds a clause, unless no event is `chosen`: their names, `fate` and `detail`. */
-void note_events(struct event_list *events, uint64_t chosen, const char *fate, const char *detail);
+void note_events(struct event_list *events, const struct event_mask *chosen, const char *fate, const char *detail);
 
 #endif

@@ -70,22 +70,24 @@ static bool needs_note(const struct event_list *events, size_t event)
 
 static void note_core_types(struct event_list *events)
 {
-	uint64_t noted = 0;
+	struct event_mask noted = { 0 };
 
 	for (size_t first = 0; first < events->count; first++) {
 		const struct event_info *info = &events->infos[first];
-		uint64_t alike = 0;
+		struct event_mask alike = { 0 };
 
-		if ((noted & EVENT_BIT(first)) || !needs_note(events, first))
+		if (event_mask_has(&noted, first) || !needs_note(events, first))
 			continue;
-		for (size_t i = first; i < events->count; i++)
-			if (needs_note(events, i) &&
-			    !strcmp(events->infos[i].core_types, info->core_types))
-				alike |= EVENT_BIT(i);
-		note_events(events, alike,
+		for (size_t i = first; i < events->count; i++) {
+			if (!needs_note(events, i) ||
+			    strcmp(events->infos[i].core_types, info->core_types) != 0)
+				continue;
+			event_mask_add(&alike, i);
+			event_mask_add(&noted, i);
+		}
+		note_events(events, &alike,
 			    lacks_a_core_type(info) ? "counted only on" : "counted on",
 			    info->core_types);
-		noted |= alike;
 	}
 }
 

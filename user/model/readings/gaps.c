@@ -149,7 +149,7 @@ void gaps_add_member(struct gaps **gaps, const struct usage *usage)
 			const struct prediction prediction =
 				predict(samples, event, &time, step.dispersion);
 
-			add_prediction(sums, &time, &prediction, step.events >> event & 1);
+			add_prediction(sums, &time, &prediction, lock_step_has(&step, event));
 		} else if (samples_fit(samples, event, BASIS_TIME)->enabled_ns > 0) {
 			samples_pool(&(*gaps)->pool, samples, event);
 		}
@@ -219,7 +219,7 @@ static bool add_pool(struct gap_sums *sums, const struct samples *pool, size_t e
 	step = lock_step_find(pool, fmax(factor, 1));
 	prediction = predict(pool, event, time, factor * step.dispersion);
 	/* Without a factor, the CPUs themselves had no margin. */
-	add_prediction(sums, time, &prediction, isnan(factor) || step.events >> event & 1);
+	add_prediction(sums, time, &prediction, isnan(factor) || lock_step_has(&step, event));
 	return true;
 }
 

@@ -36,7 +36,7 @@ static struct lock_step weigh_together(const double *evidence, size_t count)
 		shares += fmin(evidence[group] / enough, 1);
 	/* Chance alone gives 1 for each group, give or take the root of twice their number. */
 	return (struct lock_step){
-		.events = shares >= witnesses ? UINT64_MAX : 0,
+		.has_all = shares >= witnesses,
 		.dispersion = fmax((shares * enough - sqrt(2 * groups)) / groups, 1),
 	};
 }
@@ -44,9 +44,9 @@ static struct lock_step weigh_together(const double *evidence, size_t count)
 /* Each group comes back at its own point of a round. Its members have the same running time. */
 struct lock_step lock_step_find(const struct samples *samples, double clustering)
 {
-	double by_group[EVENT_LIMIT] = { 0 }, running_ns = 0;
+	double by_group[COUNTER_LIMIT] = { 0 }, running_ns = 0;
 	struct lock_step found = { .dispersion = 1 };
-	uint64_t events = 0;
+	struct event_mask events = { 0 };
 	size_t groups = 0;
 
 	for (size_t event = 0; event < samples->event_count; event++) {
@@ -56,13 +56,15 @@ struct lock_step lock_step_find(const struct samples *samples, double clustering
 		if (time->gap <= 0 || !samples_suffice(samples, event))
 			continue;
 		evidence = evidence_of(samples, event) / clustering;
-		events |= (uint64_t)(evidence > EVIDENCE_ALONE) << event;
-		groups += !groups || time->base != running_ns;
+		if (evidence > EVIDENCE_ALONE)
+			event_mask_add(&events, event);
+		/* Only the sessions of a replay together can have more. */
+		groups += !groups || (time->base != running_ns && groups < COUNTER_LIMIT);
 		running_ns = time->base;
 		by_group[groups - 1] = fmax(by_group[groups - 1], evidence);
 	}
 	if (groups)
 		found = weigh_together(by_group, groups);
-	found.events |= events;
+	found.events = events;
 	return found;
 }

@@ -71,11 +71,14 @@ void dormitory_charge(const struct dormitory *dormitory, struct grouping *groupi
 {
 	const struct event_set *events = &grouping->index.report->events;
 	const struct hashmap_entry *entry;
+	struct reading *readings;
 
+	if (!dormitory->bunks.count)
+		return;
+	readings = xcalloc(events->count, sizeof(*readings));
 	hashmap_for_each(entry, &dormitory->bunks) {
 		const struct bunk *bunk = entry->value;
 		const struct thread *thread = &bunk->stand_in;
-		struct reading readings[EVENT_LIMIT];
 		struct share share = {
 			NULL, thread->cgroup, thread->labels, { .readings = readings }
 		};
@@ -84,6 +87,7 @@ void dormitory_charge(const struct dormitory *dormitory, struct grouping *groupi
 		states_add_rest(events, &share.usage, thread->rest, bunk->sleepers * counted_ns);
 		grouping_add_thread(grouping, thread, &share);
 	}
+	free(readings);
 }
 
 void dormitory_free(struct dormitory *dormitory)

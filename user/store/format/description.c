@@ -17,6 +17,7 @@ enum event_flag {
 	EVENT_IS_DEFAULT = 1 << 3,
 	EVENT_IS_IMPLIED = 1 << 4,
 	EVENT_IS_REFERENCE = 1 << 5,
+	EVENT_IS_TRACEPOINT = 1 << 6,
 };
 
 static void put_event(struct wire_out *out, const struct event_info *event, uint64_t read_ns)
@@ -38,7 +39,8 @@ static void put_event(struct wire_out *out, const struct event_info *event, uint
 			      event->can_rotate * EVENT_CAN_ROTATE |
 			      event->is_default * EVENT_IS_DEFAULT |
 			      event->is_implied * EVENT_IS_IMPLIED |
-			      event->is_reference * EVENT_IS_REFERENCE);
+			      event->is_reference * EVENT_IS_REFERENCE |
+			      event->is_tracepoint * EVENT_IS_TRACEPOINT);
 	wire_put(out, read_ns);
 	wire_end_part(out, part);
 }
@@ -124,6 +126,7 @@ static void get_event(struct wire_in part, struct event_info *event, uint64_t *r
 	event->is_default = flags & EVENT_IS_DEFAULT;
 	event->is_implied = flags & EVENT_IS_IMPLIED;
 	event->is_reference = flags & EVENT_IS_REFERENCE;
+	event->is_tracepoint = flags & EVENT_IS_TRACEPOINT;
 	*read_ns = wire_get(&part);
 	wire_require(&part, *event->key && *event->label && event->scale > 0 && event->group >= 0 &&
 				    event->group < EVENT_LIMIT);

@@ -11,7 +11,7 @@
 void figures_map_events(struct figures *figures, const struct event_set *stored)
 {
 	figures->stored_count = stored->count;
-	figures->lacking = 0;
+	figures->lacking = (struct event_mask){ 0 };
 	figures->has_reference = figures->lacks_wait = false;
 	for (size_t i = 0; i < stored->count; i++)
 		figures->wanted[i] = -1;
@@ -25,7 +25,7 @@ void figures_map_events(struct figures *figures, const struct event_set *stored)
 		if (i < stored->count)
 			figures->wanted[i] = (int)own;
 		else if (event->role != ROLE_DURATION)
-			figures->lacking |= UINT64_C(1) << own;
+			event_mask_add(&figures->lacking, own);
 		figures->lacks_wait |= i == stored->count && event->wait;
 		figures->has_reference |=
 			event->is_reference && i < stored->count && stored->infos[i].is_reference;
@@ -44,7 +44,7 @@ bool figures_begin(struct figures *figures, const struct snapshot *snapshot, siz
 
 	free_samples(figures);
 	figures->row_count = figures->cell_count = figures->last_column = 0;
-	memset(figures->column_starts, 0, sizeof(figures->column_starts));
+	memset(figures->column_starts, 0, COLUMN_OF(figures->stored_count, 0) * sizeof(*figures->column_starts));
 	if (all_rows * MAX(event_count, figures->stored_count) > READING_LIMIT)
 		return false;
 	figures->rows = xreserve(figures->rows, &figures->row_capacity, all_rows + 1,
@@ -176,11 +176,11 @@ void figures_get_fits(struct figures *figures, struct wire_in *in)
 
 void figures_finish(const struct figures *figures, const struct snapshot *snapshot)
 {
-	for (size_t event = 0; figures->lacking && event < figures->events.count; event++) {
+	for (size_t event = 0; event < figures->events.count; event++) {
 		const bool is_wait = figures->events.infos[event].wait &&
 				     figures->events.infos[event].support == SUPPORT_COUNTS;
 
-		if (!(figures->lacking >> event & 1))
+		if (!event_mask_has(&figures->lacking, event))
 			continue;
 		for (size_t row = 0; row < row_count_of(snapshot); row++) {
 			const struct usage *usage = usage_of_row(snapshot, row);

@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_STORE_READING_FIGURES_H
 #define BPFSTAT_STORE_READING_FIGURES_H
 
+#include "model/event_mask.h"
 #include "store/format/fields.h"
 
 /* Start from zero, with the events. */
@@ -10,7 +11,7 @@ struct figures {
 	struct event_set events; /* that are wanted */
 	size_t stored_count;     /* of the recording's */
 	int wanted[EVENT_LIMIT]; /* for each of those, its index in `events`; or -1 */
-	uint64_t lacking;        /* a bit for each wanted one that the recording has no counts of */
+	struct event_mask lacking; /* the wanted ones that the recording has no counts of */
 	bool lacks_wait;         /* among those */
 	bool has_reference;      /* its fits by a reference are by the one that is wanted */
 

@@ -13,7 +13,7 @@ struct table {
 	struct wire_out *out;
 	const struct snapshot *snapshot;
 	size_t row_count;
-	uint64_t *columns[COLUMN_LIMIT]; /* NULL for one that is all zeros */
+	uint64_t **columns; /* NULL for one that is all zeros */
 };
 
 static uint64_t figure_of(const struct snapshot *snapshot, size_t row, size_t column)
@@ -100,13 +100,16 @@ static void put_column(struct table *table, size_t column)
 
 void columns_put(struct wire_out *out, const struct snapshot *snapshot, size_t event_count)
 {
-	struct table table = { out, snapshot, row_count_of(snapshot), { 0 } };
+	const size_t column_count = COLUMN_OF(event_count, 0);
+	struct table table = { out, snapshot, row_count_of(snapshot),
+			       xcalloc(column_count, sizeof(*table.columns)) };
 
 	for (size_t column = COLUMN_ON_CPU; column <= COLUMN_ENDED; column++)
 		put_column(&table, column);
 	for (size_t event = 0; event < event_count; event++)
 		for (enum event_figure figure = 0; figure < FIGURES_IN_USE; figure++)
 			put_column(&table, COLUMN_OF(event, figure));
-	for (size_t column = 0; column < COLUMN_LIMIT; column++)
+	for (size_t column = 0; column < column_count; column++)
 		free(table.columns[column]);
+	free(table.columns);
 }

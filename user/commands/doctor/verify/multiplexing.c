@@ -21,7 +21,7 @@ static size_t choose_copies(const struct site *site)
 	const size_t counters = (size_t)pmu_check_capacity(site->pmus, site->pmu).counters;
 	const size_t copies = counters + counters / 2 + 2;
 
-	return copies < EVENT_LIMIT ? copies : EVENT_LIMIT;
+	return copies < COUNTER_LIMIT ? copies : COUNTER_LIMIT;
 }
 
 static void run_until_judged(struct trial *trial, const struct turn_check *check,

@@ -38,7 +38,7 @@ static char *spell_copy(const struct site *site, const char *event, size_t copy)
 
 static int parse_copies(struct trial *trial, const char *event, size_t copies, struct error *error)
 {
-	const char *texts[EVENT_LIMIT];
+	const char *texts[COUNTER_LIMIT];
 	const struct event_request request = { .texts = texts, .text_count = copies };
 	int result;
 
