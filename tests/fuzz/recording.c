@@ -204,8 +204,8 @@ static void replay(struct showing *showing, struct tape *tape, struct survey *su
 	if (survey_range(survey, tape, &options.range, &error) || !survey->session_count)
 		return;
 	left_out = showing->choices & LACKS_EVENT && survey->event_count > 1;
-	options.events =
-		(struct event_set){ survey->events + left_out, survey->event_count - left_out };
+	options.events = (struct event_set){ survey->events + left_out,
+					     survey->event_count - left_out, NULL };
 	options.start = survey->start.position;
 	source = replay_open(&options, &error);
 	if (!source)

@@ -14,7 +14,7 @@ static const struct event_info infos[EVENT_COUNT] = {
 	{ NAMED("context-switches"), .group = 3 },
 	{ NAMED("cycles"), .has_counter = true, .support = SUPPORT_NONE, .group = 4 },
 };
-const struct event_set fixture_events = { infos, EVENT_COUNT };
+const struct event_set fixture_events = { infos, EVENT_COUNT, NULL };
 
 static void free_series(void *series)
 {

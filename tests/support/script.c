@@ -118,7 +118,7 @@ static struct source *open_source(const struct collector_options *options,
 
 	player.needs = options->needs;
 	player.source = (struct source){ .ops = &ops, .run = player.script->run, .fd = -1 };
-	player.source.run.events = (struct event_set){ events->infos, events->count };
+	player.source.run.events = event_list_set(events);
 	return &player.source;
 }
 

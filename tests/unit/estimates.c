@@ -108,13 +108,12 @@ static void score_ipc(struct score *score, const struct report *report, const st
 {
 	for (size_t i = 0; i < report->ratio_count; i++) {
 		const struct ratio *ratio = &report->ratios[i];
-		double value;
+		const struct ratio_result result = report_ratio(report, row, ratio);
 
 		if (ratio->kind != RATIO_IPC)
 			continue;
-		assert_true(ratio_has_value(ratio_compute(ratio, row, &report->events, 1, &value)));
-		score_add(score, value, ratio_margin(ratio, row, 1),
-			  (double)truth[2] / (double)truth[1]);
+		assert_true(ratio_has_value(&result));
+		score_add(score, result.value, result.margin, (double)truth[2] / (double)truth[1]);
 	}
 }
 

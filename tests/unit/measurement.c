@@ -47,17 +47,16 @@ static const char *ratios_of(const struct report *report, const struct row *row)
 	const char *text = "";
 
 	for (size_t i = 1; i < report->ratio_count; i++) {
-		double value = 0;
-		const enum ratio_state state = ratio_compute(
-			&report->ratios[i], row, &report->events, report->counted_ns, &value);
+		const struct ratio_result result = report_ratio(report, row, &report->ratios[i]);
 
 		text = test_format("%s%s%s=", text, i > 1 ? " " : "", report->ratios[i].key);
-		if (ratio_has_value(state))
-			text = test_format("%s%s%g", text, state == RATIO_ESTIMATE ? "~" : "",
-					   value);
+		if (ratio_has_value(&result))
+			text = test_format("%s%s%g", text,
+					   result.state == RATIO_ESTIMATE ? "~" : "", result.value);
 		else
 			text = test_format("%s%s", text,
-					   state == RATIO_LEFT_OUT ? "left-out" : "undefined");
+					   result.state == RATIO_LEFT_OUT ? "left-out" :
+									    "undefined");
 	}
 	return text;
 }
@@ -282,7 +281,6 @@ static void ratio_over_a_true_zero_has_no_value(void)
 static void cpus_used_leaves_out_pauses_and_lost_slices(void)
 {
 	struct scene *scene = scene_of(ROLE_OTHER);
-	double value = 0;
 
 	scene->snapshot.counted_ns = 200 * MS;
 	scene_slice(scene, .serial = 1, .ns = 100 * MS, .readings = { WHOLE(1, 100 * MS) });
@@ -292,12 +290,11 @@ static void cpus_used_leaves_out_pauses_and_lost_slices(void)
 	const struct report *report = scene_report(scene);
 
 	assert_int_equal(report->row_count, 2);
-	assert_int_equal(ratio_compute(report->ratios, report->rows[0], &report->events,
-				       report->counted_ns, &value),
+	assert_int_equal(report_ratio(report, report->rows[0], report->ratios).state,
 			 RATIO_MEASURED);
-	assert_between(value, 0.5, 0.5);
-	assert_false(ratio_has_value(ratio_compute(report->ratios, report->rows[1], &report->events,
-						   report->counted_ns, &value)));
+	assert_between(report_ratio(report, report->rows[0], report->ratios).value, 0.5, 0.5);
+	assert_int_equal(report_ratio(report, report->rows[1], report->ratios).state,
+			 RATIO_UNDEFINED);
 }
 
 static void lowest_coverage_names_its_event(void)

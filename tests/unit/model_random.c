@@ -155,16 +155,14 @@ static void check_ratio(const struct report *report, const struct row *row,
 			const struct ratio *ratio)
 {
 	const int inputs[] = { ratio->numerator, ratio->denominator };
-	double value = NAN;
-	const enum ratio_state state =
-		ratio_compute(ratio, row, &report->events, report->counted_ns, &value);
+	const struct ratio_result result = report_ratio(report, row, ratio);
 
 	for (size_t i = 0; i < ARRAY_SIZE(inputs); i++) {
 		if (inputs[i] != RATIO_NO_EVENT && !row->measurements[inputs[i]].has_value)
-			assert_int_equal(state, RATIO_LEFT_OUT);
+			assert_int_equal(result.state, RATIO_LEFT_OUT);
 	}
-	if (ratio_has_value(state))
-		assert_true(isfinite(value) && value >= 0);
+	if (ratio_has_value(&result))
+		assert_true(isfinite(result.value) && result.value >= 0);
 }
 
 static void no_reading_yields_nan_infinity_or_an_invented_zero(void)

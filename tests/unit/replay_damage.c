@@ -109,7 +109,7 @@ static void play_tape(struct playback *playback, struct tape *tape, struct surve
 		return;
 	tape->is_quiet = false;
 	options.start = survey->start.position;
-	options.events = (struct event_set){ survey->events, survey->event_count };
+	options.events = (struct event_set){ survey->events, survey->event_count, NULL };
 	source = replay_open(&options, &error);
 	assert_non_null(source);
 	source->ops->start(source, false, 0, &error);

@@ -67,7 +67,7 @@ static struct scene *scene_new(size_t event_count)
 		info->group = (int)(i < DEFAULT_EVENTS ? i / 2 : i);
 		info->has_counter = i >= FAULTS;
 	}
-	scene->context.run.events = (struct event_set){ scene->infos, event_count };
+	scene->context.run.events = (struct event_set){ scene->infos, event_count, NULL };
 	scene->context.run.target = "the test";
 	scene->cpu.total.readings = scene->total;
 	scene->cpu.idle.readings = scene->cpu.unattributed.readings = scene->nothing;

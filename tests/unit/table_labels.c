@@ -100,7 +100,7 @@ static struct report *report_of_a_build(void)
 	};
 	static const uint64_t counts[] = { 123456789, 45,        2,        4321,
 					   412345678, 512345678, 98765432, 2345678 };
-	struct report *report = report_new(&(struct event_set){ events, ARRAY_SIZE(events) },
+	struct report *report = report_new(&(struct event_set){ events, ARRAY_SIZE(events), NULL },
 					   &(struct view){ BY_PROCESS });
 
 	report->rows = calloc(20, sizeof(struct row *));

@@ -77,7 +77,7 @@ static void open_top_by(const struct view *first)
 	resize_term(24, 80);
 	top = (struct top_screen){ .run = { .target = "the test" } };
 	top_views_init(&views, first, true);
-	browser_init(&top.browser, &(struct event_set){ &cycles, 1 }, &views, 0);
+	browser_init(&top.browser, &(struct event_set){ &cycles, 1, NULL }, &views, 0);
 	test_defer(close_top, screen);
 }
 

@@ -205,7 +205,7 @@ static void describe_run(struct collector *collector, const struct collector_opt
 {
 	struct run_info *run = &collector->source.run;
 
-	run->events = (struct event_set){ collector->events->infos, collector->events->count };
+	run->events = event_list_set(collector->events);
 	run->event_note = collector->events->note[0] ? collector->events->note : NULL;
 	run->read_ns = collector->read_cost.event_ns;
 	run->target = collector->target = target_describe(&options->target);

@@ -59,6 +59,7 @@ void event_list_free(struct event_list *list)
 	free(list->infos);
 	free(list->inputs);
 	free(list->encodings);
+	metric_set_free(&list->metrics);
 	pmus_free(list->pmus);
 	*list = (struct event_list){ 0 };
 }

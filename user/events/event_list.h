@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "model/event_info.h"
+#include "model/metrics/metric.h"
 #include "model/task_events.h"
 
 /* In bytes, of each of a request's texts. */
@@ -53,9 +54,15 @@ struct event_list {
 	struct pmus *pmus;
 	struct event_tables *tables;
 	const char *core_type; /* as in its request */
+	struct metric_set metrics;
 	/* One line on what is left out, or counted only in part, or "". Set by counters_open(). */
 	char note[ERROR_TEXT_SIZE];
 };
+
+static inline struct event_set event_list_set(const struct event_list *list)
+{
+	return (struct event_set){ list->infos, list->count, &list->metrics };
+}
 
 /* Needs no privilege, except to look up tracepoints. Free the list whatever the result. */
 int event_list_parse(struct event_list *list, const struct event_request *request,

@@ -71,10 +71,13 @@ struct event_info {
 	bool is_reference;   /* pinned, so that the gaps of others can be filled by it */
 };
 
+struct metric_set;
+
 /* The events of a run. */
 struct event_set {
 	const struct event_info *infos;
 	size_t count;
+	const struct metric_set *metrics; /* those that were asked for; may be NULL */
 };
 
 /* Whether u, k, h, G or H leave some code out. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* RFC 4180: a header, then a line for each row and event. Labels and a baseline add columns. */
+/* RFC 4180: a header, then a line for each row and event or metric. Labels and a baseline add
+ * columns. */
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +24,7 @@
 #define CHANGE_COLUMNS \
 	",presence,before_status,before,after,change,change_percent,noise,exceeds_noise,scatter_from"
 #define DOMAIN_COLUMNS ",node,cluster,cache_level,cache"
+#define NO_CHANGE ",,,,,,,,,"
 
 #define MEAN_DECIMALS 3
 
@@ -50,6 +53,13 @@ static void put_number(FILE *out, bool applies, uint64_t number)
 	putc_unlocked(',', out);
 	if (applies)
 		number_write(out, number);
+}
+
+static void put_real(FILE *out, bool applies, double number)
+{
+	putc_unlocked(',', out);
+	if (applies)
+		fprintf(out, "%.*g", DBL_DIG, number);
 }
 
 static void put_id(FILE *out, bool applies, int id)
@@ -122,6 +132,21 @@ static void put_event_columns(FILE *out, const struct report *report, const stru
 		fprintf(out, ",%.3f,%.3f", summary.mean, summary.error_percent);
 	else
 		fputs_unlocked(",,", out);
+}
+
+/* It has a value, a status and a unit, as an event has, but no reading. */
+static void put_metric_columns(FILE *out, const struct ratio *ratio,
+			       const struct ratio_result *result)
+{
+	put_text(out, true, ratio->key);
+	put_word(out, true,
+		 result->state == RATIO_UNDEFINED ? "undefined" : status_name(result->status));
+	put_word(out, false, NULL);
+	put_real(out, ratio_has_value(result), result->value);
+	fputs_unlocked(",,,,", out);
+	put_text(out, ratio->definition->unit, ratio->definition->unit);
+	put_real(out, true, ratio->definition->scale);
+	fputs_unlocked(",,", out);
 }
 
 static void put_margin_columns(FILE *out, const struct measurement *measurement,
@@ -249,6 +274,29 @@ static void *csv_begin(const struct format_context *context)
 	return NULL;
 }
 
+static void put_metric_lines(const struct format_context *context, const struct report *report,
+			     const struct row *row, const struct timestamp *end)
+{
+	const enum columns columns = columns_of(context);
+
+	for (size_t i = 0; i < report->ratio_count; i++) {
+		const struct ratio_result result = report_ratio(report, row, &report->ratios[i]);
+
+		put_row_columns(context->out, report, row);
+		put_metric_columns(context->out, &report->ratios[i], &result);
+		if (columns >= COLUMNS_WITH_MARGINS) {
+			put_word(context->out, true, end->text);
+			put_real(context->out,
+				 ratio_has_value(&result) && result.status != STATUS_EXACT &&
+					 !isnan(result.margin),
+				 result.margin);
+		}
+		if (columns == COLUMNS_ALL)
+			put_label_columns(context->out, report, row);
+		fputs_unlocked(context->baseline ? NO_CHANGE LINE_END : LINE_END, context->out);
+	}
+}
+
 /* `compared` is NULL without a baseline. */
 static void put_lines(const struct format_context *context, const struct report *report,
 		      const struct row *row, const struct compared_row *compared,
@@ -257,7 +305,7 @@ static void put_lines(const struct format_context *context, const struct report 
 	const enum columns columns = columns_of(context);
 
 	for (size_t i = 0; i < report->events.count; i++) {
-		if (!row_has_event(row, &report->events.infos[i]))
+		if (report->view.metric_only || !row_has_event(row, &report->events.infos[i]))
 			continue;
 		put_row_columns(context->out, report, row);
 		put_event_columns(context->out, report, row, i);
@@ -271,6 +319,8 @@ static void put_lines(const struct format_context *context, const struct report 
 			put_place(context->out, row, PLACE_NODE, PLACE_CACHE);
 		fputs_unlocked(LINE_END, context->out);
 	}
+	if (report_wants_ratios(report) && !(compared && compared->presence == PRESENCE_WENT))
+		put_metric_lines(context, report, row, end);
 }
 
 static void csv_report(void *state, const struct format_context *context,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* JSON Lines: an object for each row, and one for the run. */
 
+#include <float.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -206,7 +207,7 @@ static void put_events(FILE *out, const struct report *report, const struct row 
 
 	put_literal(out, "events", "{");
 	for (size_t i = 0; i < report->events.count; i++) {
-		if (!row_has_event(row, &report->events.infos[i]))
+		if (report->view.metric_only || !row_has_event(row, &report->events.infos[i]))
 			continue;
 		fputs_unlocked(separator, out);
 		put_event(out, report, row, i);
@@ -218,24 +219,38 @@ static void put_events(FILE *out, const struct report *report, const struct row 
 	putc_unlocked('}', out);
 }
 
+/* A built-in one is a quotient. Another can be a sum or a difference, whose every digit counts. */
+static void put_metric(FILE *out, const struct ratio *ratio, const struct ratio_result *result)
+{
+	const struct metric_definition *definition = ratio->definition;
+	const bool is_named = ratio->kind == RATIO_NAMED;
+
+	text_write_json(out, ratio->key);
+	fprintf(out, ":{\"value\":%.*g", is_named ? DBL_DIG : FLT_DIG, result->value);
+	put_flag(out, "estimate", result->state == RATIO_ESTIMATE);
+	if (result->status != STATUS_EXACT)
+		put_fraction(out, "margin", result->margin);
+	if (is_named)
+		put_text(out, "status", status_name(result->status));
+	if (is_named && (definition->unit || definition->scale != 1)) {
+		put_text(out, "unit", definition->unit ? definition->unit : "");
+		fprintf(out, ",\"scale\":%.*g", DBL_DIG, definition->scale);
+	}
+	putc_unlocked('}', out);
+}
+
 static void put_metrics(FILE *out, const struct report *report, const struct row *row)
 {
 	const char *separator = "";
 
 	put_literal(out, "metrics", "{");
 	for (size_t i = 0; i < report->ratio_count; i++) {
-		const struct ratio *ratio = &report->ratios[i];
-		double value;
-		const enum ratio_state state =
-			ratio_compute(ratio, row, &report->events, report->counted_ns, &value);
+		const struct ratio_result result = report_ratio(report, row, &report->ratios[i]);
 
-		if (!ratio_has_value(state))
+		if (!ratio_has_value(&result))
 			continue;
-		fprintf(out, "%s\"%s\":{\"value\":%.6g", separator, ratio->key, value);
-		put_flag(out, "estimate", state == RATIO_ESTIMATE);
-		if (!ratio_is_exact(ratio, row))
-			put_fraction(out, "margin", ratio_margin(ratio, row, report->counted_ns));
-		putc_unlocked('}', out);
+		fputs_unlocked(separator, out);
+		put_metric(out, &report->ratios[i], &result);
 		separator = ",";
 	}
 	putc_unlocked('}', out);

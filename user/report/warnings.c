@@ -14,18 +14,19 @@
 static void gather_ratio(struct event_warning *warnings, const struct report *report,
 			 const struct row *row, const struct ratio *ratio)
 {
+	const struct ratio_result result = report_ratio(report, row, ratio);
 	struct event_warning *warning;
-	double value;
 
-	if (ratio_compute(ratio, row, &report->events, report->counted_ns, &value) !=
-	    RATIO_LEFT_OUT)
+	if (result.state != RATIO_LEFT_OUT)
 		return;
 	warning = &warnings[ratio->numerator];
+	if (warning->left_out[0] && strcmp(warning->left_out, ratio->key) != 0) {
+		warning->leaves_out_more = true;
+		return;
+	}
 	memcpy(warning->left_out, ratio->key, sizeof(warning->left_out));
-	warning->null_input =
-		(size_t)(row->measurements[ratio->numerator].has_value ? ratio->denominator :
-									 ratio->numerator);
-	warning->null_status = row->measurements[warning->null_input].status;
+	warning->null_input = (size_t)result.null_event;
+	warning->null_status = result.status;
 }
 
 void warnings_gather(struct event_warning *warnings, const struct report *report)
@@ -68,9 +69,11 @@ static void log_nulls(const struct event_warning *warnings, const struct format 
 		if (format->is_perf && warning->null_status == STATUS_NOT_SUPPORTED)
 			continue;
 		if (warning->left_out[0])
-			log_warning("%s is left out where '%s' is %s and has no value",
+			log_warning("%s is left out where '%s' is %s and has no value%s",
 				    warning->left_out, events->infos[warning->null_input].key,
-				    status_name(warning->null_status));
+				    status_name(warning->null_status),
+				    warning->leaves_out_more ? "; other metrics lack inputs too" :
+							       "");
 	}
 }
 

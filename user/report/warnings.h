@@ -11,10 +11,11 @@ struct event_warning {
 	enum reason suspect;     /* why it was suspect in some row, or REASON_NONE */
 	enum reason approximate; /* likewise, for a reason that no loss tells of */
 
-	/* Of the ratio that has this event as its numerator, if some row left it out. */
+	/* Of the first ratio with this event as its numerator that some row left out. */
 	char left_out[RATIO_KEY_SIZE];
 	size_t null_input;
 	enum status null_status;
+	bool leaves_out_more;
 };
 
 /* `warnings` has one for each event, and starts zeroed. */

@@ -153,7 +153,7 @@ static void start(struct turns *turns)
 void turns_open(struct turns *turns, const struct event_list *events)
 {
 	const struct maps *maps = turns->cpus->maps;
-	const struct event_set set = { events->infos, events->count };
+	const struct event_set set = event_list_set(events);
 
 	turns->timer = -1;
 	turns->table = (struct piece_table){ .maps = maps,

@@ -206,7 +206,7 @@ void counting_options_free(struct counting_options *options)
 
 static struct source *open_replay(struct counting_options *options, struct error *error)
 {
-	const struct event_set events = { options->events.infos, options->events.count };
+	const struct event_set events = event_list_set(&options->events);
 
 	if (replaying_check_needs(&options->replaying, options->collector.needs, error))
 		return NULL;

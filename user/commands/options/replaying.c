@@ -162,7 +162,8 @@ bool replaying_is_of_command(const struct replaying *replaying)
 
 struct event_set replaying_events(const struct replaying *replaying)
 {
-	return (struct event_set){ replaying->survey->events, replaying->survey->event_count };
+	return (struct event_set){ replaying->survey->events, replaying->survey->event_count,
+				   replaying_description(replaying)->run.events.metrics };
 }
 
 uint64_t replaying_repeat(const struct replaying *replaying)

@@ -213,8 +213,8 @@ static void resolve_waits(struct stat_settings *settings)
 	struct counting_options *counting = &settings->counting;
 	struct view *view = &settings->view;
 
-	view->with_waiters =
-		states_any(&(struct event_set){ counting->events.infos, counting->events.count });
+	view->with_waiters = states_any(
+		&(struct event_set){ counting->events.infos, counting->events.count, NULL });
 	view->blames =
 		counting->blame || (counting->states && settings->format.format->for_people &&
 				    has_holders_to_spare(settings) && !view_is_of_cpus(view));

@@ -43,12 +43,16 @@ static void open_accumulator(struct browser *browser)
 void browser_init(struct browser *browser, const struct event_set *events,
 		  const struct top_views *views, size_t sort_event)
 {
+	struct ratio *ratios;
+
 	*browser = (struct browser){
 		.views = *views,
 		.listings[0].view = views->first,
 		.events = *events,
 		.sort_event = sort_event,
 	};
+	ratios = ratios_find(events, &browser->ratio_count);
+	ratios_free(ratios, browser->ratio_count);
 	open_accumulator(browser);
 	for (size_t i = 0; i < events->count; i++)
 		if (wait_is_sleep(events->infos[i].wait) && !events->infos[i].is_implied)
@@ -221,24 +225,32 @@ void browser_set_filter(struct browser *browser, const char *filter)
 	select_rows(browser);
 }
 
-static bool can_sort_by(const struct browser *browser, const struct event_info *event)
+/* CPU% is left out, since it gives the order of task-clock. */
+static bool can_sort_by(const struct browser *browser, size_t key)
 {
-	return browser->shows_states ? event->wait : !event->is_implied;
+	const struct event_info *events = browser->events.infos;
+
+	if (key > SORT_BY_RATIO)
+		return !browser->shows_states;
+	if (key >= browser->events.count)
+		return false;
+	if (browser->shows_states)
+		return events[key].wait;
+	return !events[key].is_implied && !browser->views.items[0].metric_only;
 }
 
 void browser_step_sort(struct browser *browser, int step)
 {
-	const long count = (long)browser->events.count;
-	long event = (long)browser->sort_event;
+	const size_t count = SORT_BY_RATIO + browser->ratio_count;
+	size_t key = browser->sort_event;
 
-	if (browser->shows_states && !states_any(&browser->events))
-		return;
-	if (event == SORT_BY_DEMAND)
-		event = step > 0 ? count - 1 : 0;
-	do
-		event = (event + count + step) % count;
-	while (!can_sort_by(browser, &browser->events.infos[event]));
-	browser->sort_event = (size_t)event;
+	for (size_t tried = 0; tried < count; tried++) {
+		key = (key + (step > 0 ? 1 : count - 1)) % count;
+		if (can_sort_by(browser, key)) {
+			browser->sort_event = key;
+			break;
+		}
+	}
 	select_rows(browser);
 }
 

@@ -32,7 +32,8 @@ struct browser {
 	struct listing listings[BROWSER_DEPTH];
 	size_t depth;
 	struct event_set events;
-	size_t sort_event; /* or SORT_BY_DEMAND */
+	size_t ratio_count;
+	size_t sort_event; /* as a view's */
 	bool paused;       /* intervals go only into the cumulations */
 	bool shows_sums;
 	bool shows_states; /* and rows that only slept */
@@ -68,7 +69,7 @@ void browser_toggle_sums(struct browser *browser);
 void browser_toggle_states(struct browser *browser, bool keeps_order);
 /* Keeps the rows whose name, process, id, cgroup or a label holds the text, in any letter case. */
 void browser_set_filter(struct browser *browser, const char *filter);
-/* Sorts by the next event to the right (1) or left (-1), going round. */
+/* Sorts by the next event or ratio to the right (1) or left (-1), going round. */
 void browser_step_sort(struct browser *browser, int step);
 /* Stops at either end. */
 void browser_move(struct browser *browser, long distance);

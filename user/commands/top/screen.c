@@ -28,7 +28,7 @@ static const char keys_help[] = "t p n c      threads, processes, names, cgroups
 				"Up Down      move (or PgUp PgDn Home End)\n"
 				"Enter        open a row into its processes or threads\n"
 				"Esc          clear the filter, or go back\n"
-				"Left Right   sort by another event (or < >)\n"
+				"Left Right   sort by another column (or < >)\n"
 				"/            filter by name, id or any label\n"
 				"Space        pause, or go on\n"
 				"h            this help; any key closes it\n"
@@ -237,7 +237,11 @@ static char *make_title(const struct top_screen *screen)
 /* Where the events do not all fit, the block with the one that is sorted by is shown. */
 static void draw_listing(struct top_screen *screen, const struct report *report)
 {
-	struct field sort_field = { .kind = FIELD_EVENT, .index = screen->browser.sort_event };
+	const size_t key = screen->browser.sort_event;
+	const struct field sort_field = {
+		.kind = key >= SORT_BY_RATIO ? FIELD_RATIO : FIELD_EVENT,
+		.index = key >= SORT_BY_RATIO ? key - SORT_BY_RATIO : key,
+	};
 	struct placement sorted = { 0 };
 	size_t blocks;
 	int top = 0;

@@ -56,6 +56,13 @@ static const char *verb_of(const struct browser *browser, const struct report *r
 	return browser->shows_states ? "lived" : "ran";
 }
 
+static const char *name_of_order(const struct report *report, size_t event)
+{
+	if (event >= SORT_BY_RATIO)
+		return report->ratios[event - SORT_BY_RATIO].key;
+	return event == SORT_BY_DEMAND ? "time not asleep" : report->events.infos[event].key;
+}
+
 char *summary_of_listing(const struct browser *browser, const char *target)
 {
 	const struct listing *listing = browser_listing(browser);
@@ -67,9 +74,7 @@ char *summary_of_listing(const struct browser *browser, const char *target)
 		xasprintf("%s%s%s: %s %s in %s, sorted by %s", browser->paused ? "PAUSED  " : "",
 			  browser->shows_sums ? "SUMS  " : "", scope, amount,
 			  verb_of(browser, report), quantity_time((double)report->counted_ns).text,
-			  browser->sort_event == SORT_BY_DEMAND ?
-				  "time not asleep" :
-				  report->events.infos[browser->sort_event].key);
+			  name_of_order(report, browser->sort_event));
 
 	free(amount);
 	free(scope);

@@ -182,7 +182,8 @@ static int show(struct top_settings *settings, size_t sort_event, struct error *
 	int failed;
 
 	browser_init(&screen.browser, &run->events, &settings->views, sort_event);
-	if (settings->states || run->events.infos[sort_event].is_implied)
+	if (settings->states ||
+	    (sort_event < run->events.count && run->events.infos[sort_event].is_implied))
 		browser_toggle_states(&screen.browser, settings->sort);
 	policy_divert_warnings(screen.warning);
 	failed = run->is_replay ? replay(settings, &screen, &client, &result, error) :

@@ -4,23 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
-#include "base/macros.h"
 #include "base/memory.h"
-
-static const struct recipe {
-	const char *key;
-	enum event_role numerator;
-	enum event_role denominator;
-} recipes[] = {
-	[RATIO_CPUS_USED] = { "cpus_used", ROLE_OTHER, ROLE_OTHER },
-	[RATIO_GHZ] = { "ghz", ROLE_CYCLES, ROLE_OTHER },
-	[RATIO_IPC] = { "ipc", ROLE_INSTRUCTIONS, ROLE_CYCLES },
-	[RATIO_BRANCH_MISS_RATE] = { "branch_miss_rate", ROLE_BRANCH_MISSES, ROLE_BRANCHES },
-	[RATIO_CACHE_MISS_RATE] = { "cache_miss_rate", ROLE_CACHE_MISSES, ROLE_CACHE_REFERENCES },
-	[RATIO_L1D_MISS_RATE] = { "l1d_miss_rate", ROLE_L1D_LOAD_MISSES, ROLE_L1D_LOADS },
-	[RATIO_LLC_MISS_RATE] = { "llc_miss_rate", ROLE_LLC_LOAD_MISSES, ROLE_LLC_LOADS },
-};
 
 /* An event with that role which covers the same code as `event`; one of its group if possible. */
 static int find_partner(const struct event_set *events, const struct event_info *event,
@@ -39,167 +25,241 @@ static int find_partner(const struct event_set *events, const struct event_info 
 	return partner;
 }
 
-/* Whether `ratio`, whose kind and numerator are set, can be formed; sets its denominator. */
-static bool complete_ratio(struct ratio *ratio, const struct event_set *events)
+static int partner_in_group(const struct event_set *events, int index)
 {
-	const struct event_info *event = &events->infos[ratio->numerator];
+	const struct event_info *event = &events->infos[index];
 
-	if (event->role != recipes[ratio->kind].numerator)
-		return false;
-	/* Filtered cycles cover an unknown part of the time, so they give no clock rate. */
-	if (ratio->kind == RATIO_GHZ)
-		return !event_is_filtered(event);
-	ratio->denominator = find_partner(events, event, recipes[ratio->kind].denominator);
-	return ratio->denominator != RATIO_NO_EVENT;
-}
+	for (enum ratio_kind kind = 0; kind < BUILTIN_METRIC_COUNT; kind++) {
+		const struct builtin_metric *builtin = &builtin_metrics[kind];
+		int partner;
 
-static void name_ratio(struct ratio *ratio, unsigned int ordinal)
-{
-	if (ordinal == 1)
-		snprintf(ratio->key, sizeof(ratio->key), "%s", recipes[ratio->kind].key);
-	else
-		snprintf(ratio->key, sizeof(ratio->key), "%s#%u", recipes[ratio->kind].key,
-			 ordinal);
-}
-
-struct ratio *ratios_find(const struct event_set *events, size_t *count)
-{
-	/* An event is the numerator of one ratio at most. */
-	struct ratio *ratios = xcalloc(events->count + 1, sizeof(*ratios));
-
-	ratios[0] = (struct ratio){ RATIO_CPUS_USED, "", RATIO_NO_EVENT, RATIO_NO_EVENT };
-	name_ratio(&ratios[0], 1);
-	*count = 1;
-	for (enum ratio_kind kind = RATIO_GHZ; kind < ARRAY_SIZE(recipes); kind++) {
-		unsigned int ordinal = 0;
-
-		for (int i = 0; i < (int)events->count; i++) {
-			struct ratio ratio = { kind, "", i, RATIO_NO_EVENT };
-
-			if (!complete_ratio(&ratio, events))
-				continue;
-			name_ratio(&ratio, ++ordinal);
-			ratios[(*count)++] = ratio;
-		}
+		if (builtin->numerator != event->role || builtin->denominator == ROLE_OTHER)
+			continue;
+		partner = find_partner(events, event, builtin->denominator);
+		if (partner != RATIO_NO_EVENT && events->infos[partner].group == event->group)
+			return partner;
 	}
-	return ratios;
+	return RATIO_NO_EVENT;
 }
 
 void ratios_find_partners(const struct event_set *events, int *partners)
 {
-	size_t count;
-	struct ratio *ratios = ratios_find(events, &count);
-
-	for (size_t event = 0; event < events->count; event++)
-		partners[event] = RATIO_NO_EVENT;
-	for (const struct ratio *ratio = ratios; ratio < ratios + count; ratio++)
-		if (ratio->denominator != RATIO_NO_EVENT &&
-		    events->infos[ratio->numerator].group ==
-			    events->infos[ratio->denominator].group)
-			partners[ratio->numerator] = ratio->denominator;
-	free(ratios);
+	for (int event = 0; event < (int)events->count; event++)
+		partners[event] = partner_in_group(events, event);
 }
 
-static enum ratio_state divide(uint64_t numerator, uint64_t denominator, bool is_estimate,
-			       double *value)
+/* Zero is the same however the counts are scaled. */
+#define ANY_DEGREE INFINITY
+
+static double common_degree(double left, double right)
 {
-	if (!denominator)
-		return RATIO_UNDEFINED;
-	*value = (double)numerator / (double)denominator;
-	return is_estimate ? RATIO_ESTIMATE : RATIO_MEASURED;
+	if (left == ANY_DEGREE || right == ANY_DEGREE)
+		return left == ANY_DEGREE ? right : left;
+	return left == right ? left : NAN;
 }
 
-static enum ratio_state compute_cpus_used(const struct row *row, uint64_t counted_ns, double *value)
+/* If all counts are multiplied by k, the node is by k to this power. NAN if there is no such. */
+static double degree_of(const struct node *node, const double *degrees)
 {
-	/* A thread whose only slice was lost did run, for a time that nobody knows. */
-	if (row->judged_margin_ns && !row->on_cpu_ns)
-		return RATIO_UNDEFINED;
-	return divide(row->on_cpu_ns, counted_ns, row->judged_margin_ns, value);
-}
+	const double left = degrees[node->operands[0]], right = degrees[node->operands[1]];
 
-enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
-			       const struct event_set *events, uint64_t counted_ns, double *value)
-{
-	const struct measurement *top, *bottom;
-	bool is_estimate;
-
-	if (ratio->kind == RATIO_CPUS_USED)
-		return compute_cpus_used(row, counted_ns, value);
-
-	top = &row->measurements[ratio->numerator];
-	if (!top->has_value)
-		return RATIO_LEFT_OUT;
-	/* Enabled time, not time on a CPU: it leaves out cores of a type that lacks the event. */
-	if (ratio->kind == RATIO_GHZ)
-		return divide(top->estimate, top->raw.enabled_ns, top->status != STATUS_EXACT,
-			      value);
-
-	bottom = &row->measurements[ratio->denominator];
-	if (!bottom->has_value)
-		return RATIO_LEFT_OUT;
-	if (events->infos[ratio->numerator].group == events->infos[ratio->denominator].group)
-		is_estimate =
-			top->status == STATUS_APPROXIMATE || bottom->status == STATUS_APPROXIMATE;
-	else
-		is_estimate = top->status != STATUS_EXACT || bottom->status != STATUS_EXACT;
-	return divide(top->estimate, bottom->estimate, is_estimate, value);
-}
-
-static bool is_exact(const struct row *row, int event)
-{
-	return event == RATIO_NO_EVENT || row->measurements[event].status == STATUS_EXACT;
-}
-
-bool ratio_is_exact(const struct ratio *ratio, const struct row *row)
-{
-	if (ratio->kind == RATIO_CPUS_USED)
-		return !row->judged_margin_ns;
-	return is_exact(row, ratio->numerator) && is_exact(row, ratio->denominator);
-}
-
-static double known(uint64_t margin)
-{
-	return margin == MARGIN_UNKNOWN ? NAN : (double)margin;
-}
-
-/* The quotient is farthest off with the largest numerator over the smallest denominator. */
-static double quotient_margin(double top, double top_margin, double bottom, double bottom_margin)
-{
-	return bottom_margin < bottom ?
-		       (top + top_margin) / (bottom - bottom_margin) - top / bottom :
-		       NAN;
-}
-
-/* What chance does to both counts of a group cancels. The rest of their margins need not. */
-static double margin_within_group(const struct ratio *ratio, const struct row *row)
-{
-	const struct judged_spreads *spreads = &row->gaps->events[ratio->numerator].judged;
-	const double bottom_spread = row->gaps->events[ratio->denominator].judged.alone;
-	const struct measurement *top = &row->measurements[ratio->numerator];
-	const struct measurement *bottom = &row->measurements[ratio->denominator];
-	const double dividend = (double)top->estimate, divisor = (double)bottom->estimate;
-
-	if (!spreads->is_paired)
+	switch (node->operation) {
+	case OP_NUMBER:
+		return node->number ? 0 : ANY_DEGREE;
+	case OP_NAME:
+		return 1;
+	case OP_NEGATE:
+		return left;
+	case OP_ADD:
+	case OP_SUBTRACT:
+	case OP_MIN:
+	case OP_MAX:
+		return common_degree(left, right);
+	case OP_MULTIPLY:
+		return left + right;
+	case OP_DIVIDE:
+	case OP_DIVIDE_OR_ZERO:
+		return left - right;
+	case OP_LESS:
+	case OP_GREATER:
+		return isnan(common_degree(left, right)) ? NAN : 0;
+	case OP_IF:
+		return isnan(left) ? NAN : common_degree(right, degrees[node->operands[2]]);
+	default:
 		return NAN;
-	return sqrt(fmax(products_at(&spreads->with_partner, dividend / divisor), 0)) / divisor +
-	       quotient_margin(dividend, known(top->margin) - spreads->alone, divisor,
-			       known(bottom->margin) - bottom_spread);
+	}
 }
 
-double ratio_margin(const struct ratio *ratio, const struct row *row, uint64_t counted_ns)
+static bool is_scale_free(const struct ratio *ratio, const struct event_set *events)
 {
-	const struct measurement *top, *bottom;
-	double margin;
+	double *degrees = xcalloc(ratio->step_count, sizeof(*degrees));
+	bool is_free = true;
 
-	if (ratio->kind == RATIO_CPUS_USED)
-		return quotient_margin((double)row->on_cpu_ns, known(row->judged_margin_ns),
-				       (double)counted_ns, 0);
-	top = &row->measurements[ratio->numerator];
-	if (ratio->kind == RATIO_GHZ)
-		return quotient_margin((double)top->estimate, known(top->margin),
-				       (double)top->raw.enabled_ns, known(row->judged_margin_ns));
-	bottom = &row->measurements[ratio->denominator];
-	margin = quotient_margin((double)top->estimate, known(top->margin),
-				 (double)bottom->estimate, known(bottom->margin));
-	return row->gaps ? fmin(margin, margin_within_group(ratio, row)) : margin;
+	for (size_t i = 0; i < ratio->step_count; i++) {
+		const int event = ratio->steps[i].event;
+
+		degrees[i] = degree_of(&ratio->steps[i].node, degrees);
+		is_free &= event == RATIO_NO_EVENT ||
+			   events->infos[event].group == events->infos[ratio->numerator].group;
+	}
+	is_free &= degrees[ratio->step_count - 1] == 0;
+	free(degrees);
+	return is_free;
+}
+
+static bool divides_partners(const struct ratio *ratio, const struct node *node,
+			     const struct event_set *events)
+{
+	const struct ratio_step *top = &ratio->steps[node->operands[0]];
+	const struct ratio_step *bottom = &ratio->steps[node->operands[1]];
+
+	return (node->operation == OP_DIVIDE || node->operation == OP_DIVIDE_OR_ZERO) &&
+	       top->node.operation == OP_NAME && bottom->node.operation == OP_NAME &&
+	       partner_in_group(events, top->event) == bottom->event;
+}
+
+static int find_input(const struct ratio *ratio, const struct expression *expression,
+		      const char *name, const struct event_set *events)
+{
+	if (ratio->kind != RATIO_NAMED)
+		return strcmp(name, expression->nodes[0].name) ? ratio->denominator :
+								 ratio->numerator;
+	for (int i = 0; i < (int)events->count; i++)
+		if (!strcmp(events->infos[i].canonical, name))
+			return i;
+	return RATIO_NO_EVENT;
+}
+
+/* False if an event is missing. */
+static bool take_steps(struct ratio *ratio, const struct expression *expression,
+		       const struct event_set *events)
+{
+	ratio->steps = xcalloc(expression->count, sizeof(*ratio->steps));
+	ratio->step_count = expression->count;
+	for (size_t i = 0; i < expression->count; i++) {
+		const struct node *node = &expression->nodes[i];
+		struct ratio_step *step = &ratio->steps[i];
+
+		*step = (struct ratio_step){ .node = *node, .event = RATIO_NO_EVENT };
+		step->node.name = NULL;
+		step->is_of_partners = divides_partners(ratio, node, events);
+		if (!node_reads_event(node))
+			continue;
+		step->event = find_input(ratio, expression, node->name, events);
+		if (step->event == RATIO_NO_EVENT) {
+			free(ratio->steps);
+			return false;
+		}
+		if (ratio->numerator == RATIO_NO_EVENT)
+			ratio->numerator = step->event;
+	}
+	ratio->is_scale_free = is_scale_free(ratio, events);
+	return true;
+}
+
+static struct ratio new_ratio(enum ratio_kind kind, const struct metric_definition *definition,
+			      unsigned int ordinal)
+{
+	struct ratio ratio = {
+		.kind = kind,
+		.definition = definition,
+		.numerator = RATIO_NO_EVENT,
+		.denominator = RATIO_NO_EVENT,
+	};
+
+	if (ordinal == 1)
+		snprintf(ratio.key, sizeof(ratio.key), "%s", definition->name);
+	else
+		snprintf(ratio.key, sizeof(ratio.key), "%s#%u", definition->name, ordinal);
+	return ratio;
+}
+
+struct ratio_list {
+	struct ratio *items;
+	size_t count;
+	size_t capacity;
+};
+
+static void append(struct ratio_list *list, const struct ratio *ratio)
+{
+	list->items = xreserve(list->items, &list->capacity, list->count + 1, sizeof(*ratio));
+	list->items[list->count++] = *ratio;
+}
+
+static void add_builtin(struct ratio_list *list, struct ratio ratio, const struct event_set *events)
+{
+	struct expression expression;
+	struct error ignored;
+
+	if (!expression_parse(&expression, ratio.definition->expression, &ignored) &&
+	    take_steps(&ratio, &expression, events))
+		append(list, &ratio);
+	expression_free(&expression);
+}
+
+static void add_kind(struct ratio_list *list, enum ratio_kind kind, const struct event_set *events)
+{
+	const struct builtin_metric *builtin = &builtin_metrics[kind];
+	const size_t first = list->count;
+
+	for (int i = 0; i < (int)events->count; i++) {
+		const struct event_info *event = &events->infos[i];
+		struct ratio ratio;
+
+		/* Filtered cycles cover an unknown part of the time, so they give no clock rate. */
+		if (event->role != builtin->numerator ||
+		    (kind == RATIO_GHZ && event_is_filtered(event)))
+			continue;
+		ratio = new_ratio(kind, &builtin->definition, list->count - first + 1);
+		ratio.numerator = i;
+		if (builtin->denominator != ROLE_OTHER)
+			ratio.denominator = find_partner(events, event, builtin->denominator);
+		add_builtin(list, ratio, events);
+	}
+}
+
+static void add_named(struct ratio_list *list, const struct metric *metric,
+		      const struct event_set *events)
+{
+	struct ratio ratio = new_ratio(RATIO_NAMED, &metric->definition, 1);
+
+	if (!take_steps(&ratio, &metric->expression, events))
+		return;
+	if (ratio.numerator == RATIO_NO_EVENT)
+		ratio.numerator = 0;
+	append(list, &ratio);
+}
+
+struct ratio *ratios_find(const struct event_set *events, size_t *count)
+{
+	const struct metric_set *metrics = events->metrics;
+	struct ratio_list list = { 0 };
+
+	add_builtin(&list,
+		    new_ratio(RATIO_CPUS_USED, &builtin_metrics[RATIO_CPUS_USED].definition, 1),
+		    events);
+	for (enum ratio_kind kind = RATIO_GHZ; kind < BUILTIN_METRIC_COUNT; kind++)
+		if (!metric_set_find(metrics, builtin_metrics[kind].definition.name))
+			add_kind(&list, kind, events);
+	for (size_t i = 0; metrics && i < metrics->count; i++)
+		add_named(&list, &metrics->items[i], events);
+	*count = list.count;
+	return list.items;
+}
+
+const struct ratio *ratios_find_key(const struct ratio *ratios, size_t count, const char *key)
+{
+	const struct ratio *found = NULL;
+
+	for (size_t i = 0; i < count; i++)
+		if (found ? !strcmp(ratios[i].key, key) : !strcasecmp(ratios[i].key, key))
+			found = &ratios[i];
+	return found;
+}
+
+void ratios_free(struct ratio *ratios, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		free(ratios[i].steps);
+	free(ratios);
 }

@@ -1,64 +1,49 @@
 /* SPDX-License-Identifier: MIT */
-/* The ratios that a run's events allow, and their values in a row. */
+/* A ratio is a metric over the events of one report. This finds those that the events allow. */
 #ifndef BPFSTAT_MODEL_METRICS_RATIO_H
 #define BPFSTAT_MODEL_METRICS_RATIO_H
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-#include "model/metrics/definition.h"
-#include "model/readings/measurement.h"
-#include "model/rows/row.h"
+#include "model/metrics/builtin.h"
+#include "model/metrics/metric.h"
 
-#define RATIO_KEY_SIZE 32
+#define RATIO_KEY_SIZE (METRIC_NAME_LIMIT + 1)
 #define RATIO_NO_EVENT (-1)
 
-enum ratio_kind {
-	RATIO_CPUS_USED, /* time on a CPU over the time counted; needs no event */
-	RATIO_GHZ,
-	RATIO_IPC,
-	/* Fractions, not percentages. */
-	RATIO_BRANCH_MISS_RATE,
-	RATIO_CACHE_MISS_RATE,
-	RATIO_L1D_MISS_RATE,
-	RATIO_LLC_MISS_RATE,
-	RATIO_NAMED, /* one that was asked for */
+struct ratio_step {
+	struct node node;    /* without its name */
+	int event;           /* that it reads, or RATIO_NO_EVENT */
+	bool is_of_partners; /* it divides an event by its partner */
 };
 
 struct ratio {
 	enum ratio_kind kind;
 	char key[RATIO_KEY_SIZE]; /* "ipc", "branch_miss_rate"; a repeated key ends in #2 */
-	int numerator;            /* an event's index, or RATIO_NO_EVENT */
-	int denominator;
 	const struct metric_definition *definition;
+	/* Indexes of events, or RATIO_NO_EVENT. A named ratio has its first input, or else 0. */
+	int numerator;
+	int denominator;
+	struct ratio_step *steps;
+	size_t step_count;
+	/* Its events are one group, and scaling them all alike does not change it. */
+	bool is_scale_free;
 };
 
-enum ratio_state {
-	RATIO_MEASURED,
-	RATIO_ESTIMATE,
-	RATIO_UNDEFINED, /* its denominator is a true zero, or its time was lost: no value */
-	RATIO_LEFT_OUT,  /* an input is null: no value */
-};
-
-/* RATIO_CPUS_USED first, then one for each event that has a partner. For the caller to free. */
+/*
+ * RATIO_CPUS_USED first, then a built-in one for each event that has a partner, then those of the
+ * set's metrics for which it has the events. They point into the set.
+ */
 struct ratio *ratios_find(const struct event_set *events, size_t *count);
+/* NULL if there is none. Letter case matters only where it tells two apart. */
+const struct ratio *ratios_find_key(const struct ratio *ratios, size_t count, const char *key);
+void ratios_free(struct ratio *ratios, size_t count);
 
-/* For each event, what a ratio divides it by, if that is in its group; else RATIO_NO_EVENT. */
+/*
+ * For each event, what a built-in ratio divides it by, if that is in its group; else
+ * RATIO_NO_EVENT. Named ones have no say, or a replay could not give them as a live run does.
+ */
 void ratios_find_partners(const struct event_set *events, int *partners);
-
-/* Sets `value`, which is finite, if the state has one. `counted_ns` is the report's. */
-enum ratio_state ratio_compute(const struct ratio *ratio, const struct row *row,
-			       const struct event_set *events, uint64_t counted_ns, double *value);
-
-/* Not so one that was measured over a part of the time, though it is no RATIO_ESTIMATE. */
-bool ratio_is_exact(const struct ratio *ratio, const struct row *row);
-/* How far its value may be from the truth. NAN if that cannot be told. */
-double ratio_margin(const struct ratio *ratio, const struct row *row, uint64_t counted_ns);
-
-static inline bool ratio_has_value(enum ratio_state state)
-{
-	return state == RATIO_MEASURED || state == RATIO_ESTIMATE;
-}
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/macros.h"
 #include "base/memory.h"
@@ -38,7 +39,7 @@ void report_free(struct report *report)
 	row_free(report->matched);
 	clustering_free(&report->clustering);
 	free(report->rows);
-	free(report->ratios);
+	ratios_free(report->ratios, report->ratio_count);
 	for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++)
 		free(report->doubts[kind].readings);
 	free(report);
@@ -150,6 +151,20 @@ void report_apply_limit(struct report *report)
 	report_judge_row(report, report->other);
 }
 
+struct ratio_result report_ratio(const struct report *report, const struct row *row,
+				 const struct ratio *ratio)
+{
+	const struct ratio_period period = { report->period_ns, report->counted_ns, report->runs };
+
+	return ratio_evaluate(ratio, row, &period);
+}
+
+bool report_wants_ratios(const struct report *report)
+{
+	return report->view.metric_only ||
+	       report->ratios[report->ratio_count - 1].kind == RATIO_NAMED;
+}
+
 uint64_t report_started_ns(const struct report *report, const struct row *row)
 {
 	return report->booted_ns + row->identity.process.start_ns;
@@ -259,20 +274,43 @@ static uint64_t demand_of(const struct report *report, const struct row *row)
 	       report_wait_ns(report, row, WAIT_DISK) + report_wait_ns(report, row, WAIT_KERNEL);
 }
 
+/* A whole number that is in the same order as the doubles are. */
+static uint64_t ordinal_of(double value)
+{
+	const uint64_t sign = UINT64_C(1) << 63;
+	uint64_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return bits & sign ? ~bits : bits | sign;
+}
+
+static struct rank rank_of(const struct report *report, uint32_t index, size_t event)
+{
+	const struct row *row = report_row_at(report, index);
+	struct rank rank = { .on_cpu_ns = row->on_cpu_ns, .index = index, .has_value = true };
+
+	if (event >= SORT_BY_RATIO) {
+		const struct ratio_result result =
+			report_ratio(report, row, &report->ratios[event - SORT_BY_RATIO]);
+
+		rank.has_value = ratio_has_value(&result);
+		rank.value = rank.has_value ? ordinal_of(result.value) : 0;
+	} else if (event == SORT_BY_DEMAND) {
+		rank.value = demand_of(report, row);
+	} else {
+		rank.has_value = row->measurements[event].has_value;
+		rank.value = row->measurements[event].value;
+	}
+	return rank;
+}
+
 uint32_t *report_order(const struct report *report, size_t event)
 {
 	struct rank *ranks = xcalloc(report->row_count, sizeof(*ranks));
 	uint32_t *order;
 
-	for (uint32_t i = 0; i < report->row_count; i++) {
-		const struct row *row = report_row_at(report, i);
-
-		if (event == SORT_BY_DEMAND)
-			ranks[i] = (struct rank){ demand_of(report, row), row->on_cpu_ns, i, true };
-		else
-			ranks[i] = (struct rank){ row->measurements[event].value, row->on_cpu_ns, i,
-						  row->measurements[event].has_value };
-	}
+	for (uint32_t i = 0; i < report->row_count; i++)
+		ranks[i] = rank_of(report, i, event);
 	qsort_r(ranks, report->row_count, sizeof(*ranks), compare_ranks, (void *)report);
 	order = xcalloc(report->row_count, sizeof(*order));
 	for (size_t i = 0; i < report->row_count; i++)
@@ -286,7 +324,7 @@ void report_sort(struct report *report, size_t event)
 	struct row **sorted;
 	uint32_t *order;
 
-	if (event >= report->events.count && event != SORT_BY_DEMAND)
+	if (event >= report->events.count && event < SORT_BY_DEMAND)
 		return;
 	order = report_order(report, event);
 	if (report->packed) {

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "model/metrics/ratio.h"
+#include "model/metrics/evaluation.h"
 #include "model/readings/measurement.h"
 #include "model/rows/clustering.h"
 #include "model/rows/packed_rows.h"
@@ -86,6 +86,11 @@ void report_judge(struct report *report);
 /* Then adds the rows past the view's limit to `other`. */
 void report_apply_limit(struct report *report);
 
+struct ratio_result report_ratio(const struct report *report, const struct row *row,
+				 const struct ratio *ratio);
+/* Whether metrics were asked for, so that a format which has no ratios otherwise must show them. */
+bool report_wants_ratios(const struct report *report);
+
 /* For a row of a process: when it was forked, by CLOCK_REALTIME. */
 uint64_t report_started_ns(const struct report *report, const struct row *row);
 /* And for how long it had lived when it exited or went on to another program, or the period ended.
@@ -111,7 +116,8 @@ const struct row *report_row_at(const struct report *report, size_t index);
  */
 const struct row *report_next_row(const struct report *report, size_t *cursor);
 
-/* The rows' indexes, for the caller to free: the largest value first, nulls last. */
+/* The rows' indexes, for the caller to free: the largest value first, nulls last. `event` is as a
+ * view's `sort_event`. */
 uint32_t *report_order(const struct report *report, size_t event);
 /* Puts the rows in that order. */
 void report_sort(struct report *report, size_t event);

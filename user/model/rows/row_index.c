@@ -24,7 +24,9 @@ static void pack(struct report *finished, struct row *row)
 		finished->row_count++;
 	}
 	row_free(row);
-	if (limit && finished->row_count >= 2 * limit + ROWS_PER_SORT) {
+	/* A ratio's order can depend on the length of the period, which is not known yet. */
+	if (limit && finished->row_count >= 2 * limit + ROWS_PER_SORT &&
+	    finished->view.sort_event < SORT_BY_RATIO) {
 		report_sort(finished, finished->view.sort_event);
 		report_apply_limit(finished);
 	}

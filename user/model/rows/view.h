@@ -31,6 +31,8 @@ enum view_kind {
 
 /* Time on a CPU, waiting for one, and in sleeps that nobody chose. */
 #define SORT_BY_DEMAND EVENT_LIMIT
+/* Plus the index of one of the report's ratios. */
+#define SORT_BY_RATIO (SORT_BY_DEMAND + 1)
 
 /* What it points to must outlive the accumulator and its reports. */
 struct view {
@@ -42,7 +44,7 @@ struct view {
 	const char *comm_glob; /* for its name or its process's; NULL for any */
 	const struct condition *conditions;
 	size_t condition_count;
-	size_t sort_event;   /* an index, or SORT_BY_DEMAND; the largest value comes first */
+	size_t sort_event;   /* an index, or a SORT_BY_ above; the largest value comes first */
 	bool is_sorted;      /* the user chose that event */
 	size_t limit;        /* 0 for all rows */
 	bool no_scale;       /* a scaled value is its bare count */

@@ -27,18 +27,18 @@ static struct amount estimate_of(const struct measurement *measurement)
 static void take_ipc(struct bin *bin, const struct report *report, const struct row *row)
 {
 	const struct ratio *ratio = bin_ipc_ratio(report);
-	double ipc;
+	struct ratio_result ipc;
 
 	if (!ratio)
 		return;
-	if (ratio_compute(ratio, row, &report->events, report->counted_ns, &ipc) ==
-	    RATIO_LEFT_OUT) {
+	ipc = report_ratio(report, row, ratio);
+	if (ipc.state == RATIO_LEFT_OUT) {
 		bin->instructions.has_null = true;
 		return;
 	}
 	bin->instructions = estimate_of(&row->measurements[ratio->numerator]);
 	bin->cycles = estimate_of(&row->measurements[ratio->denominator]);
-	bin->ipc_margin = ratio_margin(ratio, row, report->counted_ns);
+	bin->ipc_margin = ipc.margin;
 }
 
 static void note_coverage(struct bin *bin, double coverage, size_t event)

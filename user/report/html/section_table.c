@@ -67,6 +67,8 @@ static void write_sort_key(const struct grid *grid, const struct field *field,
 		key = (double)row->measurements[field->index].value;
 	else if (field->kind == FIELD_RUNNING || field->kind == FIELD_BAR)
 		key = share_of_life(report, row, report_running_ns(report, row));
+	else if (field->kind == FIELD_RATIO && field->index)
+		key = report_ratio(report, row, &report->ratios[field->index]).value;
 	else if (field->kind == FIELD_START)
 		key = (double)row->identity.process.start_ns;
 	else if (field->kind == FIELD_LIFETIME)

@@ -26,12 +26,13 @@ static struct perf_metric ratio_metric(const struct report *report, const struct
 {
 	for (size_t i = 0; i < report->ratio_count; i++) {
 		const struct ratio *ratio = &report->ratios[i];
-		double value;
+		struct ratio_result result;
 
-		if (ratio->numerator == (int)event &&
-		    ratio_has_value(
-			    ratio_compute(ratio, row, &report->events, report->counted_ns, &value)))
-			return (struct perf_metric){ style->unit, value * style->factor,
+		if (ratio->numerator != (int)event || ratio->kind == RATIO_NAMED)
+			continue;
+		result = report_ratio(report, row, ratio);
+		if (ratio_has_value(&result))
+			return (struct perf_metric){ style->unit, result.value * style->factor,
 						     style->decimals };
 	}
 	return no_metric;

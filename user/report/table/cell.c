@@ -10,6 +10,7 @@
 #include "model/cgroup_name.h"
 #include "model/rows/cpu_group.h"
 #include "report/table/quantity.h"
+#include "report/table/ratio_figure.h"
 #include "report/table/wait_cells.h"
 
 /* Counts below these are shown to the last digit. */
@@ -314,37 +315,21 @@ static char *spread_text(const struct report *report, const struct row *row, siz
 	return xasprintf("%s%%", quantity_percent(summary.error_percent / 100).text);
 }
 
-static bool is_approximate(const struct row *row, int event)
-{
-	return event != RATIO_NO_EVENT && row->measurements[event].status == STATUS_APPROXIMATE;
-}
-
-/* Time on a CPU is never scaled, so a share of one is either exact or approximate. */
-static enum status status_of_estimate(const struct ratio *ratio, const struct row *row)
-{
-	if (ratio->kind == RATIO_CPUS_USED || is_approximate(row, ratio->numerator) ||
-	    is_approximate(row, ratio->denominator))
-		return STATUS_APPROXIMATE;
-	return STATUS_SCALED;
-}
-
 /* False if there is no number. */
 static bool ratio_figure(const struct report *report, const struct row *row,
 			 const struct ratio *ratio, struct figure *figure)
 {
-	const bool is_percent = ratio->kind != RATIO_GHZ && ratio->kind != RATIO_IPC;
-	const uint64_t time_ns = time_at_hand(report, row);
-	double value;
-	const enum ratio_state state = ratio_compute(ratio, row, &report->events, time_ns, &value);
-
-	if (!ratio_has_value(state))
-		return false;
-	*figure = (struct figure){
-		.shown = is_percent ? quantity_percent(value) : quantity_ratio(value),
-		.status =
-			ratio_is_exact(ratio, row) ? STATUS_EXACT : status_of_estimate(ratio, row),
-		.margin = ratio_margin(ratio, row, time_ns) * (is_percent ? 100 : 1),
+	const struct ratio_period period = {
+		.period_ns = report->period_ns,
+		.counted_ns = ratio->kind == RATIO_CPUS_USED ? time_at_hand(report, row) :
+							       report->counted_ns,
+		.runs = report->runs,
 	};
+	const struct ratio_result result = ratio_evaluate(ratio, row, &period);
+
+	if (!ratio_has_value(&result))
+		return false;
+	*figure = ratio_figure_of(ratio, &result);
 	return true;
 }
 
@@ -359,13 +344,17 @@ static char *ratio_text(const struct report *report, const struct row *row,
 
 bool cell_row_shows_doubt(const struct report *report, const struct row *row)
 {
+	bool has_doubt = row->judged_margin_ns;
 	struct figure figure;
 
-	for (size_t event = 0; event < report->events.count; event++)
-		if (is_approximate(row, (int)event) &&
-		    event_figure(report, row, event, false, &figure) && shows_doubt(&figure))
+	for (size_t event = 0; event < report->events.count; event++) {
+		if (row->measurements[event].status != STATUS_APPROXIMATE)
+			continue;
+		if (event_figure(report, row, event, false, &figure) && shows_doubt(&figure))
 			return true;
-	for (size_t i = 0; row->judged_margin_ns && i < report->ratio_count; i++)
+		has_doubt = true;
+	}
+	for (size_t i = 0; has_doubt && i < report->ratio_count; i++)
 		if (ratio_figure(report, row, &report->ratios[i], &figure) && shows_doubt(&figure))
 			return true;
 	return false;

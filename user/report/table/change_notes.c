@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "report/table/change_notes.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "report/table/cell.h"
 #include "report/table/changes.h"
+#include "report/table/heading.h"
 #include "report/table/quantity.h"
+#include "report/table/ratio_figure.h"
 
 static void note_noise(struct notes *notes, const struct comparison *comparison,
 		       const char *repeat_option)
@@ -96,6 +101,51 @@ static void note_hidden_rows(struct notes *notes, const struct comparison *compa
 			->has_figures = true;
 }
 
+/* For the caller to free. `ratio` is NULL if that side lacks its events. */
+static char *metric_text(const struct report *side, const struct row *row,
+			 const struct ratio *ratio)
+{
+	struct ratio_result result = { .state = RATIO_LEFT_OUT };
+	struct figure figure;
+
+	if (ratio)
+		result = report_ratio(side, row, ratio);
+	if (!ratio_has_value(&result))
+		return xstrdup(MARK_NULL);
+	figure = ratio_figure_of(ratio, &result);
+	return figure_text(&figure, false);
+}
+
+/* The baseline is judged by this run's metrics, whatever it was recorded with. */
+static void note_metrics(struct notes *notes, const struct comparison *comparison)
+{
+	const struct report *before = comparison->before, *after = comparison->after;
+	const struct compared_row *sum =
+		comparison->matched ? comparison->matched : comparison->total;
+	const struct event_set events = { before->events.infos, before->events.count,
+					  after->events.metrics };
+	size_t count;
+	struct ratio *earlier = ratios_find(&events, &count);
+
+	for (size_t i = 0; i < after->ratio_count; i++) {
+		const struct ratio *ratio = &after->ratios[i];
+		char *title, *from, *to;
+
+		if (ratio->kind != RATIO_NAMED)
+			continue;
+		title = heading_of_ratio(ratio);
+		from = metric_text(before, sum->before,
+				   ratios_find_key(earlier, count, ratio->key));
+		to = metric_text(after, sum->after, ratio);
+		notes_add(notes, "", "%s, in total: %s before, %s after.", title, from, to)
+			->has_figures = true;
+		free(title);
+		free(from);
+		free(to);
+	}
+	ratios_free(earlier, count);
+}
+
 /* The table has no ratios, and the baseline's threads are long gone. */
 static void explain_marks(struct notes *notes, const struct report *side, bool names_threads)
 {
@@ -110,6 +160,7 @@ static void explain_marks(struct notes *notes, const struct report *side, bool n
 void notes_on_changes(struct notes *notes, const struct comparison *comparison,
 		      const char *repeat_option)
 {
+	note_metrics(notes, comparison);
 	if (comparison_times_differ(comparison))
 		notes_add(
 			notes, "",

@@ -61,14 +61,15 @@ static enum rank ratio_rank(const struct ratio *ratio)
 	}
 }
 
-/* A ratio follows the event that it describes. */
+/* A built-in ratio follows the event that it describes. */
 static void add_event(struct columns *columns, const struct report *report, size_t event,
 		      enum rank rank)
 {
 	add(columns, report, FIELD_EVENT, event, rank);
 	add(columns, report, FIELD_SPREAD, event, rank);
 	for (size_t i = 1; i < report->ratio_count; i++)
-		if (report->ratios[i].numerator == (int)event)
+		if (report->ratios[i].numerator == (int)event &&
+		    report->ratios[i].kind != RATIO_NAMED)
 			add(columns, report, FIELD_RATIO, i,
 			    MIN(rank, ratio_rank(&report->ratios[i])));
 }
@@ -93,7 +94,7 @@ static void add_events(struct columns *columns, const struct report *report,
 
 	if (has_shares)
 		add_shares(columns, report, states == STATES_WITH_BARS);
-	for (size_t event = 0; event < report->events.count; event++) {
+	for (size_t event = 0; !report->view.metric_only && event < report->events.count; event++) {
 		const struct event_info *info = &report->events.infos[event];
 
 		if (has_shares ? info->wait : states == STATES_HIDDEN && info->is_implied)
@@ -103,6 +104,9 @@ static void add_events(struct columns *columns, const struct report *report,
 				  RANK_BESIDE_STATES :
 				  RANK_ESSENTIAL);
 	}
+	for (size_t i = 1; i < report->ratio_count; i++)
+		if (report->view.metric_only || report->ratios[i].kind == RATIO_NAMED)
+			add(columns, report, FIELD_RATIO, i, RANK_ESSENTIAL);
 }
 
 /* Either the command, which is last since its width has no end; or all the others. */

@@ -41,17 +41,15 @@ static const char *const key_titles[DIMENSION_COUNT] = {
 
 char *heading_of_ratio(const struct ratio *ratio)
 {
-	static const char *const titles[] = {
-		[RATIO_CPUS_USED] = "CPU%",
-		[RATIO_GHZ] = "GHz",
-		[RATIO_IPC] = "IPC",
-		[RATIO_BRANCH_MISS_RATE] = "branch miss%",
-		[RATIO_CACHE_MISS_RATE] = "cache miss%",
-		[RATIO_L1D_MISS_RATE] = "L1d miss%",
-		[RATIO_LLC_MISS_RATE] = "LLC miss%",
-	};
+	const char *unit = ratio->definition->unit;
 
-	return xasprintf("%s%s", titles[ratio->kind], strchrnul(ratio->key, '#'));
+	if (ratio->kind != RATIO_NAMED)
+		return xasprintf("%s%s", builtin_metrics[ratio->kind].title,
+				 strchrnul(ratio->key, '#'));
+	if (!unit)
+		return xstrdup(ratio->key);
+	return strcmp(unit, "%") ? xasprintf("%s (%s)", ratio->key, unit) :
+				   xasprintf("%s%%", ratio->key);
 }
 
 static char *event_title(const struct event_info *event)

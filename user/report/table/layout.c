@@ -150,12 +150,18 @@ size_t layout_block_width(const struct layout *layout, size_t block)
 	return room_taken(layout, block, layout->columns.count) - layout->style->gap;
 }
 
+/* CPU% is the ratio that every block has. */
+static bool is_figure(const struct field *field)
+{
+	return field->kind == FIELD_EVENT || (field->kind == FIELD_RATIO && field->index);
+}
+
 /* An event and its spread stay together, and a block has an event or a ratio at least. */
 static size_t split_into_blocks(struct layout *layout, size_t width)
 {
 	size_t block = 0, first = 0;
 
-	while (layout->columns.items[first].field.kind != FIELD_EVENT)
+	while (first < layout->columns.count && !is_figure(&layout->columns.items[first].field))
 		first++;
 	for (size_t i = first + 1; i < layout->columns.count; i++) {
 		struct column *column = &layout->columns.items[i];

@@ -163,19 +163,27 @@ static enum verdict verdict_of(const struct report *report, const struct measure
 	return measurement->is_in_step ? VERDICT_IN_STEP : VERDICT_WITHOUT_MARGIN;
 }
 
+static bool inputs_have_margins(const struct ratio *ratio, const struct row *row)
+{
+	for (size_t i = 0; i < ratio->step_count; i++)
+		if (ratio->steps[i].event != RATIO_NO_EVENT &&
+		    row->measurements[ratio->steps[i].event].margin == MARGIN_UNKNOWN)
+			return false;
+	return true;
+}
+
 /* A divisor whose margin reaches down to 0 leaves a ratio without one. */
 static void survey_ratios(const struct report *report, const struct row *row,
 			  struct findings *findings)
 {
-	for (size_t i = 0; row->gaps && i < report->ratio_count; i++) {
+	for (size_t i = 1; row->gaps && i < report->ratio_count; i++) {
 		const struct ratio *ratio = &report->ratios[i];
+		const int culprit =
+			ratio->kind == RATIO_NAMED ? ratio->numerator : ratio->denominator;
 
-		if (ratio->denominator != RATIO_NO_EVENT &&
-		    row->measurements[ratio->numerator].margin != MARGIN_UNKNOWN &&
-		    row->measurements[ratio->denominator].margin != MARGIN_UNKNOWN &&
+		if (culprit != RATIO_NO_EVENT && inputs_have_margins(ratio, row) &&
 		    cell_ratio_lacks_margin(report, row, ratio))
-			findings[ratio->denominator].reasons[VERDICT_WITHOUT_MARGIN] |=
-				REASON_MULTIPLEXED;
+			findings[culprit].reasons[VERDICT_WITHOUT_MARGIN] |= REASON_MULTIPLEXED;
 	}
 }
 
@@ -277,11 +285,9 @@ static bool is_left_out(const struct report *report, const struct ratio *ratio)
 {
 	const struct row *row;
 	size_t cursor = 0;
-	double value;
 
 	while ((row = report_next_row(report, &cursor)))
-		if (ratio_compute(ratio, row, &report->events, report->counted_ns, &value) ==
-		    RATIO_LEFT_OUT)
+		if (report_ratio(report, row, ratio).state == RATIO_LEFT_OUT)
 			return true;
 	return false;
 }

@@ -107,6 +107,12 @@ struct quantity quantity_whole_percent(double fraction)
 	return fraction > 0 && fraction < 0.005 ? print(1, "<1") : print(1, "%.0f", 100 * fraction);
 }
 
+struct quantity quantity_negated(struct quantity quantity)
+{
+	return quantity.text[0] == '<' ? print(quantity.step, ">-%s", quantity.text + 1) :
+					 print(quantity.step, "-%s", quantity.text);
+}
+
 struct quantity quantity_margin(double margin, bool is_time)
 {
 	const struct unit *unit = unit_for(margin, is_time ? time_units : plain_units);

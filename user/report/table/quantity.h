@@ -23,6 +23,9 @@ struct quantity quantity_ratio(double ratio);            /* "1.25", "<0.01" */
 struct quantity quantity_percent(double fraction);       /* "12.5", "<0.1", without the sign */
 struct quantity quantity_whole_percent(double fraction); /* "12", "<1" */
 
+/* Of one of those: "-1.25", ">-0.1". */
+struct quantity quantity_negated(struct quantity quantity);
+
 /* Two digits, rounded up: "130", "1.2ms". */
 struct quantity quantity_margin(double margin, bool is_time);
 /* A margin as a part of its value, rounded up, with the sign: "0.4%", "12%". */

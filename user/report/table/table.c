@@ -165,7 +165,7 @@ static void note_dropped_columns(struct notes *notes, const struct table *table,
 	struct note *note = NULL;
 
 	for (size_t i = 0; i < report->events.count; i++)
-		if (!report->events.infos[i].wait)
+		if (!report->events.infos[i].wait && !report->view.metric_only)
 			note_if_dropped(&note, notes, table, report,
 					(struct field){ .kind = FIELD_EVENT, .index = i },
 					xstrdup(report->events.infos[i].key));

@@ -141,7 +141,7 @@ static void get_events(struct wire_in *in, struct run_info *run, bool has_read_c
 	wire_require(in, count);
 	for (size_t i = 0; i < count; i++)
 		get_event(wire_get_part(in), &infos[i], &read_ns[i]);
-	run->events = (struct event_set){ infos, count };
+	run->events = (struct event_set){ infos, count, NULL };
 	if (has_read_costs)
 		run->read_ns = read_ns;
 	else
