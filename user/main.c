@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 	reserve_standard_descriptors();
 	policy_install();
 	policy_raise_open_files();
-	/* For the width of names. Numbers never follow the locale. */
+	/* For the width of names. Numbers follow the locale only in perf's text. */
 	setlocale(LC_CTYPE, "");
 
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(commands); i++) {

@@ -79,7 +79,7 @@ _bpfstat_value() {
 		;;
 	--format)
 		_bpfstat_offer < <(printf '%s\n' table jsonl)
-		[[ $subcommand == doctor ]] || _bpfstat_offer < <(printf '%s\n' csv html)
+		[[ $subcommand == doctor ]] || _bpfstat_offer < <(printf '%s\n' csv html perf)
 		;;
 	--levels)
 		_bpfstat_offer_item < <(printf '%s\n' host cgroup process thread app app_thread)

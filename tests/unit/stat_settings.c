@@ -232,7 +232,7 @@ static void unknown_options_are_never_ignored(void)
 		{ "-a -I", "-I needs a value" },
 		{ "-aM IPC", "perf stat's option -M is not supported" },
 		{ "-a --metrics=IPC", "perf stat's option --metrics is not supported" },
-		{ "-a --no-big-num", "perf stat's option --no-big-num" },
+		{ "-a --iostat", "perf stat's option --iostat" },
 		{ test_format("-a --%05000d", 0), "unknown option" },
 	};
 

@@ -14,6 +14,11 @@ void policy_install(void);
 void policy_set_verbose(bool verbose);
 /* While the screen is not for diagnostics: a warning goes into `line` instead. NULL ends that. */
 void policy_divert_warnings(char line[LOG_LINE_SIZE]);
+/*
+ * Keeps warnings and notices out of a report that a program reads. They are added to the file at
+ * `path`, if that is given. Else, if `avoid_stderr`, they go to the terminal, or to syslog.
+ */
+void policy_keep_warnings_apart(const char *path, bool avoid_stderr);
 /* The exit status when memory runs out; 1 until set. */
 void policy_set_failure_status(int status);
 

@@ -28,7 +28,9 @@ struct event_request {
 	size_t text_count;
 	const char *more_defaults; /* of this command; or NULL */
 	enum implied_waits implied;
-	int detail; /* how many -d */
+	int detail;   /* how many -d */
+	bool as_perf; /* no default is left out, and an event that is named twice counts twice */
+	bool prefers_cpu_clock; /* to task-clock, among the defaults */
 	bool all_user;
 	bool all_kernel;
 	bool splits_core_types;    /* of a hybrid CPU: an event for each, in place of their sum */

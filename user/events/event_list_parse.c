@@ -17,10 +17,6 @@
 
 _Static_assert(MODIFIERS_THAT_FILTER <= FILTER_MODIFIER_BITS, "a filter has room for them");
 
-/* Events that form a ratio share a group, which is given up if the PMU is too small for it. */
-static const char default_events[] = "task-clock,context-switches,cpu-migrations,page-faults,"
-				     "{cycles,instructions}:W,{branches,branch-misses}:W";
-
 static const char *const detail_events[] = {
 	"{L1-dcache-loads,L1-dcache-load-misses}:W,{LLC-loads,LLC-load-misses}:W",
 	("{L1-icache-loads,L1-icache-load-misses}:W,{dTLB-loads,dTLB-load-misses}:W,"
@@ -176,6 +172,9 @@ static bool is_repeat(struct builder *builder, const struct resolved_event *even
 {
 	const size_t length = strlen(event->text);
 
+	if (builder->request->as_perf &&
+	    (builder->origin == ORIGIN_TYPED || builder->origin == ORIGIN_DETAIL))
+		return false;
 	if (builder->origin == ORIGIN_DETAIL || builder->origin == ORIGIN_IMPLIED)
 		return find_name(builder->list, event->text, key_of) >= 0;
 	if (event->spec->group || builder->origin == ORIGIN_REFERENCE ||
@@ -238,7 +237,7 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 		.has_counter = input == INPUT_COUNTER,
 		.is_tracepoint = encoding->variants[0].code.type == PERF_TYPE_TRACEPOINT,
 		.wait = task_events[input].wait,
-		.is_default = builder->origin == ORIGIN_DEFAULT,
+		.is_default = builder->origin == ORIGIN_DEFAULT && !builder->request->as_perf,
 		.is_implied = builder->origin == ORIGIN_IMPLIED,
 	};
 	name_event(list, &list->infos[list->count], event, narrowing);
@@ -265,11 +264,34 @@ static int add_text(struct builder *builder, const char *text, enum origin origi
 	return failed ? -1 : 0;
 }
 
+/* perf counts each kind of stall that the PMU names. */
+static bool adds_stall(const struct builder *builder, const char *name)
+{
+	const struct pmu *pmu = pmus_find(builder->list->pmus, "cpu");
+
+	return builder->request->as_perf && pmu && pmu_has_event(pmu, name);
+}
+
+/* Events that form a ratio share a group, which is given up if the PMU is too small for it. */
+static int add_defaults(struct builder *builder, struct error *error)
+{
+	char *text = xasprintf(
+		"%s,context-switches,cpu-migrations,page-faults,"
+		"{cycles,%s%sinstructions}:W,{branches,branch-misses}:W",
+		builder->request->prefers_cpu_clock ? "cpu-clock" : "task-clock",
+		adds_stall(builder, "stalled-cycles-frontend") ? "stalled-cycles-frontend," : "",
+		adds_stall(builder, "stalled-cycles-backend") ? "stalled-cycles-backend," : "");
+	const int result = add_text(builder, text, ORIGIN_DEFAULT, error);
+
+	free(text);
+	return result;
+}
+
 static int add_request(struct builder *builder, struct error *error)
 {
 	const struct event_request *request = builder->request;
 
-	if (!request->text_count && add_text(builder, default_events, ORIGIN_DEFAULT, error))
+	if (!request->text_count && add_defaults(builder, error))
 		return -1;
 	if (!request->text_count && request->more_defaults &&
 	    add_text(builder, request->more_defaults, ORIGIN_DEFAULT, error))

@@ -7,12 +7,9 @@
 #include "base/macros.h"
 #include "base/memory.h"
 
-/* perf's formats are not here: -x and -j choose them. */
+/* The others have options of their own. */
 static const struct format *const formats[] = {
-	&format_table,
-	&format_jsonl,
-	&format_csv,
-	&format_html,
+	&format_table, &format_jsonl, &format_csv, &format_html, &format_perf_text,
 };
 
 const struct format *format_find(const char *name)

@@ -13,6 +13,20 @@
 
 #define FIRST_LINE_SIZE 512
 
+/* How perf's formats are to look. Zero is plain. */
+struct perf_style {
+	const char *subject_kind; /* in the text's title: "process id "; or NULL */
+	const char *subject;      /* and between its quotes, untrusted; NULL for the run's target */
+	bool follows_locale;      /* that of the environment */
+	bool groups_digits;
+	bool lists_runs;
+	bool is_null_run;    /* no blank line is due before the elapsed time */
+	bool hides_duration; /* duration_time is counted only because a run needs an event */
+	bool hides_summary_field;
+	bool comments_json; /* begins a file of JSON as any other */
+	bool repeats;
+};
+
 /* What a format knows before the first report. What it points to must outlive the writer. */
 struct format_context {
 	FILE *out;        /* fully buffered, please: for standard error, a stream on a duplicate */
@@ -23,6 +37,7 @@ struct format_context {
 	bool is_tty;                      /* `out` is a terminal */
 	unsigned int width;               /* the terminal's columns; 0 if there is none */
 	unsigned int height;              /* and its lines */
+	bool clears_screen;               /* before each interval */
 
 	struct run_info run;
 	uint64_t interval_ns;         /* of -I, or 0 */
@@ -36,6 +51,7 @@ struct format_context {
 
 	const char *separator;    /* of -x */
 	const char *cgroup_label; /* -G as typed, for perf's cgroup column; or NULL */
+	struct perf_style perf;
 };
 
 /* How the run ended. */
@@ -64,7 +80,7 @@ enum format_tells {
 /* The writer flushes `out` and checks it for errors. Any function but `report` may be NULL. */
 struct format {
 	const char *name;
-	bool is_perf;    /* chosen by -x or -j, not by name */
+	bool is_perf;    /* perf's text, -x or -j */
 	bool for_people; /* the others run in the C locale */
 	bool has_blame;
 	bool is_page; /* one document, made of intervals and their summary, which it always gets */
@@ -90,12 +106,14 @@ extern const struct format format_table;
 extern const struct format format_jsonl;
 extern const struct format format_csv;
 extern const struct format format_html;
+extern const struct format format_perf_text;
 extern const struct format format_perf_csv;
 extern const struct format format_perf_json;
+extern const struct format format_quiet;
 
 /* For --format; NULL if there is no such format. */
 const struct format *format_find(const char *name);
-/* "table, jsonl, csv, html", for the caller to free. */
+/* "table, jsonl, csv, html, perf", for the caller to free. */
 char *format_names(void);
 
 #endif

@@ -10,6 +10,8 @@
 #include "report/lapse_text.h"
 #include "report/warnings.h"
 
+#define CLEAR_SCREEN "\033[H\033[2J"
+
 struct writer {
 	const struct format *format;
 	struct format_context context;
@@ -21,13 +23,15 @@ struct writer {
 };
 
 /* Cells go by the locale, and a page is UTF-8 whatever the user's is. */
-static locale_t locale_for(const struct format *format)
+static locale_t locale_for(const struct format *format, const struct format_context *context)
 {
 	locale_t locale = (locale_t)0;
 
 	errno = 0;
 	if (format->is_page)
 		locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	else if (context->perf.follows_locale)
+		locale = newlocale(LC_ALL_MASK, "", (locale_t)0);
 	else if (format->for_people)
 		return locale;
 	if (locale)
@@ -48,7 +52,7 @@ struct writer *writer_new(const struct format *format, const struct format_conte
 	writer->format = format;
 	writer->context = *context;
 	writer->warnings = xcalloc(context->run.events.count, sizeof(*writer->warnings));
-	writer->locale = locale_for(format);
+	writer->locale = locale_for(format, context);
 	return writer;
 }
 
@@ -112,11 +116,18 @@ static void take_note(struct writer *writer, const struct report *report)
 		warnings_gather(writer->warnings, report);
 }
 
+static void clear_screen(const struct format_context *context, const struct report *report)
+{
+	if (context->clears_screen && context->interval_ns && !report->is_summary)
+		fputs(CLEAR_SCREEN, context->out);
+}
+
 int writer_report(struct writer *writer, const struct report *report, struct error *error)
 {
 	locale_t previous = start_writing(writer);
 
 	take_note(writer, report);
+	clear_screen(&writer->context, report);
 	writer->format->report(writer->state, &writer->context, report);
 	return stop_writing(writer, previous, error);
 }
@@ -126,6 +137,7 @@ int writer_compare(struct writer *writer, const struct comparison *comparison, s
 	locale_t previous = start_writing(writer);
 
 	take_note(writer, comparison->after);
+	clear_screen(&writer->context, comparison->after);
 	writer->format->compare(writer->state, &writer->context, comparison);
 	return stop_writing(writer, previous, error);
 }

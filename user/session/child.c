@@ -67,11 +67,11 @@ static void reap(struct child *child, int flags)
 {
 	int status;
 
-	if (TEMP_FAILURE_RETRY(waitpid(child->pid, &status, flags)) != child->pid)
+	if (TEMP_FAILURE_RETRY(wait4(child->pid, &status, flags, &child->usage)) != child->pid)
 		return;
 	child->pid = 0;
-	child->status =
-		WIFSIGNALED(status) ? STATUS_OF_SIGNAL(WTERMSIG(status)) : WEXITSTATUS(status);
+	child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	child->status = child->signal ? STATUS_OF_SIGNAL(child->signal) : WEXITSTATUS(status);
 }
 
 static void close_hold_fd(struct child *child)

@@ -10,6 +10,9 @@
 #include "base/error.h"
 #include "session/signals.h"
 
+/* How long one that was asked to end is waited for. It is never killed outright. */
+#define CHILD_GRACE_SECONDS 5
+
 #define STATUS_NEVER_RELEASED 125
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
@@ -21,6 +24,8 @@ struct child {
 	pid_t pid;                       /* 0 unless it is held or running */
 	int hold_fd; /* while it is held, a socket; if that closes, it exits without running */
 	int status;  /* as a shell gives it, or -1 */
+	int signal;  /* with a status: that killed it, or 0 */
+	struct rusage usage; /* likewise */
 };
 
 /* `argv` may be NULL if nothing is ever held. */

@@ -17,9 +17,8 @@
 #include "session/control.h"
 #include "session/schedule.h"
 #include "session/signals.h"
+#include "session/step.h"
 
-/* How long a COMMAND that was asked to end is waited for. It is never killed outright. */
-#define GRACE_SECONDS 5
 /* A time that is long past; 0 would turn the timer off. */
 #define AT_ONCE 1
 
@@ -301,7 +300,7 @@ static int ending_signal(const struct run *run)
 static int end_command(struct run *run)
 {
 	struct session *session = run->session;
-	const uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_SECONDS * NS_PER_SECOND;
+	const uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + CHILD_GRACE_SECONDS * NS_PER_SECOND;
 	struct pollfd ready[WAITED_COUNT];
 	enum control_command command;
 
@@ -322,7 +321,7 @@ static int end_command(struct run *run)
 	}
 	if (session->child.pid)
 		log_warning("'%s' (pid %d) was asked to end %d s ago, and is left running",
-			    session->child.argv[0], session->child.pid, GRACE_SECONDS);
+			    session->child.argv[0], session->child.pid, CHILD_GRACE_SECONDS);
 	return 0;
 }
 
@@ -350,13 +349,45 @@ static void clean_up_after_failure(struct run *run)
 		end_command(run);
 }
 
+static int run_step(const struct session *session, const char *line, struct error *error)
+{
+	return step_run(line, session->options->command_open_files, &session->signals, error);
+}
+
+static int prepare(const struct session *session, struct error *error)
+{
+	const struct session_options *options = session->options;
+
+	if (options->pre && !signals_stop_is_pending() && run_step(session, options->pre, error))
+		return error_hint(error, "the step before a run must succeed for it to be counted");
+	if (options->syncs)
+		sync();
+	return 0;
+}
+
+/* The counts are good whatever becomes of this step. */
+static void follow_up(const struct session *session, struct session_result *result)
+{
+	const struct session_options *options = session->options;
+	struct error error;
+
+	if (!options->post ||
+	    (options->command && result->command_status && !result->command_signal))
+		return;
+	result->post_failed = run_step(session, options->post, &error);
+	if (result->post_failed)
+		log_warning("after the run, %s", error.cause);
+}
+
 int session_run(struct session *session, struct source *source, const struct session_client *client,
 		struct session_result *result, struct error *error)
 {
 	struct run run = { session, source, client, result, .error = error };
 	int step;
 
-	*result = (struct session_result){ 0 };
+	*result = (struct session_result){ .command_status = -1 };
+	if (prepare(session, error))
+		return -1;
 	step = start(&run);
 	while (!step)
 		step = wait_and_attend(&run);
@@ -365,7 +396,11 @@ int session_run(struct session *session, struct source *source, const struct ses
 	else
 		clean_up_after_failure(&run);
 	result->command_status = session->child.status;
+	result->command_signal = session->child.status < 0 ? 0 : session->child.signal;
+	result->command_usage = session->child.usage;
 	result->is_cut_short = result->signal;
 	result->running_command = session->child.pid;
+	if (!step)
+		follow_up(session, result);
 	return step;
 }

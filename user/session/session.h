@@ -21,6 +21,9 @@ struct session_options {
 	uint64_t delay_ns;   /* starts paused; time begins when this is over */
 	const char *control; /* "fifo:CTL[,ACK]" or "fd:CTL[,ACK]" */
 	bool announce;       /* say on a terminal what is counted, and how to stop */
+	const char *pre;  /* a line for the shell, before each run. If it fails, so does the run */
+	const char *post; /* and after each, unless the COMMAND exited with a failure */
+	bool syncs;       /* the file systems, before each run */
 };
 
 enum snapshot_place {
@@ -58,8 +61,11 @@ enum session_end {
 
 struct session_result {
 	enum session_end end;
-	int signal;            /* the last one that asked bpfstat to stop, or 0 */
-	int command_status;    /* as a shell gives it; -1 without a COMMAND, or if it runs on */
+	int signal;         /* the last one that asked bpfstat to stop, or 0 */
+	int command_status; /* as a shell gives it; -1 without a COMMAND, or if it runs on */
+	int command_signal; /* that killed it, or 0 */
+	struct rusage command_usage; /* if it has a status */
+	bool post_failed;
 	bool is_cut_short;     /* by that signal; a replay has its own reasons */
 	pid_t running_command; /* the COMMAND, if it was left running */
 	uint64_t started_ns;   /* CLOCK_REALTIME when its time began, which is after any delay */

@@ -200,6 +200,7 @@ void counting_options_free(struct counting_options *options)
 	event_list_free(&options->events);
 	text_list_free(&options->event_texts);
 	text_list_free(&options->cgroups);
+	free(options->cpus_text);
 	free(options->tids.ids);
 	free(options->pids.ids);
 }

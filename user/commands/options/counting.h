@@ -24,6 +24,7 @@ struct text_list {
 	size_t capacity;
 };
 
+void text_list_add(struct text_list *list, const char *text, size_t length);
 void text_list_free(struct text_list *list);
 
 /* Start from a zeroed struct, or one with defaults in `session`. */
@@ -42,6 +43,7 @@ struct counting_options {
 	struct id_list tids;
 	struct text_list cgroups;
 	bool all_cpus;
+	char *cpus_text;
 	struct text_list event_texts;
 	struct event_request request;
 	struct label_options labels;

@@ -12,7 +12,7 @@
 #define FIELD(name) offsetof(struct counting_options, name)
 #define DETAIL_LIMIT 3
 
-static void text_list_add(struct text_list *list, const char *text, size_t length)
+void text_list_add(struct text_list *list, const char *text, size_t length)
 {
 	list->texts = xreserve(list->texts, &list->capacity, list->count + 1, sizeof(*list->texts));
 	list->texts[list->count++] = memory_check(strndup(text, length));
@@ -53,7 +53,9 @@ static int take_ids(const struct option_use *use, void *field, struct error *err
 
 static int take_cpus(const struct option_use *use, void *field, struct error *error)
 {
-	struct target *target = field;
+	struct counting_options *options = field;
+	struct target *target = &options->collector.target;
+	char *earlier = options->cpus_text;
 	struct cpu_list cpus;
 
 	if (!cpu_list_parse(&cpus, use->value) || !cpu_list_count(&cpus))
@@ -62,6 +64,9 @@ static int take_cpus(const struct option_use *use, void *field, struct error *er
 	cpu_list_for_each(cpu, &cpus)
 		cpu_list_add(&target->cpus, cpu);
 	target->has_cpus = true;
+	options->cpus_text =
+		earlier ? xasprintf("%s,%s", earlier, use->value) : xstrdup(use->value);
+	free(earlier);
 	return 0;
 }
 
@@ -156,7 +161,6 @@ const struct option_spec target_options[] = {
 		.value_name = "CPUS",
 		.help = "only these CPUs, such as 0-3,8",
 		.take = take_cpus,
-		.offset = FIELD(collector.target),
 		.list = LIST_OF_WORDS,
 	},
 	{

@@ -32,6 +32,9 @@ static int refuse_conflicts(const struct stat_settings *settings, struct error *
 		{ replay && (settings->repeat != 1 || settings->warmup),
 		  "--replay excludes -r and --warmup",
 		  "a recording that was made with -r has its runs" },
+		{ replay && (settings->perf.is_null_run || session->pre || session->post ||
+			     session->syncs),
+		  "--replay excludes -n, --pre, --post and --sync", "give them when recording" },
 		{ replay && (session->delay_ns || session->start_paused || session->control),
 		  "--replay excludes -D and --control", "choose the time with --from and --to" },
 		{ replay && (settings->no_merge || counting->request.core_type),

@@ -63,6 +63,16 @@ int output_check(const struct output_options *options, struct error *error)
 			  fd > STDERR_FILENO ? "sudo closes descriptors above 2; " : "");
 }
 
+bool output_shares_stderr(const struct output_options *options)
+{
+	struct stat file;
+
+	if (names_file(options) ? stat(options->path, &file) :
+				  fstat(callers_descriptor(options), &file))
+		return false;
+	return writes_to(STDERR_FILENO, &file);
+}
+
 /* The session blocks the signals that stop it, so no write may wait for ever. */
 static bool await_room(struct report_output *output)
 {

@@ -35,6 +35,9 @@ struct report_output {
  * number. */
 int output_check(const struct output_options *options, struct error *error);
 
+/* Whether the report would end up in the same file, pipe or terminal as standard error. */
+bool output_shares_stderr(const struct output_options *options);
+
 int output_open(struct report_output *output, const struct output_options *options,
 		struct error *error);
 /* The run has begun: from now on the file is this report's. */

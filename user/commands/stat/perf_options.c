@@ -12,20 +12,12 @@ static const struct {
 	{ " -M --metrics --metric-only --metric-no-group --metric-no-merge --metric-no-threshold"
 	  " --topdown --td-level -T --transaction --smi-cost --record-tpebs ",
 	  "name the events with -e; bpfstat adds IPC, GHz and miss rates by itself" },
-	{ " -B --big-num --no-big-num ",
-	  "leave it out; --format csv, --format jsonl, -x and -j give plain numbers" },
 	{ " -g --group ", "put the events in braces: -e '{cycles,instructions}'" },
-	{ " -n --null ", "use -e task-clock, which reads no counter" },
-	{ " -S --sync --pre --post ", "run that step yourself, before or after bpfstat" },
 	{ " --percore-show-thread ", "use -A, --per-core or --per-socket, or choose CPUs with -C" },
-	{ " -b --bpf-prog --bpf-counters --bpf-attr-map ",
+	{ " -b --bpf-prog --bpf-attr-map ",
 	  "leave it out; bpfstat always counts threads, and always with BPF" },
-	{ " --interval-clear ", "'bpfstat top' refreshes in place" },
-	{ " --quiet ", "use -o /dev/null" },
-	{ " --table ", "-r 0 reports each run by itself" },
-	{ " --scale ", "leave it out; counts are scaled unless --no-scale is given" },
 	{ " --pfm-events ", "give those events to -e" },
-	{ " --filter --iostat --no-csv-summary --skip-unsupported-events ",
+	{ " --filter --iostat --skip-unsupported-events ",
 	  "there is no equivalent; leave it out, or use perf" },
 };
 

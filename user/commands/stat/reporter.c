@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "commands/stat/perf_mode.h"
 #include "model/rows/accumulator.h"
 #include "report/writer.h"
 
@@ -23,7 +24,7 @@ struct reporter {
 
 	struct accumulator *period;  /* an interval, a run, or all the runs of -r */
 	struct accumulator *summary; /* NULL without --summary */
-	bool has_runs;
+	bool has_runs;               /* in `period` */
 	bool period_has_begun;
 	bool has_reported;
 
@@ -69,6 +70,8 @@ struct reporter *reporter_new(struct stat_settings *settings, struct report_outp
 			counting->session.command && !counting->session.interval_ns ? "-r" : NULL,
 		.separator = settings->format.separator,
 		.cgroup_label = has_one_cgroup ? run->cgroups[0].label : NULL,
+		.clears_screen = settings->clears_screen,
+		.perf = settings->perf,
 	};
 	if (view.kind == VIEW_PROCESS && settings->limit == NOT_GIVEN && !counting->states)
 		view.limit = fit_limit_to_screen(output, view.limit);
@@ -78,7 +81,7 @@ struct reporter *reporter_new(struct stat_settings *settings, struct report_outp
 		view.limit = 0;
 	/* A row that is past the limit in one run may not be so in their sum. */
 	view.packs_rows = settings->repeat <= 1;
-	if (settings->summary)
+	if (settings->summary && counting->session.interval_ns)
 		reporter->summary = accumulator_new(&run->events, &view);
 	/* Which rows a page draws is known only at the end. */
 	if (settings->format.format->is_page)
@@ -141,6 +144,25 @@ static int write_comparison(struct reporter *reporter, const struct report *repo
 	return result;
 }
 
+static uint64_t ns_of(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+/* As in perf, only of a single run whose target is its COMMAND. */
+static struct command_times command_times_of(const struct reporter *reporter)
+{
+	const struct stat_settings *settings = reporter->settings;
+	const struct session_result *run = reporter->result;
+
+	return (struct command_times){
+		.are_known = settings->counting.collector.target.kind == TARGET_COMMAND &&
+			     settings->repeat <= 1 && run->command_status >= 0,
+		.user_ns = ns_of(run->command_usage.ru_utime),
+		.system_ns = ns_of(run->command_usage.ru_stime),
+	};
+}
+
 static int write_report(struct reporter *reporter, struct accumulator *accumulator,
 			struct error *error)
 {
@@ -149,7 +171,9 @@ static int write_report(struct reporter *reporter, struct accumulator *accumulat
 
 	reporter->has_reported = true;
 	reporter->period_has_begun = false;
-	report->is_summary = accumulator == reporter->summary;
+	report->is_summary = reporter->settings->summary &&
+			     (!reporter->summary || accumulator == reporter->summary);
+	report->command_times = command_times_of(reporter);
 	note_coverage(reporter, report);
 	note_margin(reporter, report);
 	result = reporter->settings->baseline.report ?
@@ -191,6 +215,7 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 
 int reporter_run(struct reporter *reporter, struct session_result *result, struct error *error)
 {
+	struct stat_settings *settings = reporter->settings;
 	const struct session_client client = {
 		.context = reporter,
 		.started = on_started,
@@ -198,9 +223,13 @@ int reporter_run(struct reporter *reporter, struct session_result *result, struc
 	};
 
 	reporter->result = result;
-	if (counting_run(&reporter->settings->counting, &client, result, error))
+	if (counting_run(&settings->counting, &client, result, error))
 		return -1;
-	if (reporter->settings->repeat <= 1)
+	if (settings->as_perf)
+		perf_mode_tell_of_death(settings, result);
+	if (reporter->summary && settings->repeat != 1)
+		accumulator_end_run(reporter->summary, !result->is_cut_short);
+	if (settings->repeat <= 1 || reporter->context.interval_ns)
 		return reporter->period_has_begun ?
 			       write_report(reporter, reporter->period, error) :
 			       0;

@@ -29,6 +29,12 @@ struct format_choice {
 	const char *separator;
 };
 
+enum digits {
+	DIGITS_DEFAULT,
+	DIGITS_GROUPED,
+	DIGITS_PLAIN,
+};
+
 struct stat_settings {
 	struct counting_options counting;
 	struct output_options output;
@@ -38,7 +44,11 @@ struct stat_settings {
 	uint64_t warmup;
 	struct baseline baseline;
 	struct gate gate;
+	struct perf_style perf;
+	char *subject; /* of that */
+	bool as_perf;
 	bool summary;
+	bool clears_screen;
 	double min_coverage; /* percent */
 	double max_margin;   /* percent; infinite if not given */
 
@@ -48,6 +58,8 @@ struct stat_settings {
 	const char *sort;
 	uint64_t limit;
 	uint64_t timeout_ns;
+	enum digits digits;
+	bool is_quiet;
 	bool no_merge;
 	bool hybrid_merge;
 };

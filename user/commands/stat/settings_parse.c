@@ -8,12 +8,13 @@
 
 #include "base/parse.h"
 #include "commands/stat/perf_options.h"
+#include "commands/stat/perf_style.h"
+#include "commands/stat/run_options.h"
 #include "commands/stat/settings.h"
 
 #define FIELD(name) offsetof(struct stat_settings, name)
 #define SESSION_FIELD(name) FIELD(counting.session.name)
 #define COUNT_LIMIT 1000000000
-#define REPEAT_LIMIT 1000000
 #define SUBTREE_LIMIT 4096
 #define NAME_LIMIT 1024
 #define SEPARATOR_LIMIT 16
@@ -106,7 +107,7 @@ static int take_format(const struct option_use *use, void *field, struct error *
 	names = format_names();
 	option_refuse(use, error, "one of %s", names);
 	free(names);
-	return error_hint(error, "perf's formats are -x SEP and -j");
+	return error_hint(error, "perf's other formats are -x SEP and -j");
 }
 
 static int take_separator(const struct option_use *use, void *field, struct error *error)
@@ -129,6 +130,13 @@ static int take_percent(const struct option_use *use, void *field, struct error 
 {
 	if (!parse_percent(use->value, field))
 		return option_refuse(use, error, "a percentage from 0 to 100");
+	return 0;
+}
+
+static int take_negation(UNUSED const struct option_use *use, void *field,
+			 UNUSED struct error *error)
+{
+	*(bool *)field = false;
 	return 0;
 }
 
@@ -204,7 +212,7 @@ static const struct option_spec row_options[] = {
 	},
 	{
 		.name = "per-thread",
-		.help = "split -x and -j by thread",
+		.help = "split perf's formats by thread",
 		.take = take_split,
 		.offset = FIELD(view_choice),
 		.constant = VIEW_THREAD,
@@ -322,23 +330,6 @@ static const struct option_spec time_options[] = {
 		.offset = SESSION_FIELD(control),
 		.max = 2 * PATH_MAX,
 	},
-	{
-		.name = "repeat",
-		.letter = 'r',
-		.value_name = "N",
-		.help = "run the COMMAND N times, and report the mean and its spread; 0 reports each run, for ever",
-		.take = take_number,
-		.offset = FIELD(repeat),
-		.max = REPEAT_LIMIT,
-	},
-	{
-		.name = "warmup",
-		.value_name = "N",
-		.help = "run it N times before that, uncounted",
-		.take = take_number,
-		.offset = FIELD(warmup),
-		.max = REPEAT_LIMIT,
-	},
 	{ 0 },
 };
 
@@ -346,7 +337,7 @@ static const struct option_spec report_options[] = {
 	{
 		.name = "format",
 		.value_name = "NAME",
-		.help = "table (default), jsonl, csv, or html for a page with charts",
+		.help = "table (default), jsonl, csv, html for a page with charts, or perf for perf stat's text",
 		.take = take_format,
 		.offset = FIELD(format),
 	},
@@ -387,6 +378,24 @@ static const struct option_spec report_options[] = {
 		.take = take_number,
 		.offset = FIELD(output.fd),
 		.max = INT_MAX,
+	},
+	{
+		.name = "quiet",
+		.help = "write no report, as when only recording",
+		.take = take_flag,
+		.offset = FIELD(is_quiet),
+	},
+	{
+		.name = "interval-clear",
+		.help = "clear the terminal before each interval",
+		.take = take_flag,
+		.offset = FIELD(clears_screen),
+	},
+	{
+		.name = "scale",
+		.help = "give estimates for multiplexed counts (default)",
+		.take = take_negation,
+		.offset = FIELD(view.no_scale),
 	},
 	{
 		.name = "no-scale",
@@ -446,9 +455,9 @@ static const char usage[] =
 	"and a COMMAND, the COMMAND sets how long to count. Without one, Ctrl-C stops.\n";
 
 static const char notes[] =
-	"The report goes to standard error with a COMMAND, -x or -j, and otherwise to\n"
-	"standard output. The exit status is the COMMAND's own; 2 for wrong usage; 1 if\n"
-	"bpfstat fails, or 125 if there is a COMMAND.\n"
+	"The report goes to standard error with a COMMAND or in perf's formats, and\n"
+	"otherwise to standard output. The exit status is the COMMAND's own; 2 for wrong\n"
+	"usage; 1 if bpfstat fails, or 125 if there is a COMMAND.\n"
 	"\n"
 	"Examples:\n"
 	"  bpfstat -p $(pidof redis-server) --duration 10s\n"
@@ -472,7 +481,9 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 		{ NULL, naming_options, &settings->counting.labels },
 		{ "Counting", session_options, &settings->counting },
 		{ NULL, time_options, settings },
+		{ NULL, run_options, settings },
 		{ "Report", report_options, settings },
+		{ "As perf stat", perf_style_options, settings },
 		{ "History", recording_options, &settings->counting.recording },
 		{ NULL, replaying_options, &settings->counting.replaying },
 		{ NULL, comparison_options, settings },
@@ -503,6 +514,7 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 
 void stat_settings_free(struct stat_settings *settings)
 {
+	free(settings->subject);
 	baseline_free(&settings->baseline);
 	text_list_free(&settings->subtrees);
 	counting_options_free(&settings->counting);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* What stat's options mean together. */
+#include <string.h>
+
 #include "commands/options/conflict.h"
 #include "commands/stat/history.h"
+#include "commands/stat/perf_mode.h"
+#include "commands/stat/perf_style.h"
 #include "commands/stat/settings.h"
 #include "model/readings/states.h"
 #include "session/control.h"
@@ -16,7 +20,7 @@ static int resolve_target(struct stat_settings *settings, struct error *error)
 		  "--for-each-cgroup is a target itself, so it excludes -G, -p and -t",
 		  "to split another target by cgroup, use --by cgroup" },
 		{ !has_subtrees && !counting->session.command && !counting->replaying.path &&
-			  !counting_options_name_target(counting),
+			  !counting_options_name_target(counting) && !settings->as_perf,
 		  "nothing to count",
 		  "give a COMMAND, -p PID, -t TID, -G CGROUP, or -a for the whole host; see 'bpfstat --help'" },
 	};
@@ -36,8 +40,8 @@ static int resolve_time(struct stat_settings *settings, struct error *error)
 	struct session_options *session = &settings->counting.session;
 	const bool repeats = settings->repeat != 1 && !settings->counting.replaying.path;
 	const struct conflict conflicts[] = {
-		{ settings->summary && !session->interval_ns, "--summary needs -I",
-		  "without -I, the report is of the whole run already" },
+		{ settings->summary && !session->interval_ns && !settings->as_perf,
+		  "--summary needs -I", "without -I, the report is of the whole run already" },
 		{ session->interval_count && !session->interval_ns, "--interval-count needs -I",
 		  "give the interval too, as in -I 1000" },
 		{ session->duration_ns && settings->timeout_ns,
@@ -48,7 +52,8 @@ static int resolve_time(struct stat_settings *settings, struct error *error)
 		  "add --control fifo:CTL[,ACK], or give a delay in milliseconds" },
 		{ repeats && !session->command, "-r needs a COMMAND to repeat",
 		  "to count a running target for 5 s each time, end the line with: -- sleep 5" },
-		{ repeats && session->interval_ns, "-r and -I exclude each other",
+		{ repeats && session->interval_ns && !settings->as_perf,
+		  "-r and -I exclude each other",
 		  "-r compares whole runs; for intervals, run bpfstat in a loop with --append" },
 	};
 
@@ -68,13 +73,16 @@ static int resolve_output(struct stat_settings *settings, struct error *error)
 		  "the report goes to one place; keep one" },
 		{ output->append && !output->path && !has_fd, "--append needs -o",
 		  "name the file to add to, as in -o FILE --append" },
+		{ settings->clears_screen && !settings->counting.session.interval_ns &&
+			  !settings->as_perf,
+		  "--interval-clear needs -I", "give the interval too, as in -I 1000" },
 	};
 
 	if (!settings->format.format)
 		settings->format.format = &format_table;
-	output->prefers_stderr = settings->counting.session.command ||
-				 settings->format.format->is_perf ||
-				 recording_uses_stdout(&settings->counting.recording);
+	output->prefers_stderr |= settings->counting.session.command ||
+				  settings->format.format->is_perf ||
+				  recording_uses_stdout(&settings->counting.recording);
 	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
 }
 
@@ -110,7 +118,7 @@ static enum view_kind view_kind_of(const struct stat_settings *settings)
 	if (settings->baseline.recording.path)
 		return VIEW_COMM;
 	/* Each run has new threads: only a name has a mean worth reading. */
-	return format->for_people && settings->repeat > 1 &&
+	return (format->for_people || settings->counting.labels.fold) && settings->repeat > 1 &&
 			       !settings->counting.labels.shown.count ?
 		       VIEW_COMM :
 		       VIEW_THREAD;
@@ -130,15 +138,15 @@ static int refuse_view_conflicts(const struct stat_settings *settings, struct er
 		  "--where excludes --by cpu, -A, --per-core and the like, since threads are not kept per CPU",
 		  "name the threads with -p, -t or -G, or the CPUs with -C" },
 		{ is_perf && (view->kind == VIEW_PROCESS || view->kind == VIEW_COMM),
-		  "-x and -j have no rows by process or by comm",
+		  "perf's formats have no rows by process or by comm",
 		  "use --per-thread, or --format csv or jsonl" },
 		{ is_perf && (view->kind == VIEW_GROUP || view->shown.count),
-		  "-x and -j have no labels", "use --format csv or jsonl" },
+		  "perf's formats have no labels", "use --format csv or jsonl" },
 		{ view->shown.count && view->kind != VIEW_THREAD && view->kind != VIEW_PROCESS,
 		  "--show needs rows of threads or processes",
 		  "to tell other rows apart by a label, add it to --by, as in --by comm,user" },
 		{ view->kind == VIEW_TOTAL && (settings->sort || settings->limit != NOT_GIVEN),
-		  "--sort and --limit need rows, and -x and -j give only totals",
+		  "--sort and --limit need rows, and perf's formats give only totals",
 		  "add --per-thread" },
 		{ settings->counting.blame && view_is_of_cpus(view),
 		  "--blame excludes --by cpu, -A, --per-core and the like, since it names threads",
@@ -221,10 +229,37 @@ static void resolve_waits(struct stat_settings *settings)
 	counting->collector.needs = view_needs(view);
 }
 
+/* A run needs an event, and this one reads nothing. */
+static void resolve_null_run(struct stat_settings *settings)
+{
+	static const char stand_in[] = "duration_time";
+	struct counting_options *counting = &settings->counting;
+
+	if (!settings->perf.is_null_run)
+		return;
+	counting->request.detail = 0;
+	settings->perf.hides_duration = !counting->event_texts.count;
+	if (settings->perf.hides_duration)
+		text_list_add(&counting->event_texts, stand_in, strlen(stand_in));
+}
+
+/* Last, so that the other options are held against the format that they were meant for. */
+static void resolve_quiet(struct stat_settings *settings)
+{
+	if (!settings->is_quiet)
+		return;
+	settings->format.format = &format_quiet;
+	settings->output = (struct output_options){ .fd = NOT_GIVEN, .prefers_stderr = true };
+	settings->clears_screen = settings->counting.session.announce = false;
+}
+
 int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 {
 	const char *control = settings->counting.session.control;
 
+	if (settings->as_perf)
+		perf_mode_apply(settings);
+	resolve_null_run(settings);
 	if (history_resolve_options(settings, error) || resolve_target(settings, error) ||
 	    resolve_time(settings, error) || resolve_output(settings, error) ||
 	    resolve_page(settings, error) || resolve_view(settings, error))
@@ -233,7 +268,7 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 		return -1;
 	settings->counting.request.splits_core_types = settings->no_merge;
 	if (counting_options_resolve(&settings->counting, error) ||
-	    history_resolve_view(settings, error))
+	    history_resolve_view(settings, error) || perf_style_resolve(settings, error))
 		return -1;
 	resolve_waits(settings);
 	/* The gate judges the whole run. */
@@ -241,6 +276,7 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 	/* A COMMAND that is the target speaks for itself. */
 	settings->counting.session.announce =
 		settings->counting.collector.target.kind != TARGET_COMMAND &&
-		!settings->counting.replaying.path;
+		!settings->counting.replaying.path && !settings->as_perf;
+	resolve_quiet(settings);
 	return stat_settings_find_sort_event(settings, error);
 }

@@ -9,6 +9,7 @@
 #include "commands/commands.h"
 #include "commands/policy.h"
 #include "commands/stat/output.h"
+#include "commands/stat/perf_mode.h"
 #include "commands/stat/reporter.h"
 #include "commands/stat/settings.h"
 #include "session/child.h"
@@ -29,13 +30,19 @@ struct stat_command {
 
 static int failure_status(const struct stat_command *stat)
 {
+	if (stat->settings.as_perf)
+		return PERF_EXIT_FAILURE;
 	return stat->settings.counting.session.command ? EXIT_FAILURE_WITH_COMMAND : EXIT_FAILURE;
 }
 
 static int exit_status_of(const struct stat_command *stat, const struct session_result *run)
 {
+	if (run->post_failed && !stat->settings.as_perf)
+		return failure_status(stat);
 	if (!stat->settings.counting.session.command || run->end == SESSION_TIME_UP)
 		return EXIT_SUCCESS;
+	if (stat->settings.as_perf)
+		return perf_mode_exit_status(run);
 	return run->command_status < 0 ? STATUS_OF_SIGNAL(run->signal) : run->command_status;
 }
 
@@ -116,10 +123,10 @@ static int count_and_report(struct stat_command *stat, struct reporter *reporter
 		if (reporter_run(reporter, run, &stat->error))
 			return -1;
 		stat->has_whole_run |= !run->is_cut_short;
-		/* A later run's success does not hide a failure. */
+		/* A later run's success does not hide a failure, except in perf's status. */
 		if (run->command_status > 0 || stat->command_status < 0)
 			stat->command_status = run->command_status;
-		if (exit_status_of(stat, run))
+		if (exit_status_of(stat, run) || stat->settings.as_perf)
 			stat->exit_status = exit_status_of(stat, run);
 	} while (wants_another_run(stat, ++runs));
 
@@ -178,6 +185,10 @@ static int check_output(struct stat_command *stat)
 	if (format->is_page && context.is_tty) {
 		error_usage(&stat->error, "a page is for a browser, not for the terminal");
 		error_hint(&stat->error, "add -o FILE.html");
+	} else if (stat->settings.clears_screen && !context.is_tty) {
+		error_set(&stat->error, ENOTTY,
+			  "--interval-clear needs the report to go to a terminal");
+		error_hint(&stat->error, "leave it out for a file or a pipe");
 	} else if (!format->check || !format->check(&context, &stat->error)) {
 		return 0;
 	}
@@ -244,11 +255,13 @@ static int fail(struct stat_command *stat)
 	if (run->end == SESSION_COMMAND_NOT_RUN)
 		hint_at_program(stat->settings.counting.session.command[0], &stat->error);
 	if (command_fail(&stat->error) == EXIT_USAGE)
-		return EXIT_USAGE;
+		return stat->settings.as_perf ? PERF_EXIT_USAGE : EXIT_USAGE;
 	if (run->running_command)
 		log_notice("'%s' (pid %d) runs on, uncounted",
 			   stat->settings.counting.session.command[0], run->running_command);
-	return run->end == SESSION_COMMAND_NOT_RUN ? run->command_status : failure_status(stat);
+	if (run->end == SESSION_COMMAND_NOT_RUN && !stat->settings.as_perf)
+		return run->command_status;
+	return failure_status(stat);
 }
 
 int command_stat(int argc, char **argv, source_opener *open_source)
@@ -256,6 +269,8 @@ int command_stat(int argc, char **argv, source_opener *open_source)
 	struct stat_command stat = { .command_status = -1 };
 	const int status = run(&stat, argc, argv, open_source) ? fail(&stat) : stat.exit_status;
 
+	if (stat.settings.as_perf)
+		perf_mode_pass_signal_on(stat.settings.counting.session.command, &stat.last_run);
 	stat_settings_free(&stat.settings);
 	return status;
 }

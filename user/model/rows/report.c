@@ -40,6 +40,7 @@ void report_free(struct report *report)
 	clustering_free(&report->clustering);
 	free(report->rows);
 	ratios_free(report->ratios, report->ratio_count);
+	free(report->run_periods_ns);
 	for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++)
 		free(report->doubts[kind].readings);
 	free(report);
@@ -163,6 +164,20 @@ bool report_wants_ratios(const struct report *report)
 {
 	return report->view.metric_only ||
 	       report->ratios[report->ratio_count - 1].kind == RATIO_NAMED;
+}
+
+struct spread_summary report_mean_period(const struct report *report)
+{
+	struct measurement period = { .has_value = true };
+	struct spread_summary summary = { 0 };
+	struct spread spread = { 0 };
+
+	for (size_t i = 0; i < report->runs; i++) {
+		period.value = report->run_periods_ns[i];
+		spread_add(&spread, &period);
+	}
+	spread_summarize(&spread, &period, report->runs, &summary);
+	return summary;
 }
 
 uint64_t report_started_ns(const struct report *report, const struct row *row)

@@ -32,6 +32,13 @@ enum doubt_kind {
 	DOUBT_COUNT,
 };
 
+/* The rusage of a COMMAND that has ended, with the descendants that it waited for. */
+struct command_times {
+	bool are_known;
+	uint64_t user_ns;
+	uint64_t system_ns;
+};
+
 struct report {
 	struct event_set events;
 	struct view view;
@@ -47,6 +54,10 @@ struct report {
 	uint64_t runs;       /* with -r, how many: every figure is their sum. Otherwise 0 */
 	bool is_summary;     /* for the caller to set: the whole run, after its intervals */
 	bool is_cumulative;  /* a sum of periods, so `threads` has a thread once for each */
+
+	uint64_t *run_periods_ns; /* one for each of `runs` */
+	size_t run_capacity;
+	struct command_times command_times; /* for the caller to set */
 
 	/* Read them with report_row_at(): if the view packs rows, they may all be in `packed`. */
 	struct row **rows;
@@ -90,6 +101,9 @@ struct ratio_result report_ratio(const struct report *report, const struct row *
 				 const struct ratio *ratio);
 /* Whether metrics were asked for, so that a format which has no ratios otherwise must show them. */
 bool report_wants_ratios(const struct report *report);
+
+/* Of a report that has runs. */
+struct spread_summary report_mean_period(const struct report *report);
 
 /* For a row of a process: when it was forked, by CLOCK_REALTIME. */
 uint64_t report_started_ns(const struct report *report, const struct row *row);

@@ -70,7 +70,9 @@ void runs_add(struct row_index *runs, const struct report *run)
 	for (size_t i = 0; i < run->worst_hit_count; i++)
 		worst_hit_consider(sum, &run->worst_hit[i]);
 
-	sum->runs++;
+	sum->run_periods_ns = xreserve(sum->run_periods_ns, &sum->run_capacity, sum->runs + 1,
+				       sizeof(*sum->run_periods_ns));
+	sum->run_periods_ns[sum->runs++] = run->period_ns;
 	for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++)
 		usage_add(&sum->doubts[kind], &run->doubts[kind], event_count);
 	clustering_add(&sum->clustering, &run->clustering);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* perf stat's -j, down to its spaces. */
+#include "base/macros.h"
 #include "base/text.h"
 #include "report/format.h"
 #include "report/number.h"
@@ -31,14 +32,15 @@ static void put_number(FILE *out, const char *key, long double number, int decim
 
 static void put_place(FILE *out, const struct perf_line *line)
 {
+	putc('{', out);
 	if (line->has_time) {
 		put_key(out, "interval");
 		number_write_seconds(out, line->time_ns);
 		fputs(", ", out);
 	}
-	if (line->id_key)
-		put_text(out, line->id_key, line->id);
-	if (line->has_cpus)
+	if (line->split->identify)
+		put_text(out, row_kind_name(line->split->kind), line->id);
+	if (line->split->has_cpus)
 		put_number(out, "aggregate-number", line->cpus, 0);
 }
 
@@ -54,19 +56,23 @@ static void put_value(FILE *out, const struct perf_line *line)
 	fputs("\", ", out);
 }
 
-static const char *metric_unit_of(const struct perf_line *line)
+static void put_metric(FILE *out, const struct perf_line *line, const struct perf_metric *metric)
 {
-	if (line->metric.unit)
-		return line->metric.unit;
-	/* perf prints a null pointer for a count that has no metric. */
-	return line->missing ? "" : "(null)";
+	const bool has_value = metric && metric->has_value;
+
+	put_number(out, "metric-value", has_value ? metric->value : 0, VALUE_DECIMALS);
+	put_key(out, "metric-unit");
+	if (has_value)
+		text_write_json(out, perf_metric_label(metric).text);
+	else /* perf prints a null pointer for a count that has no metric. */
+		text_write_json(out, line->missing ? "" : "(null)");
+	fputs("}\n", out);
 }
 
-static void put_line(const struct format_context *context, const struct perf_line *line)
+static void put_count(const struct format_context *context, const struct perf_line *line)
 {
 	FILE *out = context->out;
 
-	putc('{', out);
 	put_place(out, line);
 	put_value(out, line);
 	put_text(out, "unit", line->unit);
@@ -77,21 +83,53 @@ static void put_line(const struct format_context *context, const struct perf_lin
 		put_number(out, "variance", line->variance_percent, PERCENT_DECIMALS);
 	put_number(out, "event-runtime", line->running_ns, 0);
 	put_number(out, "pcnt-running", line->running_percent, PERCENT_DECIMALS);
-	put_number(out, "metric-value", line->metric.value, VALUE_DECIMALS);
-	put_key(out, "metric-unit");
-	text_write_json(out, metric_unit_of(line));
-	fputs("}\n", out);
+	put_metric(out, line, line->metric_count ? line->metrics : NULL);
+	for (size_t i = 1; i < line->metric_count; i++) {
+		put_place(out, line);
+		put_metric(out, line, &line->metrics[i]);
+	}
 }
 
-static void perf_json_report(void *state, const struct format_context *context,
+/* What perf 6.1 prints here is not JSON, so this is what later versions do. */
+static void put_metrics(const struct format_context *context, const struct perf_line *line)
+{
+	FILE *out = context->out;
+	bool has_any = false;
+
+	put_place(out, line);
+	if (line->cgroup)
+		put_text(out, "cgroup", line->cgroup);
+	for (size_t i = 0; i < line->metric_count; i++) {
+		const struct perf_metric *metric = &line->metrics[i];
+
+		if (!metric->has_value)
+			continue;
+		fputs(has_any ? ", " : "", out);
+		text_write_json(out, perf_metric_heading(metric, line->events).text);
+		fputs(" : \"", out);
+		number_write_fixed(out, metric->value, metric->notation->decimals);
+		putc('"', out);
+		has_any = true;
+	}
+	fputs(has_any ? "}\n" : "\"metric-value\" : \"none\"}\n", out);
+}
+
+static void *perf_json_begin(const struct format_context *context)
+{
+	if (context->perf.comments_json)
+		perf_start_write(context);
+	return NULL;
+}
+
+static void perf_json_report(UNUSED void *state, const struct format_context *context,
 			     const struct report *report)
 {
-	(void)state;
-	perf_lines_write(context, report, put_line);
+	perf_lines_write(context, report, &(struct perf_spelling){ put_count, put_metrics });
 }
 
 const struct format format_perf_json = {
 	.name = "perf-json",
 	.is_perf = true,
+	.begin = perf_json_begin,
 	.report = perf_json_report,
 };

@@ -3,37 +3,24 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
 
 #include "base/clock.h"
-#include "model/rows/cpu_group.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #define NOT_COUNTED "<not counted>"
 #define NOT_SUPPORTED "<not supported>"
+#define CTIME_SIZE 26
 
 struct printer {
 	const struct format_context *context;
 	const struct report *report;
-	void (*write)(const struct format_context *context, const struct perf_line *line);
+	perf_line_writer *write;
+	struct perf_metric *metrics; /* of the line in hand */
+	int unit_width;
 };
-
-static void set_id(struct perf_line *line, const struct row *row)
-{
-	const struct cpu_place *place = &row->place;
-
-	line->id_prefix = row->kind == ROW_CPU ? "CPU" : "";
-	line->has_cpus = is_cpu_group(row->kind);
-	line->cpus = row->cpus;
-	if (row->kind == ROW_THREAD)
-		snprintf(line->id, sizeof(line->id), "%s-%d", row->identity.comm,
-			 row->identity.tid);
-	else if (row->kind == ROW_CPU)
-		snprintf(line->id, sizeof(line->id), "%d", place->cpu);
-	else if (is_cpu_group(row->kind))
-		cpu_group_name(line->id, sizeof(line->id), row);
-	else
-		return;
-	line->id_key = row_kind_name(row->kind);
-}
 
 static const char *unit_of(const struct event_info *event)
 {
@@ -42,33 +29,65 @@ static const char *unit_of(const struct event_info *event)
 	return event->is_time && !*event->unit ? "ns" : event->unit;
 }
 
-/* A line that has no value yet. */
-static struct perf_line start_line(const struct printer *printer, const struct row *row,
-				   size_t event)
+static struct printer printer_new(const struct format_context *context, const struct report *report,
+				  perf_line_writer *write)
+{
+	struct printer printer = {
+		.context = context,
+		.report = report,
+		.write = write,
+		.metrics = xcalloc(perf_metric_limit(report), sizeof(*printer.metrics)),
+		.unit_width = (int)strlen("unit"),
+	};
+
+	for (size_t i = 0; i < report->events.count; i++)
+		printer.unit_width =
+			MAX(printer.unit_width, (int)text_width(unit_of(&report->events.infos[i])));
+	return printer;
+}
+
+static struct perf_line start_row(const struct printer *printer, const struct row *row)
 {
 	const struct report *report = printer->report;
 	struct perf_line line = {
 		.has_time = printer->context->interval_ns && !report->is_summary,
 		.time_ns = report->time_ns,
 		.is_summary = report->is_summary,
-		.missing = NOT_COUNTED,
-		.unit = unit_of(&report->events.infos[event]),
-		.event = report->events.infos[event].label,
+		.events = &report->events,
+		.split = perf_split_of(row->kind),
+		.cpus = row->cpus,
+		.unit_width = printer->unit_width,
 		.cgroup = printer->context->cgroup_label,
-		.has_variance = report->runs > 1,
-		.running_percent = 100,
+		.metrics = printer->metrics,
 	};
 
-	set_id(&line, row);
+	if (line.split->identify)
+		line.split->identify(line.id, sizeof(line.id), row);
 	if (row->kind == ROW_CGROUP)
 		line.cgroup = row->label ? row->label : row->cgroup;
 	return line;
 }
 
+/* A line that has no value yet. */
+static struct perf_line start_line(const struct printer *printer, const struct row *row,
+				   size_t event)
+{
+	const struct event_info *info = &printer->report->events.infos[event];
+	struct perf_line line = start_row(printer, row);
+
+	line.missing = NOT_COUNTED;
+	line.unit = unit_of(info);
+	line.event = info->label;
+	line.has_variance = printer->report->runs > 1;
+	line.running_percent = 100;
+	return line;
+}
+
 /* `source` is `row`, except for duration_time. */
-static void set_value(struct perf_line *line, const struct report *report, const struct row *row,
+static void set_value(struct perf_line *line, const struct printer *printer, const struct row *row,
 		      const struct row *source, size_t event)
 {
+	const struct report *report = printer->report;
 	const struct event_info *info = &report->events.infos[event];
 	const struct measurement *measurement = &source->measurements[event];
 	struct spread_summary summary;
@@ -80,6 +99,7 @@ static void set_value(struct perf_line *line, const struct report *report, const
 	}
 	line->running_ns = measurement->raw.running_ns / (report->runs ? report->runs : 1);
 	line->running_percent = 100 * reading_coverage(&measurement->raw);
+	line->has_gap = reading_has_gap(&measurement->raw);
 	/* To perf, a row that did not run was not counted. */
 	if (!measurement->has_value || (!measurement->raw.enabled_ns && !measurement->value))
 		return;
@@ -96,7 +116,7 @@ static void set_value(struct perf_line *line, const struct report *report, const
 	else
 		line->value *= info->scale;
 	line->decimals = perf_is_clock(info) || floor(info->scale) != info->scale ? 2 : 0;
-	line->metric = perf_metric_of(report, row, event, measurement->value);
+	line->metric_count = perf_metrics_of(report, row, event, printer->metrics);
 }
 
 /* No row owns duration_time. perf gives it to every thread and cgroup, but to one CPU only. */
@@ -107,8 +127,8 @@ static void write_duration(const struct printer *printer, const struct row *row,
 
 	line.cpus = !view_is_of_cpus(&report->view) || row == report_row_at(report, 0);
 	if (line.cpus)
-		set_value(&line, report, row, report->total, event);
-	if (line.cpus || line.has_cpus)
+		set_value(&line, printer, row, report->total, event);
+	if (line.cpus || line.split->has_cpus)
 		printer->write(printer->context, &line);
 }
 
@@ -118,19 +138,40 @@ static void write_line(const struct printer *printer, const struct row *row, siz
 	struct perf_line line;
 
 	if (report->events.infos[event].role == ROLE_DURATION) {
-		write_duration(printer, row, event);
+		if (!printer->context->perf.hides_duration)
+			write_duration(printer, row, event);
 		return;
 	}
 	/* Of the whole host's threads, perf lists only those that have a count. */
 	if (row->kind == ROW_THREAD && report->idle && !row->measurements[event].value)
 		return;
 	line = start_line(printer, row, event);
-	set_value(&line, report, row, row, event);
+	set_value(&line, printer, row, row, event);
 	printer->write(printer->context, &line);
+}
+
+static void set_columns(struct perf_line *line, const struct printer *printer,
+			const struct row *row)
+{
+	struct perf_metric *metrics = printer->metrics;
+	size_t count = 0;
+
+	for (size_t event = 0; event < printer->report->events.count; event++)
+		count += perf_metrics_of(printer->report, row, event, metrics + count);
+	for (size_t i = 0; i < count; i++)
+		if (metrics[i].is_column)
+			metrics[line->metric_count++] = metrics[i];
 }
 
 static void write_row(const struct printer *printer, const struct row *row)
 {
+	if (printer->report->view.metric_only) {
+		struct perf_line line = start_row(printer, row);
+
+		set_columns(&line, printer, row);
+		printer->write(printer->context, &line);
+		return;
+	}
 	for (size_t event = 0; event < printer->report->events.count; event++)
 		write_line(printer, row, event);
 }
@@ -149,30 +190,49 @@ static void write_event_by_event(const struct printer *printer)
 	}
 }
 
-void perf_lines_write(const struct format_context *context, const struct report *report,
-		      void (*write)(const struct format_context *context,
-				    const struct perf_line *line))
+static enum row_kind kind_of_lines(const struct report *report)
 {
-	const struct printer printer = { context, report, write };
+	return report->view.kind == VIEW_TOTAL ? ROW_TOTAL : view_row_kind(&report->view);
+}
 
-	switch (report->view.kind) {
-	case VIEW_THREAD:
-	case VIEW_CPU:
-	case VIEW_WHOLE_CPU:
+void perf_lines_write(const struct format_context *context, const struct report *report,
+		      const struct perf_spelling *spelling)
+{
+	const bool metric_only = report->view.metric_only;
+	const struct printer printer =
+		printer_new(context, report, metric_only ? spelling->metrics : spelling->count);
+	const enum row_kind kind = kind_of_lines(report);
+	const struct perf_split *split = perf_split_of(kind);
+
+	if (!split->identify && kind != ROW_CGROUP)
+		write_row(&printer, report->matched ? report->matched : report->total);
+	else if (split->identify && !split->has_cpus && !metric_only)
 		write_event_by_event(&printer);
-		break;
-	case VIEW_CORE:
-	case VIEW_SOCKET:
-	case VIEW_DIE:
-	case VIEW_NODE:
-	case VIEW_CLUSTER:
-	case VIEW_CACHE:
-	case VIEW_CGROUP:
-	case VIEW_SUBTREES:
+	else
 		for (size_t i = 0; i < report->row_count; i++)
 			write_row(&printer, report_row_at(report, i));
-		break;
-	default:
-		write_row(&printer, report->matched ? report->matched : report->total);
-	}
+	free(printer.metrics);
+}
+
+void perf_heading_write(const struct format_context *context, const struct report *report,
+			perf_line_writer *write)
+{
+	const struct printer printer = printer_new(context, report, write);
+	struct perf_line line = start_row(&printer, report->total);
+
+	line.split = perf_split_of(kind_of_lines(report));
+	if (kind_of_lines(report) == ROW_CGROUP)
+		line.cgroup = "";
+	set_columns(&line, &printer, report->total);
+	write(context, &line);
+	free(printer.metrics);
+}
+
+void perf_start_write(const struct format_context *context)
+{
+	const time_t started = (time_t)(context->run.started_ns / NS_PER_SECOND);
+	char text[CTIME_SIZE];
+
+	if (context->is_file && ctime_r(&started, text))
+		fprintf(context->out, "# started on %s\n", text);
 }

@@ -92,7 +92,9 @@ static void print_title(const struct table *table, const struct format_context *
 			    quantity_time((double)(report->period_ns - report->counted_ns) / runs)
 				    .text);
 	if (report->runs > 1)
-		note_extend(&title, ", the mean of %s runs", quantity_exact(report->runs).text);
+		note_extend(&title, ", the mean of %s runs (elapsed +-%.2f%%)",
+			    quantity_exact(report->runs).text,
+			    report_mean_period(report).error_percent);
 	else if (row_counts_threads(total))
 		note_extend(&title, ": %s %s ran", quantity_exact(total->threads).text,
 			    total->threads == 1 ? "thread" : "threads");
