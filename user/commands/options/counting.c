@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "commands/options/conflict.h"
+#include "commands/options/event_tables.h"
 #include "commands/options/picking.h"
 #include "commands/policy.h"
 
@@ -126,7 +127,8 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 	struct collector_options *collector = &options->collector;
 	struct target *target = &collector->target;
 
-	if (refuse_conflicts(options, error))
+	if (refuse_conflicts(options, error) ||
+	    event_tables_option_open(&options->request.tables, options->tables_path, error))
 		return -1;
 
 	target->kind = target_kind_of(options);
@@ -198,6 +200,7 @@ void counting_options_free(struct counting_options *options)
 	replaying_close(&options->replaying);
 	label_options_free(&options->labels);
 	event_list_free(&options->events);
+	event_tables_free(options->request.tables);
 	text_list_free(&options->event_texts);
 	text_list_free(&options->cgroups);
 	free(options->cpus_text);

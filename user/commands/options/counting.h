@@ -45,6 +45,7 @@ struct counting_options {
 	bool all_cpus;
 	char *cpus_text;
 	struct text_list event_texts;
+	const char *tables_path;
 	struct event_request request;
 	struct label_options labels;
 	struct recording recording;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "commands/options/event_tables.h"
 
 #define FIELD(name) offsetof(struct counting_options, name)
 #define DETAIL_LIMIT 3
@@ -215,6 +216,7 @@ const struct option_spec event_options[] = {
 		.take = take_text,
 		.offset = FIELD(request.reference),
 	},
+	EVENT_TABLES_OPTION(FIELD(tables_path)),
 	{ 0 },
 };
 

@@ -12,6 +12,8 @@
 #include "events/pmu/tracefs.h"
 #include "events/pmu/vendor.h"
 #include "events/syntax/unknown.h"
+#include "events/tables/encode.h"
+#include "events/tables/tables.h"
 
 #define UNCORE_PREFIX "uncore_"
 
@@ -26,6 +28,7 @@ struct lookup {
 	struct resolver *resolver;
 	const struct event_spec *spec;
 	struct error *error;
+	const struct table_event *vendors; /* once one of the spec's names is found in a table */
 	bool matched;
 	bool lacks_tracefs; /* `error` says why */
 };
@@ -104,6 +107,22 @@ static enum outcome refuse_mixed_units(const struct lookup *lookup, const struct
 			  other->name, name);
 }
 
+static int encode(const struct lookup *lookup, struct pmu_event *encoded, const struct pmu *pmu,
+		  const struct terms *terms)
+{
+	if (!lookup->vendors)
+		return pmu_event_encode(encoded, pmu, terms, lookup->error);
+	return table_event_encode(encoded, lookup->vendors, lookup->resolver->pmus, pmu, terms,
+				  lookup->error);
+}
+
+/* A vendor's name needs no PMU before it, unless that is one of several. */
+static bool goes_without_pmu(const struct lookup *lookup, const char *canonical)
+{
+	return lookup->vendors && lookup->resolver->pmus->core_count == 1 &&
+	       !strchr(canonical, '=');
+}
+
 /* The event on each of `pmus`. Several share the name that they have in common. */
 static enum outcome resolve_on(const struct lookup *lookup, const struct pmu *const *pmus,
 			       size_t count, const struct terms *terms)
@@ -116,7 +135,7 @@ static enum outcome resolve_on(const struct lookup *lookup, const struct pmu *co
 		const struct pmu_event previous = encoded;
 
 		free(encoded.canonical);
-		if (pmu_event_encode(&encoded, pmus[i], terms, lookup->error))
+		if (encode(lookup, &encoded, pmus[i], terms))
 			return FAILED;
 		if (i && (encoded.scale != previous.scale || strcmp(encoded.unit, previous.unit))) {
 			free(encoded.canonical);
@@ -125,7 +144,7 @@ static enum outcome resolve_on(const struct lookup *lookup, const struct pmu *co
 		encoding_add(&event.encoding, lookup->resolver->pmus, pmus[i], encoded.code);
 	}
 	event.canonical = encoded.canonical;
-	if (count > 1) {
+	if (count > 1 || goes_without_pmu(lookup, encoded.canonical)) {
 		*strrchr(encoded.canonical, '/') = '\0';
 		event.canonical = strchr(encoded.canonical, '/') + 1;
 	}
@@ -137,12 +156,40 @@ static enum outcome resolve_on(const struct lookup *lookup, const struct pmu *co
 	return outcome;
 }
 
+static const struct table_event *find_in_tables(const struct lookup *lookup, const char *name)
+{
+	return table_find_event(event_tables_content(lookup->resolver->tables), name);
+}
+
+/* The tables may take a while to read, so they are asked only about what sysfs does not know. */
+static const struct table_event *find_among_terms(const struct lookup *lookup,
+						  const struct pmu *pmu)
+{
+	const struct terms *terms = &lookup->spec->terms;
+	const struct table_event *found = NULL;
+	struct pmu_event encoded;
+	struct error ignored;
+
+	for (size_t i = 0; i < terms->count && pmu->is_core && !found; i++) {
+		const struct terms alone = { .items = &terms->items[i], .count = 1 };
+
+		if (alone.items->value || pmu_has_event(pmu, alone.items->name))
+			continue;
+		if (pmu_event_encode(&encoded, pmu, &alone, &ignored))
+			found = find_in_tables(lookup, alone.items->name);
+		else
+			free(encoded.canonical);
+	}
+	return found;
+}
+
 static enum outcome resolve_pmu(struct lookup *lookup)
 {
 	const struct pmu *pmu = pmus_find(lookup->resolver->pmus, lookup->spec->name);
 
 	if (!lookup->spec->has_slashes || !pmu)
 		return NOT_MINE;
+	lookup->vendors = find_among_terms(lookup, pmu);
 	return resolve_on(lookup, &pmu, 1, &lookup->spec->terms);
 }
 
@@ -161,24 +208,29 @@ static size_t find_owners(const struct pmus *pmus, const char *name,
 	return count;
 }
 
-/* "tsc" for msr/tsc/. */
-static enum outcome resolve_without_pmu(struct lookup *lookup)
+static enum outcome resolve_name_on(const struct lookup *lookup, const struct pmu *const *owners,
+				    size_t count, char *name)
 {
 	const struct event_spec *spec = lookup->spec;
-	const struct pmu *owners[CORE_TYPE_LIMIT];
-	const size_t count = find_owners(lookup->resolver->pmus, spec->name, owners);
 	struct terms terms = { .count = spec->terms.count + 1 };
 	enum outcome outcome;
 
-	if (!count)
-		return NOT_MINE;
 	terms.items = xcalloc(terms.count, sizeof(*terms.items));
-	terms.items[0].name = spec->name;
+	terms.items[0].name = name;
 	for (size_t i = 1; i < terms.count; i++)
 		terms.items[i] = spec->terms.items[i - 1];
 	outcome = resolve_on(lookup, owners, count, &terms);
 	free(terms.items);
 	return outcome;
+}
+
+/* "tsc" for msr/tsc/. */
+static enum outcome resolve_without_pmu(struct lookup *lookup)
+{
+	const struct pmu *owners[CORE_TYPE_LIMIT];
+	const size_t count = find_owners(lookup->resolver->pmus, lookup->spec->name, owners);
+
+	return count ? resolve_name_on(lookup, owners, count, lookup->spec->name) : NOT_MINE;
 }
 
 static int accept_tracepoint(void *context, const char *name, uint64_t id)
@@ -222,6 +274,36 @@ static enum outcome resolve_tracepoint(struct lookup *lookup)
 	return lookup->matched ? RESOLVED : NOT_MINE;
 }
 
+/* As perf spells a vendor's name, where libpfm4 also takes a colon. For the caller to free. */
+static char *vendor_spelling(const char *typed)
+{
+	char *name = xstrdup(typed);
+
+	for (char *at = name; *at; at++)
+		*at = (char)(*at == ':' ? '.' : tolower((unsigned char)*at));
+	return name;
+}
+
+static enum outcome resolve_in_tables(struct lookup *lookup)
+{
+	const struct pmus *pmus = lookup->resolver->pmus;
+	const struct pmu *owners[CORE_TYPE_LIMIT];
+	char *name = vendor_spelling(lookup->spec->name);
+	enum outcome outcome = NOT_MINE;
+	size_t count = 0;
+
+	lookup->vendors = find_in_tables(lookup, name);
+	for (size_t i = 0; i < pmus->count && count < CORE_TYPE_LIMIT; i++)
+		if (table_event_is_on(lookup->vendors, pmus, &pmus->items[i]))
+			owners[count++] = &pmus->items[i];
+	if (count)
+		outcome = resolve_name_on(lookup, owners, count, name);
+	else if (lookup->vendors)
+		outcome = table_event_refuse(lookup->vendors, pmus, NULL, lookup->error);
+	free(name);
+	return outcome;
+}
+
 static enum outcome resolve_vendor(struct lookup *lookup)
 {
 	struct vendor_event vendor;
@@ -236,9 +318,7 @@ static enum outcome resolve_vendor(struct lookup *lookup)
 	if (pmu && pmu_is_shared(pmu))
 		return pmu_refuse_shared(pmu, lookup->error);
 
-	canonical = xstrdup(lookup->spec->name);
-	for (char *at = canonical; *at; at++)
-		*at = (char)(*at == ':' ? '.' : tolower((unsigned char)*at));
+	canonical = vendor_spelling(lookup->spec->name);
 	event = plain_event(lookup, canonical);
 	event.modifiers = vendor.modifiers;
 	outcome = hand_over_code(lookup, &event, pmu, vendor.code);
@@ -272,7 +352,7 @@ int resolver_resolve(struct resolver *resolver, const struct event_spec *spec, s
 	/* The cheap ones first. */
 	static enum outcome (*const kinds[])(struct lookup *) = {
 		resolve_pmu,         resolve_builtin,       resolve_raw,    resolve_tracepoint,
-		resolve_without_pmu, resolve_uncore_family, resolve_vendor,
+		resolve_without_pmu, resolve_uncore_family, resolve_in_tables, resolve_vendor,
 	};
 	struct lookup lookup = { .resolver = resolver, .spec = spec, .error = error };
 	struct error ignored;
@@ -287,7 +367,7 @@ int resolver_resolve(struct resolver *resolver, const struct event_spec *spec, s
 	}
 	if (lookup.lacks_tracefs)
 		return -1;
-	return unknown_event(spec, resolver->pmus,
+	return unknown_event(spec, resolver->pmus, resolver->tables,
 			     open_tracefs(resolver, &ignored) ? resolver->tracefs : -1, error);
 }
 

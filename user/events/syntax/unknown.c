@@ -66,6 +66,13 @@ static void offer_pmu(struct suggestion *suggestion, const struct pmu *pmu)
 	directory_free(&events);
 }
 
+static void offer_table(struct suggestion *suggestion, const struct table *table)
+{
+	for (size_t i = 0; i < table->event_count; i++)
+		if (!table->events[i]->is_uncore)
+			suggestion_offer(suggestion, table->events[i]->name);
+}
+
 static void offer_events(struct suggestion *suggestion, const struct pmus *pmus, int tracefs)
 {
 	static const uint32_t types[] = { PERF_TYPE_HARDWARE, PERF_TYPE_SOFTWARE, TYPE_TASK_EVENT,
@@ -81,11 +88,11 @@ static void offer_events(struct suggestion *suggestion, const struct pmus *pmus,
 		tracefs_visit(tracefs, "*:*", offer_tracepoint, suggestion);
 }
 
-int unknown_event(const struct event_spec *spec, const struct pmus *pmus, int tracefs,
+int unknown_event(const struct event_spec *spec, const struct pmus *pmus, struct event_tables *tables, int tracefs,
 		  struct error *error)
 {
 	struct suggestion suggestion = { .typed = spec->name };
-	const char *obstacle = vendor_obstacle();
+	const char *obstacle = event_tables_obstacle(tables) ? vendor_obstacle() : NULL;
 
 	if (strpbrk(spec->name, "*?[")) {
 		error_usage(error, "no tracepoint matches '%s'", spec->name);
@@ -100,6 +107,7 @@ int unknown_event(const struct event_spec *spec, const struct pmus *pmus, int tr
 
 	for (size_t i = 0; i < pmus->count && spec->has_slashes; i++)
 		suggestion_offer(&suggestion, pmus->items[i].name);
+	offer_table(&suggestion, event_tables_content(tables));
 	offer_events(&suggestion, pmus, tracefs);
 	if (suggestion.best[0])
 		return error_hint(

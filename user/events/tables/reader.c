@@ -19,6 +19,7 @@ static json_t *parse(const struct table_reader *reader, const char *text)
 	json_error_t problem;
 	size_t values = 0;
 	json_t *root;
+	char *quote;
 
 	for (const char *at = text; *at; at++)
 		values += *at == ',' || *at == '[' || *at == '{';
@@ -33,8 +34,12 @@ static json_t *parse(const struct table_reader *reader, const char *text)
 		return root;
 	if (json_error_code(&problem) == json_error_out_of_memory)
 		memory_exhausted();
-	error_usage(reader->error, "bad JSON in '%s', line %d: %s", reader->origin, problem.line,
-		    problem.text);
+	/* bpfstat may be able to read a file that its user cannot, so none of it is quoted. */
+	quote = strstr(problem.text, " near '");
+	if (quote)
+		*quote = '\0';
+	error_usage(reader->error, "bad JSON in '%s', line %d, column %d: %s", reader->origin,
+		    problem.line, problem.column, problem.text);
 	error_hint(reader->error, FORMATS_HINT);
 	return NULL;
 }
