@@ -84,7 +84,8 @@ _bpfstat_value() {
 	--levels)
 		_bpfstat_offer_item < <(printf '%s\n' host cgroup process thread app app_thread)
 		;;
-	-o | --output | --textfile | --tls-cert | --tls-key | --token-file | --record | --replay | --baseline)
+	-o | --output | --textfile | --tls-cert | --tls-key | --token-file | --record | --replay | --baseline | \
+		--event-tables)
 		_filedir
 		;;
 	esac

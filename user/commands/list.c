@@ -3,27 +3,32 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/log.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "commands/options/event_tables.h"
 #include "commands/options/options.h"
 #include "events/catalog.h"
 
 #define NAME_COLUMNS 30
 
 struct listing {
+	const char *pattern; /* or NULL */
+	const char *tables_path;
 	bool names_only;
 	const struct event_kind *kind; /* of the previous event; NULL before the first */
 };
 
 static const char usage[] = "Usage: bpfstat list [OPTIONS] [GLOB]\n"
 			    "\n"
-			    "Shows the events that can be counted on this machine.\n";
+			    "Shows the events and metrics that can be counted on this machine.\n";
 
 static const char notes[] =
 	"GLOB is a pattern such as 'sched:*', a part of a name, or one of the kinds:\n"
-	"software, scheduler, hardware, cache, pmu, vendor, tracepoint.\n"
+	"software, scheduler, hardware, cache, pmu, vendor, tracepoint, metric,\n"
+	"metricgroup. With --names, the last two are listed only if GLOB is their kind.\n"
 	"The exit status is 1 if nothing matches.\n";
 
 static const struct option_spec options[] = {
@@ -33,6 +38,7 @@ static const struct option_spec options[] = {
 		.take = take_flag,
 		.offset = offsetof(struct listing, names_only),
 	},
+	EVENT_TABLES_OPTION(offsetof(struct listing, tables_path)),
 	{ 0 },
 };
 
@@ -50,6 +56,10 @@ static void print_event(void *context, const struct event_kind *kind, const stru
 {
 	struct listing *listing = context;
 
+	/* Scripts hand these names to -e. */
+	if (listing->names_only && kind->is_of_metrics &&
+	    (!listing->pattern || strcasecmp(listing->pattern, kind->name) != 0))
+		return;
 	if (!listing->names_only) {
 		if (kind != listing->kind)
 			printf("%s%s:\n", listing->kind ? "\n" : "", kind->title);
@@ -86,12 +96,19 @@ int command_list(int argc, char **argv)
 		.max_operands = 1,
 	};
 	struct catalog_limits limits;
+	struct event_tables *tables;
 	struct error error;
 	char **operands = options_parse(&syntax, argc, argv, &error);
 
 	if (!operands)
 		return command_fail(&error);
-	catalog_visit(operands[0], print_event, &listing, &limits);
+	listing.pattern = operands[0];
+	if (event_tables_option_open(&tables, listing.tables_path, &error)) {
+		event_tables_free(tables);
+		return command_fail(&error);
+	}
+	catalog_visit(listing.pattern, tables, print_event, &listing, &limits);
+	event_tables_free(tables);
 	if (listing.names_only)
 		return command_finish(listing.kind ? EXIT_SUCCESS : EXIT_FAILURE);
 

@@ -15,6 +15,7 @@
 #include "events/pmu/tracefs.h"
 #include "events/pmu/vendor.h"
 #include "events/syntax/modifiers.h"
+#include "events/tables/encode.h"
 
 struct catalog {
 	const char *pattern; /* NULL for all of the kind */
@@ -23,6 +24,7 @@ struct catalog {
 	void *context;
 	struct catalog_limits *limits;
 	struct pmus *pmus;
+	struct event_tables *tables;
 	struct cpu_list online;
 };
 
@@ -145,16 +147,94 @@ static void offer_vendor_event(void *context, const struct event_name *name)
 	struct vendor_event event;
 	struct error ignored;
 
-	if (is_wanted(catalog, name) && vendor_find(name->name, &event, &ignored) > 0 &&
-	    opens(catalog, NULL, event.code))
+	if (is_wanted(catalog, name) &&
+	    !table_find_event(event_tables_content(catalog->tables), name->name) &&
+	    vendor_find(name->name, &event, &ignored) > 0 && opens(catalog, NULL, event.code))
 		catalog->visit(catalog->context, catalog->kind, name);
+}
+
+static bool table_event_opens(struct catalog *catalog, const struct table_event *event,
+			      const struct pmu *pmu)
+{
+	struct pmu_event encoded;
+	struct error ignored;
+
+	if (!table_event_is_on(event, catalog->pmus, pmu) ||
+	    table_event_encode(&encoded, event, catalog->pmus, pmu, &(struct terms){ 0 }, &ignored))
+		return false;
+	free(encoded.canonical);
+	return opens(catalog, pmu, encoded.code);
+}
+
+static void offer_table_event(struct catalog *catalog, const struct table_event *event)
+{
+	const struct event_name name = { .name = event->name, .description = event->description };
+
+	if (event->is_deprecated || !is_wanted(catalog, &name))
+		return;
+	for (const struct pmu *pmu = NULL; (pmu = pmus_next_core(catalog->pmus, pmu));) {
+		if (table_event_opens(catalog, event, pmu)) {
+			catalog->visit(catalog->context, catalog->kind, &name);
+			return;
+		}
+	}
 }
 
 static void list_vendor_events(struct catalog *catalog, uint32_t type)
 {
+	const struct table *table = event_tables_content(catalog->tables);
+
 	(void)type;
+	for (size_t i = 0; i < table->event_count; i++)
+		offer_table_event(catalog, table->events[i]);
 	if (catalog->pmus->core_count)
 		vendor_visit(offer_vendor_event, catalog);
+}
+
+/* True the first time for each name. */
+static bool is_new(struct hashmap *seen, const char *name)
+{
+	if (hashmap_get(seen, name, strlen(name)))
+		return false;
+	hashmap_put(seen, name, strlen(name), seen);
+	return true;
+}
+
+static void list_metrics(struct catalog *catalog, uint32_t type)
+{
+	const struct table *table = event_tables_content(catalog->tables);
+	struct hashmap seen = { 0 };
+
+	(void)type;
+	for (size_t i = 0; i < table->metric_count; i++) {
+		const struct metric_definition *metric = &table->metrics[i];
+		const struct event_name name = { .name = metric->name,
+						 .description = metric->description };
+
+		if (is_wanted(catalog, &name) && is_new(&seen, name.name))
+			catalog->visit(catalog->context, catalog->kind, &name);
+	}
+	hashmap_clear(&seen, NULL);
+}
+
+static void list_metric_groups(struct catalog *catalog, uint32_t type)
+{
+	const struct table *table = event_tables_content(catalog->tables);
+	struct hashmap seen = { 0 };
+
+	(void)type;
+	for (size_t i = 0; i < table->metric_count; i++) {
+		const struct metric_definition *metric = &table->metrics[i];
+		char *groups = metric->groups ? xstrdup(metric->groups) : NULL, *rest = groups;
+
+		for (struct event_name name = { 0 }; (name.name = strsep(&rest, ";"));) {
+			name.description = table_group_description(table, name.name);
+			if (is_wanted(catalog, &name) && is_new(&seen, name.name))
+				catalog->visit(catalog->context, catalog->kind, &name);
+		}
+		free(groups);
+	}
+	hashmap_clear(&seen, NULL);
 }
 
 static int offer_tracepoint(void *context, const char *tracepoint, uint64_t id)
@@ -186,23 +266,26 @@ static const struct {
 	void (*list)(struct catalog *catalog, uint32_t type);
 	uint32_t type; /* for list_builtin() */
 } kinds[] = {
-	{ { "software", "Software events" }, list_builtin, PERF_TYPE_SOFTWARE },
-	{ { "scheduler", "Scheduler events" }, list_builtin, TYPE_TASK_EVENT },
-	{ { "hardware", "Hardware events" }, list_builtin, PERF_TYPE_HARDWARE },
-	{ { "cache", "Cache events" }, list_builtin, PERF_TYPE_HW_CACHE },
-	{ { "pmu", "PMU events" }, list_pmu_events, 0 },
-	{ { "vendor", "Vendor events" }, list_vendor_events, 0 },
-	{ { "tracepoint", "Tracepoints" }, list_tracepoints, 0 },
+	{ { "software", "Software events", false }, list_builtin, PERF_TYPE_SOFTWARE },
+	{ { "scheduler", "Scheduler events", false }, list_builtin, TYPE_TASK_EVENT },
+	{ { "hardware", "Hardware events", false }, list_builtin, PERF_TYPE_HARDWARE },
+	{ { "cache", "Cache events", false }, list_builtin, PERF_TYPE_HW_CACHE },
+	{ { "pmu", "PMU events", false }, list_pmu_events, 0 },
+	{ { "vendor", "Vendor events", false }, list_vendor_events, 0 },
+	{ { "tracepoint", "Tracepoints", false }, list_tracepoints, 0 },
+	{ { "metric", "Metrics", true }, list_metrics, 0 },
+	{ { "metricgroup", "Metric groups", true }, list_metric_groups, 0 },
 };
 
-void catalog_visit(const char *pattern, catalog_visitor *visit, void *context,
-		   struct catalog_limits *limits)
+void catalog_visit(const char *pattern, struct event_tables *tables, catalog_visitor *visit,
+		   void *context, struct catalog_limits *limits)
 {
 	struct catalog catalog = {
 		.pattern = pattern,
 		.visit = visit,
 		.context = context,
 		.limits = limits,
+		.tables = tables,
 		.pmus = pmus_discover(NULL),
 	};
 	size_t first = 0, end = ARRAY_SIZE(kinds);

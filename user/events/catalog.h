@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Every event that can be counted on this machine, by kind. */
+/* Every event and metric that can be counted on this machine, by kind. */
 #ifndef BPFSTAT_EVENTS_CATALOG_H
 #define BPFSTAT_EVENTS_CATALOG_H
 
@@ -7,10 +7,12 @@
 
 #include "base/error.h"
 #include "events/code.h"
+#include "events/tables/tables.h"
 
 struct event_kind {
 	const char *name;
 	const char *title;
+	bool is_of_metrics; /* its names are not those of events */
 };
 
 typedef void catalog_visitor(void *context, const struct event_kind *kind,
@@ -26,9 +28,9 @@ struct catalog_limits {
 /*
  * Visits the events that open, kind by kind. `pattern` is a glob, a part of a name, or the name of
  * a kind, in any letter case; NULL is everything. Tracepoints are not opened, since closing one
- * takes the kernel tens of milliseconds.
+ * takes the kernel tens of milliseconds. `tables` may be NULL.
  */
-void catalog_visit(const char *pattern, catalog_visitor *visit, void *context,
-		   struct catalog_limits *limits);
+void catalog_visit(const char *pattern, struct event_tables *tables, catalog_visitor *visit,
+		   void *context, struct catalog_limits *limits);
 
 #endif

@@ -102,7 +102,7 @@ static int list_events(void *context, UNUSED struct error *error)
 	struct catalog_limits limits = { 0 };
 	struct text_stream stream;
 
-	catalog_visit(listing->pattern, add_name, text_stream_open(&stream), &limits);
+	catalog_visit(listing->pattern, NULL, add_name, text_stream_open(&stream), &limits);
 	listing->result = memory_disown(text_stream_close(&stream));
 	return 0;
 }

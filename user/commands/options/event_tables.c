@@ -100,6 +100,7 @@ static char *list_with_perf(struct error *error)
 
 int event_tables_option_open(struct event_tables **tables, const char *path, struct error *error)
 {
-	*tables = event_tables_open(&(struct table_sources){ .path = path, .list = list_with_perf });
+	*tables =
+		event_tables_open(&(struct table_sources){ .path = path, .list = list_with_perf });
 	return path ? event_tables_load(*tables, error) : 0;
 }

@@ -351,7 +351,7 @@ int resolver_resolve(struct resolver *resolver, const struct event_spec *spec, s
 {
 	/* The cheap ones first. */
 	static enum outcome (*const kinds[])(struct lookup *) = {
-		resolve_pmu,         resolve_builtin,       resolve_raw,    resolve_tracepoint,
+		resolve_pmu,         resolve_builtin,       resolve_raw,       resolve_tracepoint,
 		resolve_without_pmu, resolve_uncore_family, resolve_in_tables, resolve_vendor,
 	};
 	struct lookup lookup = { .resolver = resolver, .spec = spec, .error = error };

@@ -88,8 +88,8 @@ static void offer_events(struct suggestion *suggestion, const struct pmus *pmus,
 		tracefs_visit(tracefs, "*:*", offer_tracepoint, suggestion);
 }
 
-int unknown_event(const struct event_spec *spec, const struct pmus *pmus, struct event_tables *tables, int tracefs,
-		  struct error *error)
+int unknown_event(const struct event_spec *spec, const struct pmus *pmus,
+		  struct event_tables *tables, int tracefs, struct error *error)
 {
 	struct suggestion suggestion = { .typed = spec->name };
 	const char *obstacle = event_tables_obstacle(tables) ? vendor_obstacle() : NULL;

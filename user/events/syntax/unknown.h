@@ -14,7 +14,7 @@
 bool unknown_event_is_evident(const struct event_spec *spec, struct error *error);
 
 /* Returns -1, with a usage error that suggests the nearest name. `tracefs` may be -1. */
-int unknown_event(const struct event_spec *spec, const struct pmus *pmus, struct event_tables *tables, int tracefs,
-		  struct error *error);
+int unknown_event(const struct event_spec *spec, const struct pmus *pmus,
+		  struct event_tables *tables, int tracefs, struct error *error);
 
 #endif

@@ -35,9 +35,10 @@ int table_event_refuse(const struct table_event *event, const struct pmus *pmus,
 		       const struct pmu *pmu, struct error *error)
 {
 	if (event->is_uncore) {
-		error_usage(error,
-			    "'%s' is an uncore event, which counts for a whole socket or device, not for a thread",
-			    event->name);
+		error_usage(
+			error,
+			"'%s' is an uncore event, which counts for a whole socket or device, not for a thread",
+			event->name);
 		return error_hint(error, "count it with `perf stat -a`");
 	}
 	if (!pmus->core_count) {

@@ -13,7 +13,8 @@ const char *entry_text(const json_t *entry, const char *field);
 /* Copies the fields that `entry` lacks. */
 void entry_inherit(json_t *entry, const json_t *standard);
 
-/* Adds its event or its metric, if it has one. `core_type` stands in for a Unit, and may be NULL. */
+/* Adds its event or its metric, if it has one. `core_type` stands in for a Unit, and may be NULL.
+ */
 void entry_add(struct table *table, const struct pmus *pmus, const json_t *entry,
 	       const char *core_type, bool is_from_listing);
 

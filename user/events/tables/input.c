@@ -28,7 +28,8 @@ static int read_to_end(struct input *input, int wait_limit_ms, struct error *err
 
 	while (input->length <= (size_t)TABLE_FILE_LIMIT_MB << 20) {
 		const int64_t left_ms =
-			wait_limit_ms - (int64_t)((clock_ns(CLOCK_MONOTONIC) - start_ns) / NS_PER_MS);
+			wait_limit_ms -
+			(int64_t)((clock_ns(CLOCK_MONOTONIC) - start_ns) / NS_PER_MS);
 		struct pollfd wanted = { .fd = input->fd, .events = POLLIN };
 		const int ready = poll(&wanted, 1, left_ms > 0 ? (int)left_ms : 0);
 		ssize_t got;

@@ -34,7 +34,8 @@ static double count_places(const char *place)
 	if (cpu_list_read(&online, "online", &ignored))
 		return NAN;
 	cpu_list_for_each(cpu, &online) {
-		char *siblings = file_read(CPU_DIRECTORY "/cpu%d/topology/%s_cpus_list", cpu, place);
+		char *siblings =
+			file_read(CPU_DIRECTORY "/cpu%d/topology/%s_cpus_list", cpu, place);
 
 		if (!siblings)
 			return NAN;

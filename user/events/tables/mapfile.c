@@ -11,7 +11,16 @@
 #define PADDING " \t\""
 
 /* perf has the first four. */
-enum column { PATTERN, VERSION, PATH, KIND, CORE_TYPE, NATIVE_MODEL, ROLE, COLUMNS };
+enum column {
+	PATTERN,
+	VERSION,
+	PATH,
+	KIND,
+	CORE_TYPE,
+	NATIVE_MODEL,
+	ROLE,
+	COLUMNS
+};
 
 static const char *next_field(char **line)
 {

@@ -68,8 +68,9 @@ static int inherit(const struct table_reader *reader, json_t *entry)
 	if (!standard) {
 		error_usage(reader->error, "'%s' refers to the architecture's event '%.100s'",
 			    reader->origin, name);
-		return error_hint(reader->error,
-				  "keep it in perf's tree, where that is defined beside mapfile.csv");
+		return error_hint(
+			reader->error,
+			"keep it in perf's tree, where that is defined beside mapfile.csv");
 	}
 	entry_inherit(entry, standard);
 	return 0;

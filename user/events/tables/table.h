@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* What a table holds, whichever format it came in. A zeroed struct is empty. Texts are untrusted. */
+/* What a table holds, whichever format it came in. A zeroed struct is empty. Texts are untrusted.
+ */
 #ifndef BPFSTAT_EVENTS_TABLES_TABLE_H
 #define BPFSTAT_EVENTS_TABLES_TABLE_H
 

@@ -80,8 +80,9 @@ static void read_all(struct event_tables *tables)
 	struct error ignored;
 
 	tables->is_tried = true;
-	tables->is_read = !(path ? table_read_path(content, pmus_of(tables), path, &tables->obstacle) :
-				   read_listing(tables, &tables->obstacle));
+	tables->is_read =
+		!(path ? table_read_path(content, pmus_of(tables), path, &tables->obstacle) :
+			 read_listing(tables, &tables->obstacle));
 	if (tables->is_read) {
 		log_verbose("%s has %zu events and %zu metrics for this CPU",
 			    path ? path : "the installed perf", content->event_count,

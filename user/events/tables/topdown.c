@@ -46,8 +46,8 @@ static const char *named(struct core *core, const char *event)
 }
 
 /* An event that sysfs has no name for. Reports show it by the vendor's. */
-static const char *coded(struct core *core, const char *name, unsigned int event, unsigned int umask,
-			 const char *more)
+static const char *coded(struct core *core, const char *name, unsigned int event,
+			 unsigned int umask, const char *more)
 {
 	return piece(core, "%s@event\\=%#x\\,umask\\=%#x%s\\,name\\=%s@", core->pmu->name, event,
 		     umask, more, name);
@@ -56,15 +56,16 @@ static const char *coded(struct core *core, const char *name, unsigned int event
 static void define(struct core *core, const char *name, const char *description,
 		   const char *expression)
 {
-	table_add_metric(core->table, &(struct metric_definition){
-					      .name = name,
-					      .expression = expression,
-					      .groups = core->level == 1 ? "TopdownL1" : "TopdownL2",
-					      .description = description,
-					      .unit = "%",
-					      .scale = 100,
-					      .pmu = core->type,
-				      });
+	table_add_metric(core->table,
+			 &(struct metric_definition){
+				 .name = name,
+				 .expression = expression,
+				 .groups = core->level == 1 ? "TopdownL1" : "TopdownL2",
+				 .description = description,
+				 .unit = "%",
+				 .scale = 100,
+				 .pmu = core->type,
+			 });
 }
 
 static bool has_events(const struct core *core, const char *const *names)
@@ -79,9 +80,9 @@ static bool has_events(const struct core *core, const char *const *names)
 /* What sysfs does not tell of Intel's cores. Any other model goes without. */
 static const struct intel_model {
 	const char *cpuids;
-	unsigned int int_misc;    /* the event that has the big core's corrections */
-	unsigned int clear_slots; /* that a machine clear costs the back end, uncounted */
-	unsigned int small_width; /* slots in a cycle of the small core */
+	unsigned int int_misc;     /* the event that has the big core's corrections */
+	unsigned int clear_slots;  /* that a machine clear costs the back end, uncounted */
+	unsigned int small_width;  /* slots in a cycle of the small core */
 	bool small_lacks_bad_spec; /* its event misses some, so it is what the others leave */
 } intel_models[] = {
 	/* Ice Lake, Tiger Lake, Rocket Lake */
@@ -130,8 +131,8 @@ static void define_intel_level_2(struct core *core, const struct intel_events *s
 	const char *all = shares->all;
 
 	core->level = 2;
-	define_halves(core, shares->retiring, share(core, named(core, "topdown\\-heavy\\-ops"), all),
-		      texts[0]);
+	define_halves(core, shares->retiring,
+		      share(core, named(core, "topdown\\-heavy\\-ops"), all), texts[0]);
 	define_halves(core, shares->bad_spec,
 		      share(core, named(core, "topdown\\-br\\-mispredict"), all), texts[1]);
 	define_halves(core, shares->frontend,
@@ -264,7 +265,8 @@ static void define_zen(struct core *core)
 /* The first row that matches holds, so a later revision comes before an earlier one. */
 static const struct arm_model {
 	const char *cpuid;
-	/* Cycles that are counted as stalls after a mispredicted branch, and are bad speculation. */
+	/* Cycles that are counted as stalls after a mispredicted branch, and are bad speculation.
+	 */
 	unsigned int frontend_cycles, backend_cycles;
 	bool has_extra_stall; /* an erratum: in each cycle, one slot too many for the front end */
 } arm_models[] = {
@@ -338,7 +340,8 @@ static int explain_lack(const struct pmu *pmu, struct error *error)
 	}
 	cpuid_read(cpuid, pmu);
 	if (cpuid_is_arm(cpuid)) {
-		error_usage(error, "top-down needs stall_slot events and caps/slots, which %s lacks",
+		error_usage(error,
+			    "top-down needs stall_slot events and caps/slots, which %s lacks",
 			    pmu->path);
 		return error_hint(
 			error,
