@@ -4,6 +4,7 @@
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
+LIBEXECDIR ?= $(PREFIX)/libexec
 INCLUDEDIR ?= $(PREFIX)/include
 PKGCONFIGDIR ?= $(LIBDIR)/pkgconfig
 DATADIR ?= $(PREFIX)/share
@@ -17,6 +18,9 @@ INSTALL ?= install
 # Empty leaves the cache of the dynamic linker alone.
 LDCONFIG ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v ldconfig)
 
+# Nothing else is in it, so putting it on PATH changes only what `perf` means.
+WRAPPER_DIR = $(LIBEXECDIR)/bpfstat
+
 MANUAL := README.md $(wildcard docs/*.md docs/*.png)
 EXAMPLES := $(wildcard examples/*.c examples/*.py) \
 	$(if $(call enabled,SERVE),packaging/systemd/bpfstat.default \
@@ -26,6 +30,7 @@ EXAMPLES := $(wildcard examples/*.c examples/*.py) \
 # so that `uninstall` cannot drift from `install`. The mode of a symbolic link is `link`.
 define each_installed
 $(call $(1),755,$(BUILD)/bpfstat,$(BINDIR)/bpfstat)
+$(call $(1),link,$(BINDIR)/bpfstat,$(WRAPPER_DIR)/perf)
 $(call $(1),644,packaging/bpfstat.1,$(MANDIR)/man1/bpfstat.1)
 $(call $(1),644,packaging/completions/bpfstat.bash,$(BASH_COMPLETION_DIR)/bpfstat)
 $(call $(1),644,packaging/completions/_bpfstat,$(ZSH_COMPLETION_DIR)/_bpfstat)
@@ -55,6 +60,7 @@ update_linker_cache = $(if $(DESTDIR),,$(if $(filter 0,$(shell id -u)),$(Q)$(LDC
 
 ## install         install below PREFIX (/usr/local), within DESTDIR if that is set
 install: all $(BUILD)/bpfstat.pc $(if $(SYSTEMD_UNIT_DIR),$(BUILD)/bpfstat.service)
+	$(Q)$(INSTALL) -d '$(DESTDIR)$(WRAPPER_DIR)'
 	$(call each_installed,install_file)
 	$(update_linker_cache)
 	@echo '  INSTALL  $(DESTDIR)$(BINDIR)/bpfstat'
@@ -64,6 +70,7 @@ install: all $(BUILD)/bpfstat.pc $(if $(SYSTEMD_UNIT_DIR),$(BUILD)/bpfstat.servi
 uninstall:
 	$(call each_installed,remove_file)
 	$(update_linker_cache)
+	$(Q)[ ! -d '$(DESTDIR)$(WRAPPER_DIR)' ] || find '$(DESTDIR)$(WRAPPER_DIR)' -type d -empty -delete
 	$(Q)[ ! -d '$(DESTDIR)$(DOCDIR)' ] || find '$(DESTDIR)$(DOCDIR)' -type d -empty -delete
 
 $(BUILD)/bpfstat.service: packaging/systemd/bpfstat.service FORCE

@@ -60,6 +60,8 @@ int main(int argc, char **argv)
 	/* For the width of names. Numbers follow the locale only in perf's text. */
 	setlocale(LC_CTYPE, "");
 
+	if (policy_is_wrapper())
+		return command_perf(argc, argv);
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(commands); i++) {
 		if (strcmp(argv[1], commands[i].name) != 0)
 			continue;

@@ -17,6 +17,12 @@ int command_top(int argc, char **argv, source_opener *open_source);
 int command_serve(int argc, char **argv, source_opener *open_source);
 int command_list(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+/* For a program that was called as perf. Returns only if bpfstat has answered, or nobody can. */
+int command_perf(int argc, char **argv);
+
+#define STAT_DECLINED (-1)
+/* As command_stat(), but a failure before anything has run is left untold, in `refusal`. */
+int command_stat_or_decline(int argc, char **argv, struct error *refusal);
 
 /* Prints the error. Returns EXIT_USAGE or EXIT_FAILURE, whichever it calls for. */
 int command_fail(const struct error *error);

@@ -128,6 +128,11 @@ void policy_install(void)
 	libbpf_set_print(relay_libbpf_log);
 }
 
+bool policy_is_wrapper(void)
+{
+	return !strcmp(program_invocation_short_name, "perf");
+}
+
 void policy_set_verbose(bool verbose)
 {
 	is_verbose = verbose;

@@ -11,6 +11,8 @@
 
 /* Becomes the process's owner, also for libbpf's log. Diagnostics go to standard error, escaped. */
 void policy_install(void);
+/* The program was called by the name perf, and so stands in for that. */
+bool policy_is_wrapper(void);
 void policy_set_verbose(bool verbose);
 /* While the screen is not for diagnostics: a warning goes into `line` instead. NULL ends that. */
 void policy_divert_warnings(char line[LOG_LINE_SIZE]);

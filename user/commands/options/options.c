@@ -13,6 +13,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "commands/commands.h"
+#include "commands/policy.h"
 
 #define NAME_SIZE 64
 
@@ -80,6 +81,9 @@ static int refuse_unknown(const struct parser *parser, const char *name)
 
 static void answer_if_question(const struct command_syntax *syntax, const char *name)
 {
+	/* Scripts search perf's help for what it can do. As an unknown option, this gets there. */
+	if (policy_is_wrapper())
+		return;
 	if (!strcmp(name, "--help") || !strcmp(name, "-h"))
 		options_print_help(syntax);
 	else if (!strcmp(name, "--version"))

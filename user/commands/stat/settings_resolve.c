@@ -266,7 +266,8 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 		return -1;
 	if ((control && control_check(control, error)) || output_check(&settings->output, error))
 		return -1;
-	settings->counting.request.splits_core_types = settings->no_merge;
+	settings->counting.request.splits_core_types =
+		settings->no_merge || (settings->as_perf && !settings->hybrid_merge);
 	if (counting_options_resolve(&settings->counting, error) ||
 	    history_resolve_view(settings, error) || perf_style_resolve(settings, error))
 		return -1;

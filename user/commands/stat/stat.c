@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "commands/commands.h"
 #include "commands/policy.h"
+#include "commands/stat/hand_over.h"
 #include "commands/stat/output.h"
 #include "commands/stat/perf_mode.h"
 #include "commands/stat/reporter.h"
@@ -25,6 +26,7 @@ struct stat_command {
 	int command_status; /* the latest that was not 0; -1 if no run has had one */
 	int exit_status;
 	bool has_whole_run;
+	bool may_decline; /* perf can still take over, since nothing has run or been written */
 	struct error error;
 };
 
@@ -166,9 +168,14 @@ static int run_session(struct stat_command *stat, source_opener *open_source)
 	if (!counting_open(counting, open_source, &stat->error) && !resolve_events(stat)) {
 		struct reporter *reporter = reporter_new(&stat->settings, &stat->output);
 
+		stat->may_decline = false;
 		result = count_and_report(stat, reporter);
 		reporter_free(reporter);
 	}
+	/* Closing the session swallows such a signal, so perf would never hear of it. */
+	stat->may_decline = stat->may_decline && !signals_stop_is_pending();
+	if (stat->may_decline)
+		hand_over_fifos(&stat->output, counting->session.control);
 	output_close(&stat->output);
 	counting_close(counting);
 	return result;
@@ -216,7 +223,8 @@ static int read_baseline(struct stat_command *stat)
 
 static int run(struct stat_command *stat, int argc, char **argv, source_opener *open_source)
 {
-	if (stat_settings_parse(&stat->settings, argc, argv, &stat->error))
+	if (stat_settings_parse(&stat->settings, argc, argv, &stat->error) ||
+	    (stat->may_decline && hand_over_check(&stat->settings, &stat->error)))
 		return -1;
 	policy_set_failure_status(failure_status(stat));
 	/* The output before the session: opening a FIFO waits, and signals must still end that. */
@@ -264,13 +272,31 @@ static int fail(struct stat_command *stat)
 	return failure_status(stat);
 }
 
+static int conclude(struct stat_command *stat, bool has_failed)
+{
+	const int status = has_failed ? fail(stat) : stat->exit_status;
+
+	if (stat->settings.as_perf)
+		perf_mode_pass_signal_on(stat->settings.counting.session.command, &stat->last_run);
+	stat_settings_free(&stat->settings);
+	return status;
+}
+
 int command_stat(int argc, char **argv, source_opener *open_source)
 {
 	struct stat_command stat = { .command_status = -1 };
-	const int status = run(&stat, argc, argv, open_source) ? fail(&stat) : stat.exit_status;
 
-	if (stat.settings.as_perf)
-		perf_mode_pass_signal_on(stat.settings.counting.session.command, &stat.last_run);
+	return conclude(&stat, run(&stat, argc, argv, open_source));
+}
+
+int command_stat_or_decline(int argc, char **argv, struct error *refusal)
+{
+	struct stat_command stat = { .command_status = -1, .may_decline = true };
+	const bool has_failed = run(&stat, argc, argv, collector_open);
+
+	if (!stat.may_decline)
+		return conclude(&stat, has_failed);
+	*refusal = stat.error;
 	stat_settings_free(&stat.settings);
-	return status;
+	return STAT_DECLINED;
 }
