@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "events/metrics/request.h"
 #include "model/event_info.h"
 #include "model/metrics/metric.h"
 #include "model/task_events.h"
@@ -38,7 +39,13 @@ struct event_request {
 	const char *reference;     /* one event with a counter, to be pinned; or NULL */
 	const char *pmu_directory; /* NULL for the one in sysfs */
 	struct event_tables *tables; /* or NULL. They must outlive the list */
+	struct metric_request metrics;
 };
+
+static inline bool event_request_names_events(const struct event_request *request)
+{
+	return request->text_count || metric_request_has_names(&request->metrics);
+}
 
 /* How to open an event on each PMU that has it, and those PMUs. Private to events/. */
 struct event_encoding;
@@ -61,6 +68,9 @@ struct event_list {
 	char note[ERROR_TEXT_SIZE];
 };
 
+/* Appends the event that `text` names to a list that is being made. */
+typedef int event_appender(void *context, const char *text, struct error *error);
+
 static inline struct event_set event_list_set(const struct event_list *list)
 {
 	return (struct event_set){ list->infos, list->count, &list->metrics };
@@ -71,10 +81,15 @@ int event_list_parse(struct event_list *list, const struct event_request *reques
 		     struct error *error);
 /* The index of the event that `name` means (a key, or any spelling of it), or -1. */
 int event_list_find(const struct event_list *list, const char *name);
+/* For a list of recorded events in which that has found none. Returns -1. */
+int event_list_refuse_unrecorded(const struct event_list *recorded, const char *name,
+				 struct error *error);
 /* For one more event, which starts as zeros. */
 void event_list_make_room(struct event_list *list);
 /* Numbers each group after its first member, as is needed once events have changed places. */
 void event_list_number_groups(struct event_list *list);
+/* The groups of the two become one, in the place of the earlier, with `leader` first. */
+void event_list_merge_groups(struct event_list *list, size_t leader, size_t member);
 /* Later events move up. */
 void event_list_remove(struct event_list *list, size_t index);
 void event_list_free(struct event_list *list);

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/owner.h"
 #include "events/core_types.h"
+#include "events/metrics/inputs.h"
 #include "events/syntax/modifiers.h"
 #include "events/syntax/resolve.h"
 #include "events/topdown_groups.h"
@@ -31,6 +32,7 @@ enum origin {
 	ORIGIN_IMPLIED,
 	ORIGIN_REFERENCE,
 	ORIGIN_LEADER,
+	ORIGIN_METRIC,
 };
 
 struct builder {
@@ -178,7 +180,7 @@ static bool is_repeat(struct builder *builder, const struct resolved_event *even
 	if (builder->origin == ORIGIN_DETAIL || builder->origin == ORIGIN_IMPLIED)
 		return find_name(builder->list, event->text, key_of) >= 0;
 	if (event->spec->group || builder->origin == ORIGIN_REFERENCE ||
-	    builder->origin == ORIGIN_LEADER)
+	    builder->origin == ORIGIN_LEADER || builder->origin == ORIGIN_METRIC)
 		return false;
 	if (hashmap_get(&builder->ungrouped, event->text, length))
 		return true;
@@ -248,8 +250,9 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 static int add_text(struct builder *builder, const char *text, enum origin origin,
 		    struct error *error)
 {
-	/* The reference must count wherever the others do. */
-	const bool splits = builder->request->splits_core_types && origin != ORIGIN_REFERENCE;
+	/* The reference must count wherever the others do, and a metric means the sum. */
+	const bool splits = builder->request->splits_core_types && origin != ORIGIN_REFERENCE &&
+			    origin != ORIGIN_METRIC;
 	struct event_specs specs = { 0 };
 	struct core_types types;
 	bool failed;
@@ -290,10 +293,11 @@ static int add_defaults(struct builder *builder, struct error *error)
 static int add_request(struct builder *builder, struct error *error)
 {
 	const struct event_request *request = builder->request;
+	const bool wants_defaults = !event_request_names_events(request);
 
-	if (!request->text_count && add_defaults(builder, error))
+	if (wants_defaults && add_defaults(builder, error))
 		return -1;
-	if (!request->text_count && request->more_defaults &&
+	if (wants_defaults && request->more_defaults &&
 	    add_text(builder, request->more_defaults, ORIGIN_DEFAULT, error))
 		return -1;
 	for (size_t i = 0; i < request->text_count; i++)
@@ -390,6 +394,11 @@ static int add_leader(void *builder, const char *text, struct error *error)
 	return add_text(builder, text, ORIGIN_LEADER, error);
 }
 
+static int add_input(void *builder, const char *text, struct error *error)
+{
+	return add_text(builder, text, ORIGIN_METRIC, error);
+}
+
 static int add_waits(struct builder *builder, struct error *error)
 {
 	const enum implied_waits implied = builder->request->implied;
@@ -409,6 +418,8 @@ static int add_all(struct builder *builder, struct error *error)
 {
 	if (add_request(builder, error) ||
 	    (builder->request->reference && add_reference(builder, error)) ||
+	    metrics_bring_inputs(builder->list, &builder->request->metrics, add_input, builder,
+				 error) ||
 	    topdown_groups_form(builder->list, add_leader, builder, error))
 		return -1;
 	return add_waits(builder, error);

@@ -56,50 +56,6 @@ static int add_slots(struct event_list *list, size_t share, event_appender *appe
 	return (int)list->count - 1;
 }
 
-static void move_up(struct event_list *list, size_t from, size_t to)
-{
-	const struct event_info info = list->infos[from];
-	const enum event_input input = list->inputs[from];
-	struct event_encoding *encoding = list->encodings[from];
-
-	for (size_t i = from; i > to; i--) {
-		list->infos[i] = list->infos[i - 1];
-		list->inputs[i] = list->inputs[i - 1];
-		list->encodings[i] = list->encodings[i - 1];
-	}
-	list->infos[to] = info;
-	list->inputs[to] = input;
-	list->encodings[to] = encoding;
-}
-
-/* The two groups become one, in the place of the earlier, with `slots` first. */
-static void merge(struct event_list *list, size_t slots, size_t share)
-{
-	const int group = list->infos[slots].group, other = list->infos[share].group;
-	struct event_encoding *leader = list->encodings[slots];
-	size_t first = 0, end;
-
-	for (size_t i = list->count; i-- > 0;) {
-		if (list->infos[i].group != group && list->infos[i].group != other)
-			continue;
-		list->infos[i].group = group;
-		leader->is_pinned |= list->encodings[i]->is_pinned;
-		leader->is_in_braces |= list->encodings[i]->is_in_braces;
-		leader->may_leave_group |= list->encodings[i]->may_leave_group;
-		first = i;
-	}
-	move_up(list, slots, first);
-	end = first + 1;
-	for (size_t i = end; i < list->count; i++) {
-		if (list->infos[i].group != group)
-			continue;
-		/* On a core type without slots, it may be the one to lead. */
-		list->encodings[i]->is_pinned = leader->is_pinned;
-		move_up(list, i, end++);
-	}
-	event_list_number_groups(list);
-}
-
 static bool is_led_by_slots(const struct event_list *list, size_t share)
 {
 	return is_slots(list, (size_t)list->infos[share].group);
@@ -147,7 +103,7 @@ int topdown_groups_form(struct event_list *list, event_appender *append, void *c
 				    list->infos[share].key);
 			return error_hint(error, "give an event from `bpfstat list pmu`");
 		}
-		merge(list, (size_t)slots, (size_t)share);
+		event_list_merge_groups(list, (size_t)slots, (size_t)share);
 	}
 	return check_modes(list, error);
 }

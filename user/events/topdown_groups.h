@@ -6,9 +6,6 @@
 #include "base/error.h"
 #include "events/event_list.h"
 
-/* Appends the event that `text` names. */
-typedef int event_appender(void *context, const char *text, struct error *error);
-
 /* Events may change places, and `slots` is added where none can lead. */
 int topdown_groups_form(struct event_list *list, event_appender *append, void *context,
 			struct error *error);

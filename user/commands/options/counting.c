@@ -11,6 +11,8 @@
 #include "commands/options/event_tables.h"
 #include "commands/options/picking.h"
 #include "commands/policy.h"
+#include "model/metrics/ratio.h"
+#include "model/rows/view.h"
 
 #define LOOKUP_DESCRIPTORS 3
 
@@ -127,7 +129,10 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 	struct collector_options *collector = &options->collector;
 	struct target *target = &collector->target;
 
-	if (refuse_conflicts(options, error) ||
+	if (refuse_conflicts(options, error))
+		return -1;
+	/* Those of this machine may not be the recorded one's. */
+	if ((options->tables_path || !options->replaying.path) &&
 	    event_tables_option_open(&options->request.tables, options->tables_path, error))
 		return -1;
 
@@ -153,6 +158,8 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 		options->request.implied = IMPLIES_CPU_WAITS;
 	options->request.texts = (const char *const *)options->event_texts.texts;
 	options->request.text_count = options->event_texts.count;
+	options->request.metrics = metric_options_request(&options->metrics);
+	options->request.metrics.wants_whole_groups = options->request.as_perf;
 	if (options->replaying.path) {
 		const struct event_set recorded = replaying_events(&options->replaying);
 
@@ -163,18 +170,38 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 	return 0;
 }
 
+static int find_sort_key(const struct event_list *list, const char *name)
+{
+	const struct event_set events = event_list_set(list);
+	size_t count;
+	struct ratio *ratios = ratios_find(&events, &count);
+	const struct ratio *ratio = ratios_find_key(ratios, count, name);
+	const int key = ratio ? SORT_BY_RATIO + (int)(ratio - ratios) : event_list_find(list, name);
+
+	ratios_free(ratios, count);
+	return key;
+}
+
 int counting_options_sort_event(const struct counting_options *options, const char *name,
 				struct error *error)
 {
 	const struct event_list *events = &options->events;
-	const int event = name ? event_list_find(events, name) : 0;
+	const int event = name ? find_sort_key(events, name) : 0;
 
 	if (event >= 0)
 		return event;
 	error_usage(error, "--sort: '%s' is not among the events counted", name);
 	return error_hint(error, "%s",
-			  strstr(events->note, EVENTS_LEFT_OUT) ? events->note :
-								  "name it with -e as well");
+			  strstr(events->note, EVENTS_LEFT_OUT) ?
+				  events->note :
+				  "name it with -e as well, or a metric with -M");
+}
+
+bool counting_options_hide_events(const struct counting_options *options)
+{
+	return options->metrics.metric_only ||
+	       (options->metrics.topdown && !options->event_texts.count &&
+		!options->request.detail);
 }
 
 bool counting_options_have_commands(const struct counting_options *options)
@@ -201,6 +228,7 @@ void counting_options_free(struct counting_options *options)
 	label_options_free(&options->labels);
 	event_list_free(&options->events);
 	event_tables_free(options->request.tables);
+	metric_options_free(&options->metrics);
 	text_list_free(&options->event_texts);
 	text_list_free(&options->cgroups);
 	free(options->cpus_text);

@@ -12,6 +12,7 @@
 #include "base/parse.h"
 #include "collect/collector.h"
 #include "commands/options/labels.h"
+#include "commands/options/metrics.h"
 #include "commands/options/options.h"
 #include "commands/options/recording.h"
 #include "commands/options/replaying.h"
@@ -46,6 +47,7 @@ struct counting_options {
 	char *cpus_text;
 	struct text_list event_texts;
 	const char *tables_path;
+	struct metric_options metrics;
 	struct event_request request;
 	struct label_options labels;
 	struct recording recording;
@@ -73,13 +75,15 @@ int counting_options_open_replay(struct counting_options *options, struct error 
  */
 int counting_options_resolve(struct counting_options *options, struct error *error);
 bool counting_options_name_target(const struct counting_options *options);
-/* The index of the event that --sort names, 0 if `name` is NULL; -1 if it is not counted. */
+/* What --sort names, as a view's `sort_event`; 0 if `name` is NULL; -1 if it is not counted. */
 int counting_options_sort_event(const struct counting_options *options, const char *name,
 				struct error *error);
 
 /* Whatever happened before, but after counting_close(). */
 void counting_options_free(struct counting_options *options);
 
+/* For people: --metric-only, which --topdown implies unless events are named too. */
+bool counting_options_hide_events(const struct counting_options *options);
 /* Whether command lines can be shown. */
 bool counting_options_have_commands(const struct counting_options *options);
 /* Refuses labels that contradict what the views, and a recording, need. */

@@ -2,10 +2,10 @@
 #include "commands/options/picking.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "events/metrics/inputs.h"
 #include "events/syntax/syntax.h"
 #include "model/event_mask.h"
 #include "model/readings/states.h"
@@ -80,19 +80,6 @@ static bool pick_named(struct picker *picker, const char *name)
 	return found >= 0 || has_matched;
 }
 
-static int refuse_unrecorded(const struct event_list *recorded, const char *name,
-			     struct error *error)
-{
-	char keys[ERROR_TEXT_SIZE] = "";
-	size_t used = 0;
-
-	for (size_t i = 0; i < recorded->count && used < sizeof(keys); i++)
-		used += (size_t)snprintf(keys + used, sizeof(keys) - used, "%s%s", i ? ", " : "",
-					 recorded->infos[i].key);
-	error_usage(error, "'%s' was not recorded", name);
-	return error_hint(error, "the recording has %s", keys);
-}
-
 static int pick_texts(struct picker *picker, const struct event_request *request,
 		      struct error *error)
 {
@@ -103,7 +90,8 @@ static int pick_texts(struct picker *picker, const struct event_request *request
 		result = event_specs_parse(&specs, request->texts[i], error);
 	for (size_t i = 0; i < specs.count && !result; i++)
 		if (!pick_named(picker, name_of(&specs.items[i])))
-			result = refuse_unrecorded(&picker->recorded, specs.items[i].text, error);
+			result = event_list_refuse_unrecorded(&picker->recorded,
+							      specs.items[i].text, error);
 	event_specs_free(&specs);
 	return result;
 }
@@ -115,6 +103,19 @@ static bool is_implied_by(enum implied_waits implied, const struct event_info *e
 	return implied && event->wait && !wait_is_sleep(event->wait);
 }
 
+static bool is_input(const struct metric_set *metrics, const struct event_info *event)
+{
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct expression *expression = &metrics->items[i].expression;
+
+		for (size_t node = 0; node < expression->count; node++)
+			if (node_reads_event(&expression->nodes[node]) &&
+			    !strcmp(expression->nodes[node].name, event->canonical))
+				return true;
+	}
+	return false;
+}
+
 static int pick_some(struct picker *picker, const struct event_request *request,
 		     struct error *error)
 {
@@ -122,6 +123,12 @@ static int pick_some(struct picker *picker, const struct event_request *request,
 
 	if (pick_texts(picker, request, error))
 		return -1;
+	for (size_t i = 0; i < recorded->count; i++)
+		if (is_input(&recorded->metrics, &recorded->infos[i]))
+			pick(picker, i, false);
+	/* A metric may need no event, but a report does. */
+	if (!picker->list->count)
+		pick(picker, 0, false);
 	/* The gaps of the others are filled by it. */
 	for (size_t i = 0; i < recorded->count; i++)
 		if (recorded->infos[i].is_reference)
@@ -135,8 +142,11 @@ static int pick_some(struct picker *picker, const struct event_request *request,
 int events_pick(struct event_list *list, const struct event_set *recorded,
 		const struct event_request *request, struct error *error)
 {
+	const bool picks = event_request_names_events(request);
 	struct picker picker = { .list = list };
-	int result = 0;
+	struct event_list *all = picks ? &picker.recorded : list;
+	struct metric_request metrics = request->metrics;
+	int result;
 
 	*list = (struct event_list){ 0 };
 	if (request->implied == IMPLIES_STATES && !states_are_complete(recorded)) {
@@ -145,9 +155,14 @@ int events_pick(struct event_list *list, const struct event_set *recorded,
 		return error_hint(error, "record with --states");
 	}
 	for (size_t i = 0; i < recorded->count; i++)
-		append(request->text_count ? &picker.recorded : list, &recorded->infos[i]);
-	if (request->text_count)
+		append(all, &recorded->infos[i]);
+	metrics.wants_recorded = !picks;
+	result = metrics_find_inputs(all, &metrics, recorded->metrics, request->tables, error);
+	if (!result && picks) {
 		result = pick_some(&picker, request, error);
+		list->metrics = picker.recorded.metrics;
+		picker.recorded.metrics = (struct metric_set){ 0 };
+	}
 	event_list_free(&picker.recorded);
 	return result;
 }

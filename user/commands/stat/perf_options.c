@@ -9,9 +9,10 @@ static const struct {
 	const char *names; /* each between spaces */
 	const char *cure;
 } foreign[] = {
-	{ " -M --metrics --metric-only --metric-no-group --metric-no-merge --metric-no-threshold"
-	  " --topdown --td-level -T --transaction --smi-cost --record-tpebs ",
-	  "name the events with -e; bpfstat adds IPC, GHz and miss rates by itself" },
+	{ " --metric-no-group --metric-no-merge --metric-no-threshold ",
+	  "leave it out; metrics share weak groups, and have no thresholds" },
+	{ " -T --transaction --smi-cost --record-tpebs ",
+	  "name the events with -e, or a metric with -M or --metric" },
 	{ " -g --group ", "put the events in braces: -e '{cycles,instructions}'" },
 	{ " --percore-show-thread ", "use -A, --per-core or --per-socket, or choose CPUs with -C" },
 	{ " -b --bpf-prog --bpf-attr-map ",

@@ -197,7 +197,7 @@ static const struct option_spec row_options[] = {
 	{
 		.name = "sort",
 		.value_name = "EVENT",
-		.help = "largest first by this event (default: the first)",
+		.help = "largest first by this event or metric (default: the first)",
 		.take = take_text,
 		.offset = FIELD(sort),
 		.max = NAME_LIMIT,
@@ -476,6 +476,7 @@ int stat_settings_parse(struct stat_settings *settings, int argc, char **argv, s
 		{ "Events", event_options, &settings->counting },
 		{ NULL, core_type_options, settings },
 		{ NULL, wait_options, &settings->counting },
+		{ "Metrics", metric_option_specs, &settings->counting.metrics },
 		{ "Rows", row_options, settings },
 		{ "Labels", view_label_options, &settings->counting.labels },
 		{ NULL, naming_options, &settings->counting.labels },

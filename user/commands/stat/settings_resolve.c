@@ -180,6 +180,9 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 		dimension_list_add(&view->shown, DIMENSION_COMMAND);
 	view->with_lifetimes = view->kind == VIEW_PROCESS;
 	view->is_sorted = settings->sort;
+	view->metric_only = format->for_people || format->is_perf ?
+				    counting_options_hide_events(counting) :
+				    counting->metrics.metric_only;
 	view->limit = settings->limit == NOT_GIVEN ? format->default_limit : settings->limit;
 	/* perf lists every thread that it attached to, whether or not it ran. */
 	view->with_sleepers =

@@ -36,7 +36,7 @@ static const struct option_spec top_options[] = {
 	  .max = VIEW_CGROUP },
 	{ .name = "sort",
 	  .value_name = "EVENT",
-	  .help = "start sorted by this event; the default is the first",
+	  .help = "start sorted by this event or metric; the default is the first",
 	  .take = take_text,
 	  .offset = offsetof(struct top_settings, sort) },
 	{ .name = "states",
@@ -51,7 +51,8 @@ static int resolve_views(struct top_settings *settings, struct error *error)
 	struct collector_options *collector = &settings->counting.collector;
 	const struct label_options *labels = &settings->counting.labels;
 	struct view first = { .kind = settings->keys.kind,
-			      .dimensions = settings->keys.dimensions };
+			      .dimensions = settings->keys.dimensions,
+			      .metric_only = counting_options_hide_events(&settings->counting) };
 
 	label_options_apply(labels, &first);
 	top_views_init(&settings->views, &first,
@@ -80,6 +81,7 @@ static int read_settings(struct top_settings *settings, int argc, char **argv, s
 	const struct option_group groups[] = {
 		{ "Targets", target_options, &settings->counting },
 		{ "Events", event_options, &settings->counting },
+		{ "Metrics", metric_option_specs, &settings->counting.metrics },
 		{ "Counting", session_options, &settings->counting },
 		{ "Screen", top_options, settings },
 		{ "Labels", view_label_options, &settings->counting.labels },

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "model/metrics/term.h"
+#include "model/metrics/bounded.h"
 
 /* So that the built-in ratios need no allocation for each row. */
 #define STEPS_ON_STACK 16
@@ -16,45 +16,45 @@ static double margin_of(uint64_t margin)
 	return margin == MARGIN_UNKNOWN ? INFINITY : (double)margin;
 }
 
-static struct term mean_of(uint64_t sum, uint64_t margin, enum status status,
-			   const struct ratio_period *period)
+static struct bounded mean_of(uint64_t sum, uint64_t margin, enum status status,
+			      const struct ratio_period *period)
 {
 	const double runs = period->runs ? (double)period->runs : 1;
 
-	return term_within((double)sum / runs,
-			   status == STATUS_EXACT ? 0 : margin_of(margin) / runs, status);
+	return bounded_within((double)sum / runs,
+			      status == STATUS_EXACT ? 0 : margin_of(margin) / runs, status);
 }
 
-static struct term read_event(const struct ratio_step *step, const struct row *row,
-			      const struct ratio_period *period)
+static struct bounded read_event(const struct ratio_step *step, const struct row *row,
+				 const struct ratio_period *period)
 {
 	const struct measurement *measurement = &row->measurements[step->event];
 
 	if (!measurement->has_value)
-		return (struct term){ NAN, NAN, NAN, measurement->status, step->event };
+		return (struct bounded){ NAN, NAN, NAN, measurement->status, step->event };
 	if (step->node.operation == OP_ENABLED)
 		return mean_of(measurement->raw.enabled_ns, row->judged_margin_ns,
 			       measurement->status, period);
 	return mean_of(measurement->estimate, measurement->margin, measurement->status, period);
 }
 
-static struct term read_leaf(const struct ratio_step *step, const struct row *row,
-			     const struct ratio_period *period)
+static struct bounded read_leaf(const struct ratio_step *step, const struct row *row,
+				const struct ratio_period *period)
 {
 	switch (step->node.operation) {
 	case OP_NUMBER:
-		return term_exact(step->node.number);
+		return bounded_exact(step->node.number);
 	case OP_ON_CPU:
 		/* A thread whose only slice was lost did run, for a time that nobody knows. */
 		if (row->judged_margin_ns && !row->on_cpu_ns)
-			return term_exact(NAN);
+			return bounded_exact(NAN);
 		return mean_of(row->on_cpu_ns, row->judged_margin_ns,
 			       row->judged_margin_ns ? STATUS_APPROXIMATE : STATUS_EXACT, period);
 	case OP_COUNTED:
 		return mean_of(period->counted_ns, 0, STATUS_EXACT, period);
 	case OP_DURATION:
-		return term_exact(mean_of(period->period_ns, 0, STATUS_EXACT, period).value /
-				  NS_PER_SECOND);
+		return bounded_exact(mean_of(period->period_ns, 0, STATUS_EXACT, period).value /
+				     NS_PER_SECOND);
 	default:
 		return read_event(step, row, period);
 	}
@@ -77,10 +77,10 @@ static double margin_of_partners(const struct row *row, int numerator, int denom
 	       largest / smallest - dividend / divisor;
 }
 
-static struct term take_step(const struct ratio *ratio, const struct ratio_step *step,
-			     const struct term *terms, const struct row *row)
+static struct bounded take_step(const struct ratio *ratio, const struct ratio_step *step,
+				const struct bounded *terms, const struct row *row)
 {
-	struct term term = term_of_operation(&step->node, terms);
+	struct bounded term = bounded_of_operation(&step->node, terms);
 	const uint32_t *operands = step->node.operands;
 	double margin;
 
@@ -93,9 +93,9 @@ static struct term take_step(const struct ratio *ratio, const struct ratio_step 
 	return term;
 }
 
-static enum ratio_state state_of(const struct ratio *ratio, const struct term *term)
+static enum ratio_state state_of(const struct ratio *ratio, const struct bounded *term)
 {
-	if (term->null_event != TERM_NO_EVENT)
+	if (term->null_event != BOUNDED_NO_EVENT)
 		return RATIO_LEFT_OUT;
 	if (!isfinite(term->value * ratio->definition->scale))
 		return RATIO_UNDEFINED;
@@ -107,10 +107,10 @@ static enum ratio_state state_of(const struct ratio *ratio, const struct term *t
 struct ratio_result ratio_evaluate(const struct ratio *ratio, const struct row *row,
 				   const struct ratio_period *period)
 {
-	struct term few[STEPS_ON_STACK], last = term_exact(NAN);
-	struct term *terms = ratio->step_count > STEPS_ON_STACK ?
-				     xcalloc(ratio->step_count, sizeof(*terms)) :
-				     few;
+	struct bounded few[STEPS_ON_STACK], last = bounded_exact(NAN);
+	struct bounded *terms = ratio->step_count > STEPS_ON_STACK ?
+					xcalloc(ratio->step_count, sizeof(*terms)) :
+					few;
 
 	for (size_t i = 0; i < ratio->step_count; i++) {
 		const struct ratio_step *step = &ratio->steps[i];
@@ -124,7 +124,7 @@ struct ratio_result ratio_evaluate(const struct ratio *ratio, const struct row *
 	return (struct ratio_result){
 		.state = state_of(ratio, &last),
 		.value = last.value,
-		.margin = term_margin(&last),
+		.margin = bounded_margin(&last),
 		.status = last.status,
 		.null_event = last.null_event,
 	};

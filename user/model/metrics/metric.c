@@ -21,6 +21,7 @@ void metric_set_add(struct metric_set *set, const struct metric_definition *defi
 			.groups = copy_if_any(definition->groups),
 			.unit = copy_if_any(definition->unit),
 			.scale = definition->scale > 0 ? definition->scale : 1,
+			.is_ungrouped = definition->is_ungrouped,
 		},
 		.expression = *expression,
 	};

@@ -6,6 +6,7 @@
 
 #include "base/cpu_list.h"
 #include "base/memory.h"
+#include "store/format/metrics.h"
 
 #define SUBTREE_LIMIT (1U << 20)
 #define ROLE_LIMIT (ROLE_LLC_LOAD_MISSES + 1)
@@ -93,6 +94,8 @@ void description_put(struct wire_out *out, const struct description *description
 	put_lists(out, run);
 	if (description->needs & NEED_DOMAINS)
 		put_domains(out, run);
+	if (run->events.metrics && run->events.metrics->count)
+		metrics_put(out, run->events.metrics);
 }
 
 /* Never NULL. */
@@ -192,6 +195,7 @@ static void get_places(struct wire_in *in, struct run_info *run, bool has_domain
 
 void description_get(struct wire_in *in, struct description *description)
 {
+	struct metric_set *metrics = xcalloc(1, sizeof(*metrics));
 	struct run_info *run = &description->run;
 
 	*description = (struct description){ .run.is_replay = true };
@@ -210,6 +214,9 @@ void description_get(struct wire_in *in, struct description *description)
 	get_events(in, run, wire_get(in));
 	get_cgroups(in, run);
 	get_places(in, run, description->needs & NEED_DOMAINS);
+	if (wire_has_more(in))
+		metrics_get(in, metrics);
+	run->events.metrics = metrics;
 }
 
 static void release(const void *owned)
@@ -232,6 +239,9 @@ void description_free(struct description *description)
 		release(run->cgroups[i].path);
 		release(run->cgroups[i].label);
 	}
+	if (run->events.metrics)
+		metric_set_free((struct metric_set *)run->events.metrics);
+	release(run->events.metrics);
 	release(run->events.infos);
 	release(run->read_ns);
 	release(run->cgroups);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/metrics/term.h"
+#include "model/metrics/bounded.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -14,18 +14,18 @@ struct range {
 
 #define ANYTHING ((struct range){ -INFINITY, INFINITY })
 
-struct term term_exact(double value)
+struct bounded bounded_exact(double value)
 {
-	return (struct term){ value, value, value, STATUS_EXACT, TERM_NO_EVENT };
+	return (struct bounded){ value, value, value, STATUS_EXACT, BOUNDED_NO_EVENT };
 }
 
-struct term term_within(double value, double margin, enum status status)
+struct bounded bounded_within(double value, double margin, enum status status)
 {
-	return (struct term){ value, fmax(value - margin, 0), value + margin, status,
-			      TERM_NO_EVENT };
+	return (struct bounded){ value, fmax(value - margin, 0), value + margin, status,
+				 BOUNDED_NO_EVENT };
 }
 
-double term_margin(const struct term *term)
+double bounded_margin(const struct bounded *term)
 {
 	const double margin = fmax(term->high - term->value, term->value - term->low);
 
@@ -68,12 +68,12 @@ static double value_of(enum operation operation, double left, double right)
 	}
 }
 
-static bool may_be_zero(const struct term *term)
+static bool may_be_zero(const struct bounded *term)
 {
 	return term->low <= 0 && term->high >= 0;
 }
 
-static bool is_point(const struct term *term)
+static bool is_point(const struct bounded *term)
 {
 	return term->low == term->high;
 }
@@ -94,13 +94,13 @@ static struct range range_at_corners(enum operation operation, struct range left
 	return range.low <= range.high ? range : ANYTHING;
 }
 
-static struct range range_of_truth(const struct term *term)
+static struct range range_of_truth(const struct bounded *term)
 {
 	return (struct range){ !may_be_zero(term), term->low || term->high };
 }
 
-static struct range range_of(enum operation operation, const struct term *left,
-			     const struct term *right)
+static struct range range_of(enum operation operation, const struct bounded *left,
+			     const struct bounded *right)
 {
 	switch (operation) {
 	case OP_DIVIDE:
@@ -124,11 +124,11 @@ static struct range range_of(enum operation operation, const struct term *left,
 }
 
 /* The branch that is not taken matters only if the condition may be wrong. */
-static struct term choose(const struct term *condition, const struct term *if_true,
-			  const struct term *if_false)
+static struct bounded choose(const struct bounded *condition, const struct bounded *if_true,
+			     const struct bounded *if_false)
 {
-	const struct term *other = condition->value ? if_false : if_true;
-	struct term term = condition->value ? *if_true : *if_false;
+	const struct bounded *other = condition->value ? if_false : if_true;
+	struct bounded term = condition->value ? *if_true : *if_false;
 
 	if (isnan(condition->value))
 		return *condition;
@@ -140,24 +140,25 @@ static struct term choose(const struct term *condition, const struct term *if_tr
 	return term;
 }
 
-struct term term_of_operation(const struct node *node, const struct term *terms)
+struct bounded bounded_of_operation(const struct node *node, const struct bounded *terms)
 {
-	const struct term *left = &terms[node->operands[0]];
-	const struct term *right = node->operation == OP_NEGATE ? left : &terms[node->operands[1]];
+	const struct bounded *left = &terms[node->operands[0]];
+	const struct bounded *right =
+		node->operation == OP_NEGATE ? left : &terms[node->operands[1]];
 	struct range range;
 	double value;
 
 	if (node->operation == OP_IF)
 		return choose(left, right, &terms[node->operands[2]]);
-	if (left->null_event != TERM_NO_EVENT)
+	if (left->null_event != BOUNDED_NO_EVENT)
 		return *left;
 	if (isnan(left->value) || isnan(right->value))
 		return isnan(right->value) ? *right : *left;
 	value = value_of(node->operation, left->value, right->value);
 	if (!isfinite(value))
-		return term_exact(NAN);
+		return bounded_exact(NAN);
 	range = range_of(node->operation, left, right);
 	/* Adding zero turns -0 into 0. */
-	return (struct term){ value + 0.0, range.low, range.high, MAX(left->status, right->status),
-			      TERM_NO_EVENT };
+	return (struct bounded){ value + 0.0, range.low, range.high,
+				 MAX(left->status, right->status), BOUNDED_NO_EVENT };
 }
