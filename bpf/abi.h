@@ -35,6 +35,8 @@ struct settings {
 	__u32 slot_count;
 	__u32 first_span; /* the number of its account */
 	__u32 counter_count;
+	__u32 tracepoint_count; /* of those that are counted where they fire */
+	__u32 cell_count;       /* in each bank */
 	__u32 cpu_count;
 	__u32 tick_ns;
 	__u32 odometer_words; /* of sums */
@@ -84,6 +86,7 @@ struct shared {
 	__s32 closes_until_wakeup;
 	__u32 spans_taken[2]; /* in each bank; it counts on past SPAN_LIMIT */
 	__u64 edge_ns;        /* for a flush, which has no more arguments than its tracepoints */
+	__u32 cells_taken[2]; /* in each bank */
 };
 
 /* Four bits for each global tid, cleared when a task is born with it. */

@@ -9,6 +9,7 @@
 
 #include <bpf/bpf_helpers.h>
 
+#include "firing_abi.h"
 #include "odometer_abi.h"
 
 const volatile struct settings settings;
@@ -64,6 +65,9 @@ MAPPED_ARRAY(absences);
 MAPPED_ARRAY(tenure_logs);
 MAPPED_ARRAY(blame_tables);
 MAPPED_ARRAY(odometers);
+MAPPED_ARRAY(firings);
+MAPPED_ARRAY(cells);
+MAPPED_ARRAY(cell_chains);
 /* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
 MAPPED_ARRAY(carry_overs);
 

@@ -9,6 +9,7 @@
 
 #include "books.h"
 #include "counters.h"
+#include "firings.h"
 #include "odometers.h"
 
 static __always_inline bool is_counted(const struct cpu_state *cpu, const struct task_struct *task)
@@ -202,6 +203,8 @@ static __always_inline void end_slice(struct cpu_state *cpu, const struct task_s
 		stop_odometer(slice_ns, switched);
 	if (settings.counter_count)
 		advance_counters(cpu, own, total, slice_ns);
+	if (hooks_tracepoints())
+		charge_firings();
 	if (own)
 		charge(cpu, task, own, total, slice_ns, switched);
 }

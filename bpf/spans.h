@@ -206,6 +206,8 @@ __noinline int close_span(__u64 span_ns)
 #pragma nounroll
 	for (__u32 counter = 0; counter < settings.counter_count; counter++)
 		advance_counter(counter, span_ns);
+	if (hooks_tracepoints())
+		charge_firings();
 	/* A span is no one thread's, and so no piece. */
 	advance_marks(true);
 	cpu->payer = span->found.account;

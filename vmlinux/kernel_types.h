@@ -143,6 +143,38 @@ struct linux_binprm {
 	const char *filename;
 };
 
+struct fdtable {
+	struct file **fd;
+};
+
+struct files_struct {
+	struct fdtable *fdt;
+};
+
+struct file {
+	void *private_data;
+};
+
+struct trace_event_call {
+	struct list_head {
+		struct list_head *next;
+	} list;
+	struct trace_event {
+		int type;
+	} event;
+	void *data;
+};
+
+struct syscall_metadata {
+	int syscall_nr;
+	struct trace_event_call *enter_event;
+	struct trace_event_call *exit_event;
+};
+
+struct perf_event {
+	struct trace_event_call *tp_event;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	unsigned int __state;
@@ -172,6 +204,7 @@ struct task_struct {
 	const struct cred *real_cred;
 	char comm[16];
 	__u64 self_exec_id;
+	struct files_struct *files;
 	struct signal_struct *signal;
 	struct css_set *cgroups;
 	struct task_io_accounting ioac;

@@ -104,7 +104,7 @@ static void unknown_event_is_wrong_usage_and_runs_nothing(void)
 		{ "sched:sched_swich", "did you mean 'sched:sched_switch'" },
 		{ "sched_switch", "did you mean 'sched:sched_switch'" },
 		{ "sched:nothing*", "no tracepoint matches" },
-		{ "syscalls:*", "the limit is 64" },
+		{ "*:*", "the limit is 64, and 1024 tracepoints besides" },
 	};
 
 	require_root();

@@ -59,6 +59,8 @@ static void collector_close(struct source *source)
 	ring_buffer__free(collector->ringbuf);
 	maps_close(&collector->maps);
 	programs_close(&collector->programs);
+	probes_detach(&collector->probes);
+	probes_free(&collector->probes);
 	if (collector->counters)
 		counters_close(collector->counters);
 	waits_free(&collector->waits);
@@ -87,6 +89,7 @@ void collector_abandon(struct source *source, bool is_inherited)
 		maps_close(&collector->maps);
 	}
 	programs_close(&collector->programs);
+	probes_detach(&collector->probes);
 	counters_abandon(collector->counters);
 }
 
@@ -231,9 +234,11 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 	consume_ringbuf(collector);
 	collector->wants_snapshot = false;
 	maps_arm_wakeup(&collector->maps);
+	probes_before_flush(&collector->probes);
 	if (flush(collector, request.epoch + 1, collector->cpus.state.counting && !last, error) ||
 	    cpus_reopen_counters(&collector->cpus, &request.unverified, error))
 		return NULL;
+	probes_after_flush(&collector->probes);
 	request.lacks_slots = collector->lacked_slots || collector->maps.shared->lacks_slots;
 	consume_ringbuf(collector);
 	if (collector->drain.cgroups)
@@ -289,6 +294,7 @@ static int collector_start(struct source *source, bool paused, pid_t command, st
 		start_meter(collector);
 	collector->snapshot.time_ns = 0;
 	collector->snapshot.losses = (struct losses){ 0 };
+	probes_before_flush(&collector->probes);
 	collector->at_start = activity_read(&collector->cpus);
 	if (collector_set_paused(source, paused, error))
 		return -1;

@@ -56,6 +56,7 @@ static struct settings choose_settings(const struct collector *collector,
 		.has_patterns = collector->cgroup_targets.pattern_count > 0,
 		.slot_count = options->max_threads ? options->max_threads : default_slot_count(),
 		.counter_count = (uint32_t)counters_count(collector->counters),
+		.tracepoint_count = collector->probes.tracepoint_count,
 		.scope = scope_of(&options->target),
 		.hierarchy = collector->cgroup_mount.hierarchy,
 		.inherit = !options->target.no_inherit,
@@ -128,7 +129,10 @@ static int open_counters(struct collector *collector, const struct collector_opt
 		return -1;
 	collector->counters = counters_open(collector->events, &collector->cpus.online, error);
 	collector->cpus.counters = collector->counters;
-	return collector->counters ? 0 : -1;
+	if (!collector->counters)
+		return -1;
+	probes_plan(&collector->probes, collector->events);
+	return 0;
 }
 
 static int load_programs(struct collector *collector, const struct collector_options *options,
@@ -170,7 +174,8 @@ static int attach_hooks(struct collector *collector, const struct target *target
 {
 	struct event_list *events = collector->events;
 
-	if (programs_attach(&collector->programs, &collector->maps.settings, error))
+	if (probes_attach(&collector->probes, events, &collector->programs, error) ||
+	    programs_attach(&collector->programs, &collector->maps.settings, error))
 		return -1;
 	for (size_t i = 0; i < events->count; i++)
 		if ((task_events[events->inputs[i]].needs_total || events->infos[i].wait) &&
@@ -261,6 +266,7 @@ struct source *collector_open(const struct collector_options *options, struct ev
 		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
 	collector->drain = (struct drain){ .maps = &collector->maps,
 					   .events = events,
+					   .firings = { &collector->maps, &collector->probes },
 					   .pieces = &collector->turns.table,
 					   .targets = &collector->cgroup_targets };
 	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;

@@ -22,6 +22,7 @@ struct collector {
 	struct event_list *events;
 	struct counters *counters;
 	struct programs programs;
+	struct probes probes;
 	struct maps maps;
 	struct cpus cpus;
 	struct drain drain;

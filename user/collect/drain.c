@@ -6,12 +6,17 @@
 
 #include "base/memory.h"
 #include "model/readings/measurement.h"
+#include "model/readings/sparse.h"
 #include "model/readings/usage.h"
 
-static uint64_t margin_of(const struct drain *drain, const struct doubt *doubt, size_t event)
+/* `tracepoint` is the event's number among those that are counted where they fire, if it is one. */
+static uint64_t margin_of(const struct drain *drain, const struct doubt *doubt, size_t event,
+			  size_t tracepoint)
 {
 	const int counter = drain->layout.counters[event];
 
+	if (event_is_hooked(&drain->events->infos[event]))
+		return doubt->firings[tracepoint].margin;
 	if (drain->events->infos[event].wait)
 		return doubt->time_ns;
 	switch (drain->events->inputs[event]) {
@@ -41,6 +46,7 @@ static void take_doubt(const struct drain *drain, const struct tally *tally, uin
 	const struct doubt *doubt = spans_doubt(&drain->spans, account);
 	const unsigned int reasons = (tally->reasons & ~TALLY_FLAGS) | (doubt ? doubt->reasons : 0);
 	const bool is_unknown = tally->reasons & REASONS_OF_LOST_SLICES;
+	size_t hooked = 0;
 
 	if (!covers_whole_cpu && (doubt || is_unknown))
 		usage->on_cpu_margin_ns = is_unknown ? MARGIN_UNKNOWN : doubt->time_ns;
@@ -48,6 +54,7 @@ static void take_doubt(const struct drain *drain, const struct tally *tally, uin
 		const enum event_input input = drain->events->inputs[event];
 		struct reading *reading = &usage->readings[event];
 
+		hooked += event_is_hooked(&drain->events->infos[event]);
 		/* What a whole CPU's clock and counters advanced does not depend on who ran. */
 		if (covers_whole_cpu && (input == INPUT_COUNTER || input == INPUT_ON_CPU_TIME))
 			continue;
@@ -55,7 +62,8 @@ static void take_doubt(const struct drain *drain, const struct tally *tally, uin
 		if (doubt || is_unknown)
 			reading->margin = add_saturating(
 				reading->margin,
-				is_unknown ? MARGIN_UNKNOWN : margin_of(drain, doubt, event));
+				is_unknown ? MARGIN_UNKNOWN :
+					     margin_of(drain, doubt, event, hooked - 1));
 	}
 }
 
@@ -75,6 +83,8 @@ static void free_samples(struct drain *drain)
 {
 	while (drain->sample_count)
 		free(drain->samples[--drain->sample_count]);
+	while (drain->sparse_count)
+		free(drain->sparse[--drain->sparse_count]);
 }
 
 /* The readings may move as more are added, so point_at_readings() sets the pointer again. */
@@ -91,9 +101,25 @@ static struct usage take_tally(struct drain *drain, const struct drain_request *
 	drain->reading_count += events->count;
 	tally_read(&drain->layout, tally, request->unverified, usage.readings);
 	take_doubt(drain, tally, account, covers_whole_cpu, &usage);
+	firings_read(&drain->firings, account, spans_doubt(&drain->spans, account), &usage);
 	maps_clear_tally(drain->maps, tally);
 	if (drain->pieces->slot_count)
 		usage.samples = take_samples(drain, account, request->epoch);
+	return usage;
+}
+
+static struct usage take_slot(struct drain *drain, const struct drain_request *request,
+			      uint32_t index)
+{
+	struct usage usage = take_tally(drain, request, index, false);
+
+	if (!readings_are_many(drain->events->count))
+		return usage;
+	drain->sparse = xreserve(drain->sparse, &drain->sparse_capacity, drain->sparse_count + 1,
+				 sizeof(struct sparse_readings *));
+	usage_make_sparse(&usage, drain->events->count);
+	drain->sparse[drain->sparse_count++] = usage.sparse;
+	drain->reading_count -= drain->events->count;
 	return usage;
 }
 
@@ -172,7 +198,7 @@ static void add_thread(struct drain *drain, const struct drain_request *request,
 		.rest = state == ACCOUNT_ALIVE ? rest_of(drain, index, path) : WAIT_NONE,
 		.cgroup = path,
 		.ended_ns = end_of(drain, index, state, snapshot),
-		.usage = take_tally(drain, request, index, false),
+		.usage = take_slot(drain, request, index),
 	};
 	slot_identify(slot, &drain->threads[snapshot->thread_count++].identity);
 	if (drain->labeller)
@@ -257,7 +283,8 @@ static void point_at_readings(const struct drain *drain, struct snapshot *snapsh
 	const size_t step = drain->events->count;
 	struct reading *next = drain->readings;
 
-	for (size_t i = 0; i < snapshot->thread_count; i++, next += step)
+	for (size_t i = 0; !readings_are_many(step) && i < snapshot->thread_count;
+	     i++, next += step)
 		drain->threads[i].usage.readings = next;
 	for (size_t i = 0; i < snapshot->cpu_count; i++, next += LEDGER_COUNT * step) {
 		drain->cpus[i].total.readings = next;
@@ -281,19 +308,22 @@ static void apply_patterns(struct drain *drain, struct snapshot *snapshot)
 {
 	const size_t event_count = drain->events->count;
 	struct usage *total = &drain->cpus[0].total;
+	struct reading *room = xcalloc(event_count, sizeof(*room));
 	size_t kept = 0;
 
 	for (size_t i = 0; i < snapshot->thread_count; i++) {
-		struct thread_sample *sample = &drain->threads[i];
+		const struct thread_sample *sample = &drain->threads[i];
+		struct usage usage = usage_spread_out(&sample->usage, room, event_count);
 
 		if (!is_in_targets(drain, sample->cgroup)) {
-			take_off_totals(drain, snapshot, &sample->usage);
+			take_off_totals(drain, snapshot, &usage);
 			continue;
 		}
 		if (*sample->cgroup != '/')
-			usage_doubt(total, &sample->usage, REASON_UNNAMED_CGROUP, event_count);
+			usage_doubt(total, &usage, REASON_UNNAMED_CGROUP, event_count);
 		drain->threads[kept++] = *sample;
 	}
+	free(room);
 	snapshot->thread_count = kept;
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
 		usage_doubt(total, &drain->cpus[i].unattributed, REASON_TABLE_FULL, event_count);
@@ -308,6 +338,7 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	drain->spans.cpus = request->cpus;
 	drain->spans.is_target = is_target;
 	drain->spans.context = drain;
+	firings_begin(&drain->firings, request->epoch, request->cpus);
 	spans_settle(&drain->spans, request->epoch);
 	snapshot->losses.missed_switches += drain->spans.missed_switches;
 	if (drain->waits)
@@ -321,6 +352,7 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 		drain_slot(drain, request, slot, snapshot);
 	cpu_list_for_each(cpu, request->cpus)
 		drain_cpu(drain, request, cpu, snapshot);
+	firings_end(&drain->firings);
 	point_at_readings(drain, snapshot);
 	if (drain->targets->pattern_count)
 		apply_patterns(drain, snapshot);
@@ -338,6 +370,8 @@ void drain_free(struct drain *drain)
 {
 	spans_free(&drain->spans);
 	free_samples(drain);
+	firings_free(&drain->firings);
+	free(drain->sparse);
 	free(drain->samples);
 	free(drain->threads);
 	free(drain->cpus);

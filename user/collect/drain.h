@@ -14,6 +14,7 @@
 #include "collect/spans.h"
 #include "collect/tally.h"
 #include "collect/targets/cgroups.h"
+#include "collect/tracepoints/firings.h"
 #include "collect/turns/piece_table.h"
 #include "collect/waits/waits.h"
 #include "events/event_list.h"
@@ -29,6 +30,7 @@ struct drain {
 	struct cgroup_targets *targets;
 	struct waits *waits; /* NULL unless an event is one */
 	struct spans spans;
+	struct firings_reader firings;
 
 	/* What the snapshot points to; kept, so that steady counting allocates nothing. */
 	struct thread_sample *threads;
@@ -37,6 +39,8 @@ struct drain {
 	size_t thread_capacity, cpu_capacity, reading_capacity, reading_count;
 	struct samples **samples;
 	size_t sample_capacity, sample_count;
+	struct sparse_readings **sparse;
+	size_t sparse_capacity, sparse_count;
 };
 
 struct drain_request {

@@ -4,12 +4,17 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include <bpf/bpf.h>
 
 /* A writer that is preempted in mid-name must not hold up the reader. */
 #define NAME_READ_ATTEMPTS 1000
+/* A program such as ls makes 20 kinds of system call, and a thread of a server fewer. */
+#define CELLS_PER_SLOT 16
+/* Whoever merges snapshots has a reading of each tracepoint for each closed account. */
+#define CLOSES_WITH_TRACEPOINTS 512U
 
 static uint32_t whole_lines(size_t size)
 {
@@ -47,6 +52,9 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 	const size_t odometer_size = sizeof(struct odometer) + tally_size;
 	const uint32_t odometers = settings->counts_itself ? settings->slot_count : 0;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
+	const uint32_t hooked = settings->tracepoint_count;
+	const size_t firings_size = sizeof(struct cpu_firings) + hooked * sizeof(struct firings);
+	const uint32_t cells = hooked ? settings->slot_count * CELLS_PER_SLOT : 0;
 
 	*maps = (struct maps){
 		.settings = *settings,
@@ -64,8 +72,12 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 			[ARRAY_TENURE_LOGS] = plan("tenure_logs", logs, sizeof(struct tenure_log)),
 			[ARRAY_BLAME_TABLES] = plan("blame_tables", 2 * logs, sizeof(struct blame_table)),
 			[ARRAY_ODOMETERS] = plan("odometers", odometers, whole_lines(odometer_size)),
+			[ARRAY_FIRINGS] = plan("firings", hooked ? cpu_count : 0, whole_lines(firings_size)),
+			[ARRAY_CELLS] = plan("cells", 2 * cells, sizeof(struct cell)),
+			[ARRAY_CELL_CHAINS] = plan("cell_chains", hooked ? 2 * accounts : 0, sizeof(struct cell_chains)),
 		},
 	};
+	maps->settings.cell_count = cells;
 	maps->settings.first_span = first_span;
 	maps->settings.cpu_count = cpu_count;
 	maps->settings.odometer_words =
@@ -159,6 +171,11 @@ const struct odometer *maps_odometer(const struct maps *maps, uint32_t slot)
 	return array_at(&maps->arrays[ARRAY_ODOMETERS], slot);
 }
 
+struct cpu_firings *maps_firings(const struct maps *maps, int cpu)
+{
+	return array_at(&maps->arrays[ARRAY_FIRINGS], (uint32_t)cpu);
+}
+
 uint32_t maps_slots_touched(const struct maps *maps)
 {
 	const uint32_t touched = __atomic_load_n(&maps->shared->slots_touched, __ATOMIC_RELAXED);
@@ -188,6 +205,44 @@ bool tally_is_empty(const struct tally *tally)
 {
 	return !__atomic_load_n(&tally->slices, __ATOMIC_RELAXED) &&
 	       !__atomic_load_n(&tally->reasons, __ATOMIC_RELAXED);
+}
+
+static void take_cells(const struct maps *maps, uint32_t account, uint64_t epoch, uint64_t *counts)
+{
+	struct cell_chains *chains =
+		array_at(&maps->arrays[ARRAY_CELL_CHAINS], bank_index(account, epoch));
+
+	memset(counts, 0, maps->settings.tracepoint_count * sizeof(*counts));
+	for (size_t chain = 0; chain < CELL_CHAINS; chain++) {
+		while (chains->first[chain]) {
+			const struct cell *cell =
+				array_at(&maps->arrays[ARRAY_CELLS], chains->first[chain] - 1);
+
+			counts[cell->tracepoint] += cell->count;
+			chains->first[chain] = cell->next;
+		}
+	}
+}
+
+/* A ledger has a sum of each tracepoint, so that it never lacks room. */
+void maps_take_firings(const struct maps *maps, uint32_t account, uint64_t epoch, uint64_t *counts)
+{
+	const uint32_t in_ledgers = account - maps->settings.slot_count;
+	struct cpu_firings *here;
+
+	if (account < maps->settings.slot_count || account >= maps->settings.first_span) {
+		take_cells(maps, account, epoch, counts);
+		return;
+	}
+	here = maps_firings(maps, (int)(in_ledgers / LEDGER_COUNT));
+	for (uint32_t i = 0; i < maps->settings.tracepoint_count; i++) {
+		__u64 *sum = &here->tracepoints[i].sums[epoch & 1][in_ledgers % LEDGER_COUNT];
+
+		counts[i] = *sum;
+		/* The CPU is writing the other bank, in the same cache line. */
+		if (*sum)
+			*sum = 0;
+	}
 }
 
 static __u8 *dirty_byte(const struct maps *maps, uint64_t epoch, uint32_t slot)
@@ -282,9 +337,11 @@ void maps_arm_wakeup(const struct maps *maps)
 	const uint32_t quarter = (size - maps_slots_used(maps)) / 4;
 	/* A table that is full of live threads must not have the reader woken for every death. */
 	const uint32_t least = size / 64 + 1;
+	uint32_t closes = MAX(quarter, least);
 
-	__atomic_store_n(&maps->shared->closes_until_wakeup,
-			 (int32_t)(quarter > least ? quarter : least), __ATOMIC_RELAXED);
+	if (maps->settings.tracepoint_count)
+		closes = MIN(closes, CLOSES_WITH_TRACEPOINTS);
+	__atomic_store_n(&maps->shared->closes_until_wakeup, (int32_t)closes, __ATOMIC_RELAXED);
 }
 
 uint32_t maps_span_count(const struct maps *maps, uint64_t epoch)

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "bpf/firing_abi.h"
 #include "bpf/odometer_abi.h"
 #include "model/snapshot.h"
 
@@ -24,6 +25,9 @@ enum array_name {
 	ARRAY_TENURE_LOGS,
 	ARRAY_BLAME_TABLES,
 	ARRAY_ODOMETERS,
+	ARRAY_FIRINGS,
+	ARRAY_CELLS,
+	ARRAY_CELL_CHAINS,
 	ARRAY_COUNT,
 };
 
@@ -65,6 +69,8 @@ const struct tenure_log *maps_tenure_log(const struct maps *maps, int cpu);
 struct blame_table *maps_blame_table(const struct maps *maps, int cpu, uint64_t epoch);
 /* Only if the reader counts itself. */
 const struct odometer *maps_odometer(const struct maps *maps, uint32_t slot);
+/* Only if tracepoints are counted where they fire. */
+struct cpu_firings *maps_firings(const struct maps *maps, int cpu);
 uint32_t maps_slots_touched(const struct maps *maps);
 uint32_t maps_slots_used(const struct maps *maps);
 
@@ -72,6 +78,8 @@ uint32_t maps_slots_used(const struct maps *maps);
 struct tally *maps_tally(const struct maps *maps, uint32_t account, uint64_t epoch);
 void maps_clear_tally(const struct maps *maps, struct tally *tally);
 bool tally_is_empty(const struct tally *tally);
+/* Likewise: sets a count for each tracepoint that is counted where it fires, and clears them. */
+void maps_take_firings(const struct maps *maps, uint32_t account, uint64_t epoch, uint64_t *counts);
 
 void maps_set_dirty(const struct maps *maps, uint64_t epoch, uint32_t slot);
 /* Finds the first slot from `*slot` on that changed in `epoch`. */

@@ -20,6 +20,7 @@
 struct settlement {
 	const struct span *span;
 	struct tally *tally;
+	uint64_t *firings; /* of each tracepoint that is counted where it fires */
 	uint32_t ledger;
 	uint64_t expected_ns;
 	uint64_t found_ns;
@@ -51,11 +52,14 @@ static bool is_target(const struct spans *spans, uint32_t account)
 
 static struct doubt *doubt_of(struct spans *spans, uint32_t account, enum reason reason)
 {
-	const size_t counts_size = spans->maps->settings.counter_count * sizeof(uint64_t);
+	const struct settings *settings = &spans->maps->settings;
 	struct doubt *doubt = hashmap_get(&spans->doubts, &account, sizeof(account));
 
 	if (!doubt) {
-		doubt = xcalloc(1, sizeof(*doubt) + counts_size);
+		doubt = xcalloc(1, sizeof(*doubt) +
+					   settings->counter_count * sizeof(*doubt->counts) +
+					   settings->tracepoint_count * sizeof(*doubt->firings));
+		doubt->firings = (struct firings_share *)&doubt->counts[settings->counter_count];
 		hashmap_put(&spans->doubts, &account, sizeof(account), doubt);
 	}
 	doubt->reasons |= reason;
@@ -74,6 +78,8 @@ static void doubt_counts(struct spans *spans, uint32_t account, const struct set
 		doubt->counts[i] =
 			has_gap ? MARGIN_UNKNOWN : add_saturating(doubt->counts[i], delta->count);
 	}
+	for (uint32_t i = 0; i < spans->maps->settings.tracepoint_count; i++)
+		doubt->firings[i].margin = add_saturating(doubt->firings[i].margin, at->firings[i]);
 }
 
 static void doubt_total_counts(struct spans *spans, struct settlement *at)
@@ -193,6 +199,34 @@ static void pay_counter(const struct spans *spans, const struct settlement *at, 
 		move_delta(delta_of(spans, at->ledger + LEDGER_TOTAL, counter), NULL, &rest);
 }
 
+static void pay_firing(struct spans *spans, uint32_t account, uint32_t tracepoint, uint64_t count)
+{
+	if (count)
+		doubt_of(spans, account, REASON_NONE)->firings[tracepoint].paid += count;
+}
+
+/* As a counter's count. */
+static void pay_firings(struct spans *spans, const struct settlement *at, uint32_t tracepoint)
+{
+	const struct span *span = at->span;
+	const uint64_t whole = at->firings[tracepoint];
+	const uint64_t expected = share_of(whole, at->expected_ns, at->expected_ns + at->found_ns);
+	uint64_t rest = whole;
+
+	if (span->has_start && span->expected.account != NO_ACCOUNT) {
+		pay_firing(spans, span->expected.account, tracepoint, expected);
+		rest -= expected;
+	}
+	if (span->has_start && span->found.account != NO_ACCOUNT && at->found_ns) {
+		pay_firing(spans, span->found.account, tracepoint, whole - expected);
+		rest -= whole - expected;
+	}
+	if (is_whole_host(spans))
+		pay_firing(spans, at->ledger + LEDGER_IDLE, tracepoint, rest);
+	else
+		pay_firing(spans, at->ledger + LEDGER_TOTAL, tracepoint, -rest);
+}
+
 /* How far the time that a party got may be from what it ran. */
 static uint64_t margin_of(const struct settlement *at, const struct party *party, uint64_t got_ns,
 			  uint64_t runs_ns)
@@ -292,6 +326,8 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	}
 	for (uint32_t counter = 0; counter < spans->maps->settings.counter_count; counter++)
 		pay_counter(spans, at, counter);
+	for (uint32_t i = 0; i < spans->maps->settings.tracepoint_count; i++)
+		pay_firings(spans, at, i);
 
 	margin_ns = doubt_thread(spans, at, expected, runs_ns) +
 		    doubt_thread(spans, at, found, runs_ns);
@@ -346,6 +382,8 @@ static void doubt_counts_of_run(struct spans *spans, uint32_t account, struct se
 	}
 	for (uint32_t i = 0; !has_span && i < counter_count; i++)
 		doubt_of(spans, account, REASON_MISSED_SWITCH)->counts[i] = MARGIN_UNKNOWN;
+	for (uint32_t i = 0; !has_span && i < spans->maps->settings.tracepoint_count; i++)
+		doubt_of(spans, account, REASON_MISSED_SWITCH)->firings[i].margin = MARGIN_UNKNOWN;
 }
 
 static void settle_run(struct spans *spans, const struct settlement *run, struct settlement *all,
@@ -377,7 +415,8 @@ static void settle_run(struct spans *spans, const struct settlement *run, struct
 static struct settlement *gather(const struct spans *spans, size_t count, uint64_t *runs_ns)
 {
 	const struct maps *maps = spans->maps;
-	struct settlement *all = xcalloc(count, sizeof(*all));
+	const size_t tracepoints = maps->settings.tracepoint_count;
+	struct settlement *all = xcalloc(count, sizeof(*all) + tracepoints * sizeof(uint64_t));
 
 	for (uint32_t number = 0; number < count; number++) {
 		const struct span *span = maps_span(maps, number, spans->epoch);
@@ -388,8 +427,12 @@ static struct settlement *gather(const struct spans *spans, size_t count, uint64
 		all[number] = (struct settlement){
 			.span = span,
 			.tally = tally_of(spans, maps->settings.first_span + number),
+			.firings = (uint64_t *)&all[count] + number * tracepoints,
 			.ledger = maps_ledger(maps, cpu),
 		};
+		if (tracepoints)
+			maps_take_firings(maps, maps->settings.first_span + number, spans->epoch,
+					  all[number].firings);
 		if (span->is_run)
 			*runs_ns += span->expected.ran_ns;
 	}

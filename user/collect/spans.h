@@ -14,6 +14,12 @@
 #include "base/hashmap.h"
 #include "collect/maps.h"
 
+/* Of a tracepoint that is counted where it fires. */
+struct firings_share {
+	uint64_t paid; /* to be added to the account's count, modulo 2^64: a total may lose some */
+	uint64_t margin;
+};
+
 /* How far an account's tally may be from the truth. Any amount can be MARGIN_UNKNOWN. */
 struct doubt {
 	unsigned int reasons;
@@ -24,7 +30,8 @@ struct doubt {
 	uint64_t switches;
 	uint64_t migrations;
 	uint64_t unseen_slices;
-	uint64_t counts[]; /* one for each counter */
+	struct firings_share *firings; /* one for each such tracepoint */
+	uint64_t counts[];             /* one for each counter */
 };
 
 struct spans {

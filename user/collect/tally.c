@@ -55,7 +55,9 @@ void tally_read(const struct tally_layout *layout, struct tally *tally, uint64_t
 		const bool is_supported = events->infos[event].support != SUPPORT_NONE;
 
 		*reading = (struct reading){ 0 };
-		if (is_supported && input == INPUT_COUNTER)
+		if (is_supported && event_is_hooked(&events->infos[event]))
+			reading->enabled_ns = reading->running_ns = tally->on_cpu_ns;
+		else if (is_supported && input == INPUT_COUNTER)
 			read_counter(tally, layout->counters[event], unverified, reading);
 		else if (is_supported && input != INPUT_DURATION)
 			read_task_event(&layout->settings, tally, input, reading);

@@ -18,7 +18,8 @@ struct tally_layout {
 void tally_layout_init(struct tally_layout *layout, const struct settings *settings,
 		       const struct event_list *events, const struct counters *counters);
 
-/* `unverified` has a bit for each counter whose coverage is not known. */
+/* `unverified` has a bit for each counter whose coverage is not known. A tracepoint that
+ * is counted where it fires gets only its times. */
 void tally_read(const struct tally_layout *layout, struct tally *tally, uint64_t unverified,
 		struct reading *readings);
 

@@ -95,6 +95,10 @@ static void free_event(const struct event_list *list, size_t index)
 	free((char *)info->canonical);
 	free((char *)info->unit);
 	free((char *)info->core_types);
+	if (list->encodings[index]) {
+		free(list->encodings[index]->tracepoint);
+		free(list->encodings[index]->filter);
+	}
 	free(list->encodings[index]);
 }
 

@@ -27,6 +27,9 @@ struct event_tables;
 struct event_request {
 	const char *const *texts; /* each -e; none for the defaults */
 	size_t text_count;
+	const char *const *filters; /* for the first of the texts, each one's --filter or NULL */
+	size_t filter_count;
+	bool needs_counters;       /* no tracepoint may be counted where it fires */
 	const char *more_defaults; /* of this command; or NULL */
 	enum implied_waits implied;
 	int detail;   /* how many -d */

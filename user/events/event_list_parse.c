@@ -12,9 +12,11 @@
 #include "base/owner.h"
 #include "events/core_types.h"
 #include "events/metrics/inputs.h"
+#include "events/open/filter.h"
 #include "events/syntax/modifiers.h"
 #include "events/syntax/resolve.h"
 #include "events/topdown_groups.h"
+#include "events/tracepoints.h"
 
 _Static_assert(MODIFIERS_THAT_FILTER <= FILTER_MODIFIER_BITS, "a filter has room for them");
 
@@ -40,6 +42,7 @@ struct builder {
 	const struct event_request *request;
 	struct resolver resolver;
 	enum origin origin;
+	const char *filter;       /* of the text that is being added */
 	struct hashmap ungrouped; /* the texts seen outside braces */
 	int spec_group;           /* of the previous event that has a counter */
 	int spec_group_number;    /* what that became in the list */
@@ -147,9 +150,15 @@ static char *make_unique(const struct event_list *list, const char *name,
 static void name_event(const struct event_list *list, struct event_info *info,
 		       const struct resolved_event *event, unsigned int narrowing)
 {
-	const char *given = given_name(event->spec);
+	const char *given = given_name(event->spec), *filter = list->encodings[list->count]->filter;
 	char *canonical = given ? xstrdup(given) : canonical_name(event, narrowing);
 
+	if (filter) {
+		char *unfiltered = canonical;
+
+		canonical = filter_name_event(unfiltered, filter);
+		free(unfiltered);
+	}
 	info->label = xstrdup(given ? given : event->text);
 	info->key = make_unique(list, info->label, key_of);
 	info->canonical = make_unique(list, canonical, canonical_of);
@@ -179,7 +188,7 @@ static bool is_repeat(struct builder *builder, const struct resolved_event *even
 		return false;
 	if (builder->origin == ORIGIN_DETAIL || builder->origin == ORIGIN_IMPLIED)
 		return find_name(builder->list, event->text, key_of) >= 0;
-	if (event->spec->group || builder->origin == ORIGIN_REFERENCE ||
+	if (event->spec->group || builder->filter || builder->origin == ORIGIN_REFERENCE ||
 	    builder->origin == ORIGIN_LEADER || builder->origin == ORIGIN_METRIC)
 		return false;
 	if (hashmap_get(&builder->ungrouped, event->text, length))
@@ -191,10 +200,19 @@ static bool is_repeat(struct builder *builder, const struct resolved_event *even
 static int check_event(const struct builder *builder, const struct resolved_event *event,
 		       struct error *error)
 {
-	if (builder->list->count == COUNTER_LIMIT) {
-		error_usage(error, "too many events at '%.200s': the limit is %d", event->text,
-			    COUNTER_LIMIT);
+	if (builder->list->count == EVENT_LIMIT) {
+		error_usage(
+			error,
+			"too many events at '%.200s': the limit is %d, and %d tracepoints besides",
+			event->text, COUNTER_LIMIT, TRACEPOINT_LIMIT);
 		return error_hint(error, "narrow the pattern, or count the rest in another run");
+	}
+	if (builder->filter && event->encoding.variants[0].code.type != PERF_TYPE_TRACEPOINT) {
+		error_usage(error, "'%.200s' is not a tracepoint, so it cannot have a filter",
+			    event->text);
+		return error_hint(
+			error,
+			"name the tracepoints in a list of their own, and put the filter after that");
 	}
 	if (task_events[code_input(&event->encoding.variants[0].code)].refuses_modes &&
 	    (event->spec->modifiers & MODIFIERS_THAT_FILTER)) {
@@ -221,6 +239,11 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 	event_list_make_room(list);
 	encoding = xcalloc(1, sizeof(*encoding));
 	*encoding = event->encoding;
+	if (encoding->variants[0].code.type == PERF_TYPE_TRACEPOINT &&
+	    !strchr(event->canonical, '/'))
+		encoding->tracepoint = xstrdup(event->canonical);
+	if (builder->filter)
+		encoding->filter = xstrdup(builder->filter);
 	apply_modifiers(encoding, event, builder->request);
 	input = input_of(encoding);
 	narrowing = narrowing_of(encoding, input);
@@ -300,9 +323,12 @@ static int add_request(struct builder *builder, struct error *error)
 	if (wants_defaults && request->more_defaults &&
 	    add_text(builder, request->more_defaults, ORIGIN_DEFAULT, error))
 		return -1;
-	for (size_t i = 0; i < request->text_count; i++)
+	for (size_t i = 0; i < request->text_count; i++) {
+		builder->filter = i < request->filter_count ? request->filters[i] : NULL;
 		if (add_text(builder, request->texts[i], ORIGIN_TYPED, error))
 			return -1;
+	}
+	builder->filter = NULL;
 	for (int i = 0; i < request->detail && i < (int)ARRAY_SIZE(detail_events); i++)
 		if (add_text(builder, detail_events[i], ORIGIN_DETAIL, error))
 			return -1;
@@ -311,7 +337,7 @@ static int add_request(struct builder *builder, struct error *error)
 
 static bool same_code(const struct event_encoding *a, const struct event_encoding *b)
 {
-	return a->variant_count == b->variant_count &&
+	return a->variant_count == b->variant_count && !a->filter && !b->filter &&
 	       code_equals(&a->variants[0].code, &b->variants[0].code);
 }
 
@@ -428,7 +454,7 @@ static int add_all(struct builder *builder, struct error *error)
 int event_list_parse(struct event_list *list, const struct event_request *request,
 		     struct error *error)
 {
-	return build(list, request, add_all, error);
+	return build(list, request, add_all, error) ? -1 : tracepoints_settle(list, request, error);
 }
 
 /* By canonical name. Failing that, "cycles" also means "cycles:u". */

@@ -132,7 +132,7 @@ int request_take(struct request *request, struct event_list *events,
 		 const struct bpfstat_options *options, struct error *error)
 {
 	struct bpfstat_options copy = { 0 };
-	struct event_request wanted = { .texts = &copy.events };
+	struct event_request wanted = { .texts = &copy.events, .needs_counters = true };
 
 	if ((options && copy_options(&copy, options, error)) || check_target(&copy, error) ||
 	    check_limits(&copy, error))

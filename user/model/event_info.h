@@ -13,6 +13,8 @@
 #define COUNTER_LIMIT 64
 /* Besides those: tracepoints that are counted where they fire. */
 #define TRACEPOINT_LIMIT 1024
+/* So many get counters all the same, and columns in a table. */
+#define FEW_TRACEPOINTS 16
 #define EVENT_LIMIT (COUNTER_LIMIT + TRACEPOINT_LIMIT)
 
 /* The events that ratios, units and the check for suspect readings look for. */

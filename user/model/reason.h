@@ -25,10 +25,11 @@ enum reason {
 	REASON_CGROUP_MOVE = 1 << 12,    /* a thread was moved by another while it ran */
 	REASON_UNNAMED_CGROUP = 1 << 13, /* some counts are in a cgroup whose name was lost */
 	REASON_UNKNOWN_LABEL = 1 << 14,  /* some are of a thread that lacks a label of the view */
-	REASON_QUOTA_CLOCK = 1 << 15,  /* the kernel does not time a thread's throttling exactly */
-	REASON_OTHER_CPU = 1 << 16,    /* a thread was on CPUs that are not counted, too */
-	REASON_NOT_RECORDED = 1 << 17, /* a part of a recording lacks the event */
-	REASON_SAMPLED_MODE = 1 << 18, /* a region's time is divided by ticks from outside of it */
+	REASON_QUOTA_CLOCK = 1 << 15,   /* the kernel does not time a thread's throttling exactly */
+	REASON_OTHER_CPU = 1 << 16,     /* a thread was on CPUs that are not counted, too */
+	REASON_NOT_RECORDED = 1 << 17,  /* a part of a recording lacks the event */
+	REASON_SAMPLED_MODE = 1 << 18,  /* a region's time is divided by ticks from outside of it */
+	REASON_SKIPPED_PROBE = 1 << 19, /* the kernel did not run what counts a tracepoint */
 };
 
 /* With one of these, a thread did run, though all that it earned may be in other rows. */

@@ -34,6 +34,7 @@ struct reading {
 
 struct blame;
 struct samples;
+struct sparse_readings;
 
 struct usage {
 	uint64_t on_cpu_ns;
@@ -42,6 +43,8 @@ struct usage {
 	uint64_t on_cpu_margin_ns; /* 0 if that time is exact */
 	struct samples *samples;   /* NULL unless events took turns */
 	struct blame *blame;       /* NULL in a snapshot, which has holdings instead */
+	/* A thread's sample may have these in place of `readings`: see readings/sparse.h. */
+	struct sparse_readings *sparse;
 };
 
 struct thread_identity {

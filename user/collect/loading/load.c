@@ -107,6 +107,9 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 		[ARRAY_TENURE_LOGS] = skeleton->maps.tenure_logs,
 		[ARRAY_BLAME_TABLES] = skeleton->maps.blame_tables,
 		[ARRAY_ODOMETERS] = skeleton->maps.odometers,
+		[ARRAY_FIRINGS] = skeleton->maps.firings,
+		[ARRAY_CELLS] = skeleton->maps.cells,
+		[ARRAY_CELL_CHAINS] = skeleton->maps.cell_chains,
 	};
 
 	for (size_t i = 0; i < ARRAY_COUNT; i++) {
@@ -147,7 +150,8 @@ static bool can_be_lean(const struct settings *settings)
 	return settings->hierarchy == HIERARCHY_NONE && !settings->total_count &&
 	       !settings->wants_process_ends && !settings->wants_uids &&
 	       !settings->wants_commands && !settings->counts_itself &&
-	       !stat("/proc/self/ns/pid", &namespace) && namespace.st_ino == INITIAL_PID_NAMESPACE;
+	       !settings->tracepoint_count && !stat("/proc/self/ns/pid", &namespace) &&
+	       namespace.st_ino == INITIAL_PID_NAMESPACE;
 }
 
 /* All objects have the same maps and programs, so one skeleton fits each. */

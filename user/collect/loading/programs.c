@@ -204,6 +204,11 @@ int programs_add_target_cgroup(const struct programs *programs, uint64_t path_ha
 	return 0;
 }
 
+int programs_firings_fd(const struct programs *programs)
+{
+	return bpf_map__fd(programs->skeleton->maps.firings);
+}
+
 int programs_ringbuf_fd(const struct programs *programs)
 {
 	return bpf_map__fd(programs->skeleton->maps.ringbuf);
@@ -292,18 +297,18 @@ static bool decides_counts(const struct collector_bpf *skeleton, const struct bp
 	       program != skeleton->progs.bpfstat_exec && program != skeleton->progs.bpfstat_fork;
 }
 
-static uint64_t misses_of(const struct bpf_program *program)
+uint64_t program_misses(int fd)
 {
 	struct bpf_prog_info info = { 0 };
 	__u32 size = sizeof(info);
 
-	bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size);
+	bpf_obj_get_info_by_fd(fd, &info, &size);
 	return info.recursion_misses;
 }
 
 uint64_t programs_cut_misses(const struct programs *programs)
 {
-	return misses_of(programs->skeleton->progs.bpfstat_cut);
+	return program_misses(bpf_program__fd(programs->skeleton->progs.bpfstat_cut));
 }
 
 uint64_t programs_recursion_misses(const struct programs *programs)
@@ -313,6 +318,6 @@ uint64_t programs_recursion_misses(const struct programs *programs)
 
 	bpf_object__for_each_program(program, programs->skeleton->obj)
 		if (decides_counts(programs->skeleton, program))
-			misses += misses_of(program);
+			misses += program_misses(bpf_program__fd(program));
 	return misses;
 }

@@ -70,6 +70,7 @@ void programs_remove_piece_table(const struct programs *programs);
 /* Targets are numbered from 1. */
 int programs_add_target_cgroup(const struct programs *programs, uint64_t path_hash, uint32_t number,
 			       struct error *error);
+int programs_firings_fd(const struct programs *programs);
 int programs_ringbuf_fd(const struct programs *programs);
 const struct bpf_map *programs_process_ring(const struct programs *programs);
 
@@ -83,5 +84,7 @@ int programs_announce_sleepers(const struct programs *programs, void (*pause)(vo
 /* Runs that the kernel skipped: of all hooks that decide counts, and of the one that flushes. */
 uint64_t programs_recursion_misses(const struct programs *programs);
 uint64_t programs_cut_misses(const struct programs *programs);
+/* Of any program, by its descriptor. */
+uint64_t program_misses(int fd);
 
 #endif

@@ -12,11 +12,11 @@ struct piece_table {
 	const struct maps *maps;
 	const struct event_list *events;
 	const struct counters *counters;
-	struct mapped_array array;    /* not mapped until there is a table */
-	uint32_t slot_count;          /* those beyond have no pieces */
-	int partners[EVENT_LIMIT];    /* as ratios_find_partners() says */
+	struct mapped_array array;      /* not mapped until there is a table */
+	uint32_t slot_count;            /* those beyond have no pieces */
+	int partners[EVENT_LIMIT];      /* as ratios_find_partners() says */
 	double coverage[COUNTER_LIMIT]; /* of each counter on the CPUs, in the epoch to be taken */
-	uint64_t block;               /* the number of the one under way */
+	uint64_t block;                 /* the number of the one under way */
 	uint64_t round_ns;
 };
 

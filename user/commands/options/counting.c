@@ -79,6 +79,7 @@ static int refuse_for_replay(const struct counting_options *options, struct erro
 		{ request->detail || request->all_user || request->all_kernel || request->reference,
 		  "--replay excludes -d, --all-user, --all-kernel and --reference",
 		  "the events are those that were recorded; -e picks among them" },
+		{ options->filters.count, "--replay excludes --filter", "give it when recording" },
 		{ options->max_threads, "--replay excludes --max-threads",
 		  "give it when recording" },
 		{ options->labels.name_rules, "--replay excludes --name",
@@ -160,6 +161,8 @@ int counting_options_resolve(struct counting_options *options, struct error *err
 	options->request.text_count = options->event_texts.count;
 	options->request.metrics = metric_options_request(&options->metrics);
 	options->request.metrics.wants_whole_groups = options->request.as_perf;
+	options->request.filters = (const char *const *)options->filters.texts;
+	options->request.filter_count = options->filters.count;
 	if (options->replaying.path) {
 		const struct event_set recorded = replaying_events(&options->replaying);
 
@@ -230,6 +233,7 @@ void counting_options_free(struct counting_options *options)
 	event_tables_free(options->request.tables);
 	metric_options_free(&options->metrics);
 	text_list_free(&options->event_texts);
+	text_list_free(&options->filters);
 	text_list_free(&options->cgroups);
 	free(options->cpus_text);
 	free(options->tids.ids);

@@ -46,6 +46,7 @@ struct counting_options {
 	bool all_cpus;
 	char *cpus_text;
 	struct text_list event_texts;
+	struct text_list filters; /* for the first of those, each one's or NULL */
 	const char *tables_path;
 	struct metric_options metrics;
 	struct event_request request;

@@ -12,6 +12,8 @@
 
 #define FIELD(name) offsetof(struct counting_options, name)
 #define DETAIL_LIMIT 3
+/* The kernel takes less than a page. */
+#define FILTER_LIMIT 4095
 
 void text_list_add(struct text_list *list, const char *text, size_t length)
 {
@@ -110,6 +112,33 @@ static int take_events(const struct option_use *use, void *field, struct error *
 	return 0;
 }
 
+/* As in perf, it is for the last -e, and all of several must hold. */
+static int take_filter(const struct option_use *use, void *field, struct error *error)
+{
+	struct counting_options *options = field;
+	struct text_list *filters = &options->filters;
+	const size_t count = options->event_texts.count;
+	char *earlier, *whole;
+
+	if (!count) {
+		error_usage(error,
+			    "%s is for the tracepoints of the -e before it, and there is none",
+			    use->name);
+		return error_hint(error, "write -e syscalls:sys_enter_write %s 'fd == 1'",
+				  use->name);
+	}
+	filters->texts =
+		xreserve_zeroed(filters->texts, &filters->capacity, count, sizeof(*filters->texts));
+	filters->count = count;
+	earlier = filters->texts[count - 1];
+	whole = earlier ? xasprintf("(%s) && (%s)", earlier, use->value) : xstrdup(use->value);
+	filters->texts[count - 1] = whole;
+	free(earlier);
+	if (!use->value[strspn(use->value, " \t\r\n")] || strlen(whole) > FILTER_LIMIT)
+		return option_refuse(use, error, "an expression of 1 to %d bytes", FILTER_LIMIT);
+	return 0;
+}
+
 static int take_detail(const struct option_use *use, void *field, struct error *error)
 {
 	int *detail = field;
@@ -189,6 +218,12 @@ const struct option_spec event_options[] = {
 		.take = take_events,
 		.offset = FIELD(event_texts),
 		.list = LIST_OF_WORDS,
+	},
+	{
+		.name = "filter",
+		.value_name = "EXPR",
+		.help = "count the tracepoints of the -e before it only where EXPR holds, as in 'fd == 1'",
+		.take = take_filter,
 	},
 	{
 		.name = "detailed",

@@ -18,7 +18,7 @@ static const struct {
 	{ " -b --bpf-prog --bpf-attr-map ",
 	  "leave it out; bpfstat always counts threads, and always with BPF" },
 	{ " --pfm-events ", "give those events to -e" },
-	{ " --filter --iostat --skip-unsupported-events ",
+	{ " --iostat --skip-unsupported-events ",
 	  "there is no equivalent; leave it out, or use perf" },
 };
 

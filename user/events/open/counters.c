@@ -13,6 +13,7 @@
 #include "events/open/defaults.h"
 #include "events/open/denial.h"
 #include "events/open/encoding.h"
+#include "events/open/filter.h"
 #include "events/open/support.h"
 #include "events/open/witness.h"
 
@@ -131,7 +132,9 @@ static enum opening open_member(struct counters *counters, int cpu, size_t event
 					  .holds_hardware = !variant_is_software(variant) };
 		if (*leader < 0)
 			*leader = fd;
-		return OPENED;
+		return filter_apply(fd, encoding, counters->events->infos[event].key, error) ?
+			       OPENING_FAILED :
+			       OPENED;
 	}
 
 	errnum = errno_is_refusal(-fd) && *leader >= 0 ? try_alone(encoding, variant, cpu) : -fd;

@@ -15,7 +15,8 @@ static bool is_default_hardware(const struct event_list *events, size_t event)
 	return events->infos[event].is_default && is_hardware(events, event);
 }
 
-static struct event_mask defaults_with_support(const struct event_list *events, enum event_support support)
+static struct event_mask defaults_with_support(const struct event_list *events,
+					       enum event_support support)
 {
 	struct event_mask found = { 0 };
 

@@ -36,6 +36,9 @@ struct event_encoding {
 	bool is_guest_filter_typed;
 	bool is_pinned;
 	bool is_in_braces;
+	char *tracepoint; /* "system:event", if it was named so; else NULL. The list owns these two
+			   */
+	char *filter;     /* of a tracepoint, for the kernel; or NULL */
 	bool may_leave_group; /* if the group does not fit */
 };
 

@@ -15,7 +15,8 @@ static void append(struct event_list *events, const char *separator, const char 
 		 text);
 }
 
-void note_events(struct event_list *events, const struct event_mask *chosen, const char *fate, const char *detail)
+void note_events(struct event_list *events, const struct event_mask *chosen, const char *fate,
+		 const char *detail)
 {
 	const char *separator = "; ";
 

@@ -7,6 +7,7 @@
 #include "model/event_mask.h"
 
 /* Adds a clause, unless no event is `chosen`: their names, `fate` and `detail`. */
-void note_events(struct event_list *events, const struct event_mask *chosen, const char *fate, const char *detail);
+void note_events(struct event_list *events, const struct event_mask *chosen, const char *fate,
+		 const char *detail);
 
 #endif

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/privilege.h"
 #include "events/pmu/directory.h"
@@ -92,6 +93,11 @@ int tracefs_open(struct error *error)
 	if (fd < 0)
 		fd = open(DEBUGFS_MOUNT_POINT "/events", DIRECTORY_FLAGS);
 	return fd < 0 ? explain(open_errnum, mount_errnum, error) : fd;
+}
+
+char *tracefs_read(int tracefs, const char *path)
+{
+	return file_read("/proc/self/fd/%d/%s", tracefs, path);
 }
 
 /* Not for the directory's own files, nor for the tracer's records, which perf cannot count. */

@@ -13,6 +13,9 @@
  */
 int tracefs_open(struct error *error);
 
+/* A file below that directory, for the caller to free; or NULL. */
+char *tracefs_read(int tracefs, const char *path);
+
 /* `name` is "system:event". Anything but 0 ends the walk, and is its result. */
 typedef int tracepoint_visitor(void *context, const char *name, uint64_t id);
 

@@ -117,6 +117,21 @@ static int split_off_modifiers(struct event_spec *spec, struct error *error)
 	return modifiers_parse(&spec->modifiers, colon + 1, error);
 }
 
+bool event_name_is_of_probe(const char *name, struct error *error)
+{
+	static const char *const kinds[] = { "uprobe:", "uretprobe:", "kprobe:", "kretprobe:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (strncmp(name, kinds[i], strlen(kinds[i])) != 0)
+			continue;
+		error_usage(error, "bpfstat makes no %.*ss: it counts only events that the kernel has", (int)strlen(kinds[i]) - 1, kinds[i]);
+		error_hint(error, "make one with `perf probe %s`, and count the event that it names",
+			   *name == 'k' ? "FUNCTION" : "-x FILE FUNCTION");
+		return true;
+	}
+	return false;
+}
+
 static int parse_event(struct parser *parser, struct event_specs *specs, int group)
 {
 	struct event_spec *spec;
@@ -135,7 +150,8 @@ static int parse_event(struct parser *parser, struct event_specs *specs, int gro
 
 	spec->has_slashes = take(parser, '/');
 	if (spec->has_slashes) {
-		if (parse_terms(parser, &spec->terms))
+		/* Then the slash is a path's. */
+		if (event_name_is_of_probe(spec->name, parser->error) || parse_terms(parser, &spec->terms))
 			return -1;
 		if (!take(parser, '/'))
 			return expected(parser, "a closing '/'");

@@ -60,4 +60,7 @@ bool term_number(const struct term *term, uint64_t *number);
 /* "r1a8" or "r0x1a8". */
 bool raw_event_number(const char *name, uint64_t *number);
 
+/* As other tracers write one: "uprobe:/bin/bash:readline". If so, sets the error. */
+bool event_name_is_of_probe(const char *name, struct error *error);
+
 #endif

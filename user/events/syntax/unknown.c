@@ -94,6 +94,8 @@ int unknown_event(const struct event_spec *spec, const struct pmus *pmus,
 	struct suggestion suggestion = { .typed = spec->name };
 	const char *obstacle = event_tables_obstacle(tables) ? vendor_obstacle() : NULL;
 
+	if (event_name_is_of_probe(spec->name, error))
+		return -1;
 	if (strpbrk(spec->name, "*?[")) {
 		error_usage(error, "no tracepoint matches '%s'", spec->name);
 		return error_hint(error,

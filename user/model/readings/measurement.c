@@ -49,6 +49,7 @@ const char *reason_name(enum reason reason)
 		"other-cpu",
 		"not-recorded",
 		"sampled-mode",
+		"skipped-probe",
 	};
 
 	return names[__builtin_ffs((int)reason)];
@@ -167,10 +168,10 @@ static enum reason reason_for_gap(const struct reading *raw)
 static enum reason reason_for_doubt(unsigned int reasons)
 {
 	static const enum reason ranking[] = {
-		REASON_NOT_RECORDED,  REASON_TABLE_FULL,  REASON_UNNAMED_CGROUP,
-		REASON_UNKNOWN_LABEL, REASON_PAUSED_EXEC, REASON_MISSED_SWITCH,
-		REASON_CGROUP_MOVE,   REASON_OTHER_CPU,   REASON_QUOTA_CLOCK,
-		REASON_SAMPLED_MODE,
+		REASON_NOT_RECORDED,  REASON_TABLE_FULL,    REASON_UNNAMED_CGROUP,
+		REASON_UNKNOWN_LABEL, REASON_PAUSED_EXEC,   REASON_MISSED_SWITCH,
+		REASON_CGROUP_MOVE,   REASON_OTHER_CPU,     REASON_QUOTA_CLOCK,
+		REASON_SAMPLED_MODE,  REASON_SKIPPED_PROBE,
 	};
 
 	for (size_t i = 0; reasons && i < ARRAY_SIZE(ranking); i++)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "model/readings/states.h"
 
+#include "model/readings/sparse.h"
+
 int states_find(const struct event_set *events, enum wait wait)
 {
 	for (size_t i = 0; i < events->count; i++)
@@ -29,7 +31,7 @@ static uint64_t count_of(const struct event_set *events, const struct usage *usa
 {
 	const int event = states_find(events, wait);
 
-	return event == NO_SUCH_EVENT ? 0 : usage->readings[event].count;
+	return event == NO_SUCH_EVENT ? 0 : usage_count_of(usage, (size_t)event);
 }
 
 uint64_t states_contended_ns(const struct event_set *events, const struct usage *usage)

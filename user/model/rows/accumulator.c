@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "model/readings/sparse.h"
 #include "model/readings/states.h"
 #include "model/readings/usage.h"
 #include "model/rows/dormitory.h"
@@ -21,6 +22,7 @@ LIST_HEAD(thread_queue, thread);
 struct accumulator {
 	struct event_set events;
 	struct registry registry;
+	struct reading *room; /* for a sample that is sparse; NULL unless the shares are, too */
 	uint64_t snapshot_number;
 	bool splits_by_cgroup;
 	unsigned int splitting_labels;
@@ -69,13 +71,38 @@ static struct share *take_share(struct accumulator *accumulator, struct thread *
 			return share;
 		}
 	}
-	share = xcalloc(1, sizeof(*share) + accumulator->events.count * sizeof(struct reading));
+	share = xcalloc(1, sizeof(*share) + (accumulator->room ? 0 : accumulator->events.count) *
+						    sizeof(struct reading));
 	share->cgroup = registry_hold_cgroup(&accumulator->registry, path);
-	share->usage.readings = (struct reading *)(share + 1);
+	if (!accumulator->room)
+		share->usage.readings = (struct reading *)(share + 1);
 	return share;
 }
 
-/* The latest goes first, since a row shows the labels of its first member. */
+/* Where events are many, a share has all its readings only between these two. */
+static void open_share(const struct accumulator *accumulator, struct share *share)
+{
+	struct sparse_readings *sparse = share->usage.sparse;
+
+	if (!accumulator->room)
+		return;
+	share->usage.readings = xcalloc(accumulator->events.count, sizeof(struct reading));
+	share->usage =
+		usage_spread_out(&share->usage, share->usage.readings, accumulator->events.count);
+	free(sparse);
+}
+
+static void close_share(const struct accumulator *accumulator, struct share *share)
+{
+	struct reading *readings = share->usage.readings;
+
+	if (!accumulator->room)
+		return;
+	usage_make_sparse(&share->usage, accumulator->events.count);
+	free(readings);
+}
+
+/* It is open. The latest goes first, since a row shows the labels of its first member. */
 static struct share *share_of(struct accumulator *accumulator, struct thread *thread,
 			      const char *cgroup, struct label_set *labels)
 {
@@ -85,20 +112,24 @@ static struct share *share_of(struct accumulator *accumulator, struct thread *th
 	share->next = thread->shares;
 	thread->shares = share;
 	label_set_assign(&share->labels, labels);
+	open_share(accumulator, share);
 	return share;
 }
 
 /* For the snapshots in which it had no sample. A bunk has been charged for the earlier periods. */
 static void charge_rest(struct accumulator *accumulator, struct thread *thread)
 {
+	struct share *share;
+
 	if (thread->bunk)
 		thread->rested_ns = accumulator->period_start_ns;
 	dormitory_release(&accumulator->dormitory, thread);
 	if (!thread->rest || thread->rested_ns >= accumulator->counted_ns)
 		return;
-	states_add_rest(&accumulator->events,
-			&share_of(accumulator, thread, thread->cgroup, thread->labels)->usage,
-			thread->rest, accumulator->counted_ns - thread->rested_ns);
+	share = share_of(accumulator, thread, thread->cgroup, thread->labels);
+	states_add_rest(&accumulator->events, &share->usage, thread->rest,
+			accumulator->counted_ns - thread->rested_ns);
+	close_share(accumulator, share);
 	thread->rested_ns = accumulator->counted_ns;
 }
 
@@ -114,6 +145,8 @@ struct accumulator *accumulator_new(const struct event_set *events, const struct
 	struct accumulator *accumulator = xcalloc(1, sizeof(*accumulator));
 
 	accumulator->events = *events;
+	if (readings_are_many(events->count))
+		accumulator->room = xcalloc(events->count, sizeof(*accumulator->room));
 	accumulator->registry.before_relabel = before_relabel;
 	accumulator->registry.context = accumulator;
 	accumulator->dormitory.registry = &accumulator->registry;
@@ -148,6 +181,9 @@ static void drop_shares(struct accumulator *accumulator, struct thread *thread)
 		registry_release_cgroup(&accumulator->registry, share->cgroup);
 		label_set_release(share->labels);
 		usage_release(&share->usage);
+		if (accumulator->room)
+			free(share->usage.readings);
+		free(share->usage.sparse);
 		free(share);
 	}
 }
@@ -190,6 +226,7 @@ void accumulator_free(struct accumulator *accumulator)
 	report_free(row_index_close(&accumulator->runs));
 	for (size_t i = 0; i < accumulator->cpu_capacity; i++)
 		free_cpu(accumulator->cpus[i]);
+	free(accumulator->room);
 	free(accumulator->cpus);
 	free(accumulator->groupings);
 	free(accumulator);
@@ -210,6 +247,7 @@ static void add_to_share(struct accumulator *accumulator, struct thread *thread,
 
 	usage_add(&share->usage, &sample->usage, accumulator->events.count);
 	holders_name(&share->usage.blame, first_view(accumulator), sample);
+	close_share(accumulator, share);
 }
 
 static bool is_worth_a_share(const struct usage *usage, size_t event_count)
@@ -246,6 +284,22 @@ static void add_thread(struct accumulator *accumulator, const struct thread_samp
 		enqueue(thread->exited ? &accumulator->exited : &accumulator->seen, thread);
 }
 
+static void add_sample(struct accumulator *accumulator, const struct thread_sample *sample,
+		       uint64_t counted_ns, bool ends_period)
+{
+	struct thread_sample whole;
+
+	if (!sample->usage.sparse) {
+		add_thread(accumulator, sample, counted_ns, ends_period);
+		return;
+	}
+	whole = *sample;
+	whole.usage =
+		usage_spread_out(&sample->usage, accumulator->room, accumulator->events.count);
+	/* The room is needed for the next, so this one cannot wait for the period's end. */
+	add_thread(accumulator, &whole, counted_ns, false);
+}
+
 static void group_thread(struct accumulator *accumulator, struct thread *thread)
 {
 	const struct thread_sample *sample = thread->only_sample;
@@ -253,6 +307,8 @@ static void group_thread(struct accumulator *accumulator, struct thread *thread)
 
 	if (sample)
 		only = (struct share){ NULL, sample->cgroup, sample->labels, sample->usage };
+	for (struct share *share = thread->shares; share; share = share->next)
+		open_share(accumulator, share);
 	for (size_t i = 0; i < accumulator->view_count; i++)
 		grouping_add_thread(&accumulator->groupings[i], thread,
 				    sample ? &only : thread->shares);
@@ -278,6 +334,9 @@ static void group_threads(struct accumulator *accumulator, struct thread_queue *
 		group_thread(accumulator, thread);
 		if (thread->is_alive && thread->rest && first_view(accumulator)->counts_alive)
 			dormitory_admit(&accumulator->dormitory, first_view(accumulator), thread);
+		for (size_t i = 0; ends_period && accumulator->room && i < accumulator->view_count;
+		     i++)
+			grouping_note_last_share(&accumulator->groupings[i], thread);
 		if (thread->is_alive)
 			continue;
 		for (size_t i = 0; !ends_period && i < accumulator->view_count; i++)
@@ -380,7 +439,7 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 		grouping_note_snapshot(&accumulator->groupings[i], snapshot);
 	}
 	for (size_t i = 0; i < snapshot->thread_count; i++)
-		add_thread(accumulator, &snapshot->threads[i], snapshot->counted_ns, ends_period);
+		add_sample(accumulator, &snapshot->threads[i], snapshot->counted_ns, ends_period);
 	accumulator->counted_ns += snapshot->counted_ns;
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
 		add_cpu(accumulator, &snapshot->cpus[i]);

@@ -251,7 +251,8 @@ void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
 		row_of(grouping, thread, labels);
 }
 
-void grouping_note_exit(struct grouping *grouping, const struct thread *thread)
+/* The row that nobody else can join, if it is worth packing; or NULL. */
+static struct indexed_row *row_to_pack(struct grouping *grouping, const struct thread *thread)
 {
 	struct row_index *index = &grouping->index;
 	const struct view *view = &index->report->view;
@@ -259,14 +260,27 @@ void grouping_note_exit(struct grouping *grouping, const struct thread *thread)
 	const bool may_be_complete =
 		view->kind == VIEW_THREAD ||
 		(view->kind == VIEW_PROCESS && registry_is_last_of_process(thread));
-	struct indexed_row *indexed;
 
 	if (!view->packs_rows || !may_be_complete ||
 	    (!index->finished && index->report->row_count < ROWS_WORTH_PACKING))
-		return;
-	indexed = row_index_find(index, &labels);
+		return NULL;
+	return row_index_find(index, &labels);
+}
+
+void grouping_note_exit(struct grouping *grouping, const struct thread *thread)
+{
+	struct indexed_row *indexed = row_to_pack(grouping, thread);
+
 	if (indexed && indexed->row->exited)
-		row_index_finish(index, indexed);
+		row_index_finish(&grouping->index, indexed);
+}
+
+void grouping_note_last_share(struct grouping *grouping, const struct thread *thread)
+{
+	struct indexed_row *indexed = row_to_pack(grouping, thread);
+
+	if (indexed)
+		row_index_finish(&grouping->index, indexed);
 }
 
 void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change)

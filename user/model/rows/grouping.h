@@ -31,6 +31,8 @@ void grouping_add_thread(struct grouping *grouping, const struct thread *thread,
 void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, bool has_idle);
 /* The thread, which has been added, has gone before the period's end. Its row may be complete. */
 void grouping_note_exit(struct grouping *grouping, const struct thread *thread);
+/* The same for any thread at the period's end, where rows are too large to keep all unpacked. */
+void grouping_note_last_share(struct grouping *grouping, const struct thread *thread);
 /* The thread begins (1) or ceases (-1) to be alive under its present labels. */
 void grouping_count_alive(struct grouping *grouping, const struct thread *thread, int change);
 

@@ -6,12 +6,15 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "model/readings/sparse.h"
 #include "model/readings/states.h"
 #include "model/readings/usage.h"
 #include "model/rows/registry.h"
 
 /* Of stints that have ended, and holdings. */
 #define PILE_LIMIT 32768
+/* With many events: of the readings of those stints. */
+#define PILED_READINGS_LIMIT (1 << 18)
 
 struct wait_for {
 	const struct stint *waiter;
@@ -35,6 +38,8 @@ struct merger {
 	ARRAY_OF(uint32_t) free_numbers;
 	uint32_t number_count;
 	size_t pile;
+	size_t ended;         /* the stints in that */
+	struct reading *room; /* for a sample that is sparse */
 	bool is_taken;
 
 	struct snapshot sum;
@@ -57,6 +62,7 @@ struct merger *merger_new(const struct event_set *events)
 	struct merger *merger = xcalloc(1, sizeof(*merger));
 
 	merger->events = *events;
+	merger->room = xcalloc(events->count, sizeof(*merger->room));
 	TAILQ_INIT(&merger->stints);
 	return merger;
 }
@@ -123,6 +129,7 @@ static void clear_sum(struct merger *merger, bool drops_stints)
 	}
 	hashmap_clear(&merger->matched_paths, NULL);
 	merger->cpus.count = merger->matches.count = merger->waits.count = merger->pile = 0;
+	merger->ended = 0;
 	merger->sum = (struct snapshot){ 0 };
 	merger->is_taken = false;
 }
@@ -132,6 +139,7 @@ void merger_free(struct merger *merger)
 	if (!merger)
 		return;
 	clear_sum(merger, true);
+	free(merger->room);
 	free(merger->of_input.items);
 	free(merger->free_numbers.items);
 	free(merger->threads.items);
@@ -216,6 +224,7 @@ static void close_stint(struct merger *merger, struct stint *stint)
 	merger->by_slot.items[stint->input_slot] = NULL;
 	stint->sample.rest = WAIT_NONE;
 	merger->pile++;
+	merger->ended++;
 }
 
 static bool has_same_context(const struct thread_sample *left, const struct thread_sample *right)
@@ -237,6 +246,8 @@ static bool has_same_names(const struct thread_identity *left, const struct thre
 static struct stint *add_thread(struct merger *merger, const struct thread_sample *sample,
 				uint64_t counted_ns)
 {
+	const struct usage usage =
+		usage_spread_out(&sample->usage, merger->room, merger->events.count);
 	struct stint *stint = find_stint(merger, sample);
 
 	if (stint) {
@@ -259,7 +270,7 @@ static struct stint *add_thread(struct merger *merger, const struct thread_sampl
 	stint->sample.rest = stint->is_left ? WAIT_NONE : sample->rest;
 	stint->rested_ns = merger->sum.counted_ns + counted_ns;
 	stint->has_row = true;
-	usage_add(&stint->sample.usage, &sample->usage, merger->events.count);
+	usage_add(&stint->sample.usage, &usage, merger->events.count);
 	if (sample->state != ACCOUNT_ALIVE)
 		close_stint(merger, stint);
 	return stint;
@@ -341,7 +352,9 @@ void merger_add(struct merger *merger, const struct snapshot *snapshot)
 
 bool merger_is_full(const struct merger *merger)
 {
-	return merger->pile >= PILE_LIMIT;
+	return merger->pile >= PILE_LIMIT ||
+	       (readings_are_many(merger->events.count) &&
+		merger->ended * merger->events.count >= PILED_READINGS_LIMIT);
 }
 
 static int compare_waits(const void *left_item, const void *right_item)

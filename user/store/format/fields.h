@@ -109,10 +109,10 @@ static inline uint64_t *reading_figure(struct reading *reading, enum event_figur
 #define FIT_LIMIT (1U << 20)
 #define HOLDING_LIMIT (4U << 20)
 
-#define STORED_REASONS ((REASON_OTHER_CPU << 1) - 1)
+#define STORED_REASONS (((REASON_OTHER_CPU << 1) - 1) | REASON_SKIPPED_PROBE)
 
-_Static_assert(REASON_OTHER_CPU == 1 << 16 && WAIT_OTHER == 8 && ACCOUNT_MOVED == 3 &&
-		       LABEL_NAMESPACE == 6 && ROLE_LLC_LOAD_MISSES == 13 &&
+_Static_assert(REASON_OTHER_CPU == 1 << 16 && REASON_SKIPPED_PROBE == 1 << 19 && WAIT_OTHER == 8 &&
+		       ACCOUNT_MOVED == 3 && LABEL_NAMESPACE == 6 && ROLE_LLC_LOAD_MISSES == 13 &&
 		       SUPPORT_PMU_STUCK == 3 && TARGET_CGROUPS == 3 && NEED_BLAME == 1 << 4 &&
 		       NEED_DOMAINS == 1 << 6,
 	       "recordings hold these numbers, so new members go at the end");

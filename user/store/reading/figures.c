@@ -44,7 +44,8 @@ bool figures_begin(struct figures *figures, const struct snapshot *snapshot, siz
 
 	free_samples(figures);
 	figures->row_count = figures->cell_count = figures->last_column = 0;
-	memset(figures->column_starts, 0, COLUMN_OF(figures->stored_count, 0) * sizeof(*figures->column_starts));
+	memset(figures->column_starts, 0,
+	       COLUMN_OF(figures->stored_count, 0) * sizeof(*figures->column_starts));
 	if (all_rows * MAX(event_count, figures->stored_count) > READING_LIMIT)
 		return false;
 	figures->rows = xreserve(figures->rows, &figures->row_capacity, all_rows + 1,
@@ -96,7 +97,7 @@ static void set_readings(const struct figures *figures, struct wire_in *in, size
 
 		if (figure != FIGURE_REASONS)
 			*reading_figure(reading, figure) = cells[row];
-		else if (wire_require(in, cells[row] <= STORED_REASONS))
+		else if (wire_require(in, !(cells[row] & ~(uint64_t)STORED_REASONS)))
 			reading->reasons = (unsigned int)cells[row];
 	}
 }

@@ -8,12 +8,12 @@
 
 /* Start from zero, with the events. */
 struct figures {
-	struct event_set events; /* that are wanted */
-	size_t stored_count;     /* of the recording's */
-	int wanted[EVENT_LIMIT]; /* for each of those, its index in `events`; or -1 */
+	struct event_set events;   /* that are wanted */
+	size_t stored_count;       /* of the recording's */
+	int wanted[EVENT_LIMIT];   /* for each of those, its index in `events`; or -1 */
 	struct event_mask lacking; /* the wanted ones that the recording has no counts of */
-	bool lacks_wait;         /* among those */
-	bool has_reference;      /* its fits by a reference are by the one that is wanted */
+	bool lacks_wait;           /* among those */
+	bool has_reference;        /* its fits by a reference are by the one that is wanted */
 
 	/* Of the present frame. */
 	size_t row_count;
