@@ -93,6 +93,12 @@ static inline bool event_is_hooked(const struct event_info *event)
 	return event->is_tracepoint && !event->has_counter;
 }
 
+/* Of one that has `core_types`: "cpu_core/cycles/" says by itself where it counts. */
+static inline bool event_names_its_core_type(const struct event_info *event)
+{
+	return !strncmp(event->key, event->core_types, strlen(event->core_types));
+}
+
 /* Whether two runs mean the same event, however each spelt it. */
 static inline bool is_same_event(const struct event_info *left, const struct event_info *right)
 {

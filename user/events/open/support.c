@@ -59,8 +59,7 @@ static bool needs_note(const struct event_list *events, size_t event)
 {
 	const struct event_info *info = &events->infos[event];
 
-	/* "cpu_core/cycles/" says by itself where it counts. */
-	if (!info->core_types || !strncmp(info->key, info->core_types, strlen(info->core_types)))
+	if (!info->core_types || event_names_its_core_type(info))
 		return false;
 	for (size_t i = 0; i < events->count; i++)
 		if (events->infos[i].group == info->group && lacks_a_core_type(&events->infos[i]))

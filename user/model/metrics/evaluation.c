@@ -97,7 +97,7 @@ static enum ratio_state state_of(const struct ratio *ratio, const struct bounded
 {
 	if (term->null_event != BOUNDED_NO_EVENT)
 		return RATIO_LEFT_OUT;
-	if (!isfinite(term->value * ratio->definition->scale))
+	if (!isfinite(term->value * ratio->definition->scale) || ratio->mixes_core_types)
 		return RATIO_UNDEFINED;
 	if (term->status == STATUS_SCALED && ratio->is_scale_free)
 		return RATIO_MEASURED;

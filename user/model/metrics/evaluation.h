@@ -16,7 +16,7 @@ struct ratio_period {
 enum ratio_state {
 	RATIO_MEASURED, /* exact, or over the part of the time in which its group counted */
 	RATIO_ESTIMATE,
-	RATIO_UNDEFINED, /* a divisor is zero, or its time was lost: no value */
+	RATIO_UNDEFINED, /* a divisor is zero or covers other cores, or time was lost: no value */
 	RATIO_LEFT_OUT,  /* an input is null: no value */
 };
 

@@ -69,6 +69,11 @@ static inline bool node_reads_event(const struct node *node)
 	return node->operation == OP_NAME || node->operation == OP_ENABLED;
 }
 
+static inline bool node_divides(const struct node *node)
+{
+	return node->operation == OP_DIVIDE || node->operation == OP_DIVIDE_OR_ZERO;
+}
+
 /* Free the expression whatever the result. The error has no subject: "expected ... at '...'". */
 int expression_parse(struct expression *expression, const char *text, struct error *error);
 /* Takes over the node's name. Returns its index. */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "model/metrics/ratio.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "base/memory.h"
+#include "model/metrics/steps.h"
 
 /* An event with that role which covers the same code as `event`; one of its group if possible. */
 static int find_partner(const struct event_set *events, const struct event_info *event,
@@ -48,72 +48,13 @@ void ratios_find_partners(const struct event_set *events, int *partners)
 		partners[event] = partner_in_group(events, event);
 }
 
-/* Zero is the same however the counts are scaled. */
-#define ANY_DEGREE INFINITY
-
-static double common_degree(double left, double right)
-{
-	if (left == ANY_DEGREE || right == ANY_DEGREE)
-		return left == ANY_DEGREE ? right : left;
-	return left == right ? left : NAN;
-}
-
-/* If all counts are multiplied by k, the node is by k to this power. NAN if there is no such. */
-static double degree_of(const struct node *node, const double *degrees)
-{
-	const double left = degrees[node->operands[0]], right = degrees[node->operands[1]];
-
-	switch (node->operation) {
-	case OP_NUMBER:
-		return node->number ? 0 : ANY_DEGREE;
-	case OP_NAME:
-		return 1;
-	case OP_NEGATE:
-		return left;
-	case OP_ADD:
-	case OP_SUBTRACT:
-	case OP_MIN:
-	case OP_MAX:
-		return common_degree(left, right);
-	case OP_MULTIPLY:
-		return left + right;
-	case OP_DIVIDE:
-	case OP_DIVIDE_OR_ZERO:
-		return left - right;
-	case OP_LESS:
-	case OP_GREATER:
-		return isnan(common_degree(left, right)) ? NAN : 0;
-	case OP_IF:
-		return isnan(left) ? NAN : common_degree(right, degrees[node->operands[2]]);
-	default:
-		return NAN;
-	}
-}
-
-static bool is_scale_free(const struct ratio *ratio, const struct event_set *events)
-{
-	double *degrees = xcalloc(ratio->step_count, sizeof(*degrees));
-	bool is_free = true;
-
-	for (size_t i = 0; i < ratio->step_count; i++) {
-		const int event = ratio->steps[i].event;
-
-		degrees[i] = degree_of(&ratio->steps[i].node, degrees);
-		is_free &= event == RATIO_NO_EVENT ||
-			   events->infos[event].group == events->infos[ratio->numerator].group;
-	}
-	is_free &= degrees[ratio->step_count - 1] == 0;
-	free(degrees);
-	return is_free;
-}
-
 static bool divides_partners(const struct ratio *ratio, const struct node *node,
 			     const struct event_set *events)
 {
 	const struct ratio_step *top = &ratio->steps[node->operands[0]];
 	const struct ratio_step *bottom = &ratio->steps[node->operands[1]];
 
-	return (node->operation == OP_DIVIDE || node->operation == OP_DIVIDE_OR_ZERO) &&
+	return node_divides(node) &&
 	       top->node.operation == OP_NAME && bottom->node.operation == OP_NAME &&
 	       partner_in_group(events, top->event) == bottom->event;
 }
@@ -153,7 +94,8 @@ static bool take_steps(struct ratio *ratio, const struct expression *expression,
 		if (ratio->numerator == RATIO_NO_EVENT)
 			ratio->numerator = step->event;
 	}
-	ratio->is_scale_free = is_scale_free(ratio, events);
+	ratio->is_scale_free = steps_are_scale_free(ratio, events);
+	ratio->mixes_core_types = steps_mix_core_types(ratio, events);
 	return true;
 }
 

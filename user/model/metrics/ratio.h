@@ -29,6 +29,8 @@ struct ratio {
 	size_t step_count;
 	/* Its events are one group, and scaling them all alike does not change it. */
 	bool is_scale_free;
+	/* It divides what some core types count by what others do, and nobody chose that. */
+	bool mixes_core_types;
 };
 
 /*
