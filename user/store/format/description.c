@@ -95,7 +95,7 @@ void description_put(struct wire_out *out, const struct description *description
 	if (description->needs & NEED_DOMAINS)
 		put_domains(out, run);
 	if (run->events.metrics && run->events.metrics->count)
-		metrics_put(out, run->events.metrics);
+		metric_set_put(out, run->events.metrics);
 }
 
 /* Never NULL. */
@@ -215,7 +215,7 @@ void description_get(struct wire_in *in, struct description *description)
 	get_cgroups(in, run);
 	get_places(in, run, description->needs & NEED_DOMAINS);
 	if (wire_has_more(in))
-		metrics_get(in, metrics);
+		metric_set_get(in, metrics);
 	run->events.metrics = metrics;
 }
 

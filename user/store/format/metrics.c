@@ -21,7 +21,7 @@ static void put_node(struct wire_out *out, const struct node *node)
 		wire_put_real(out, node->number);
 }
 
-void metrics_put(struct wire_out *out, const struct metric_set *set)
+void metric_set_put(struct wire_out *out, const struct metric_set *set)
 {
 	wire_put(out, set->count);
 	for (size_t i = 0; i < set->count; i++) {
@@ -87,7 +87,7 @@ static void get_metric(struct wire_in part, struct metric_set *set)
 	free(name);
 }
 
-void metrics_get(struct wire_in *in, struct metric_set *set)
+void metric_set_get(struct wire_in *in, struct metric_set *set)
 {
 	for (size_t left = wire_get_below(in, METRIC_LIMIT + 1); left && !*in->is_bad; left--)
 		get_metric(wire_get_part(in), set);

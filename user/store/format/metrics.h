@@ -6,8 +6,8 @@
 #include "model/metrics/metric.h"
 #include "store/format/wire.h"
 
-void metrics_put(struct wire_out *out, const struct metric_set *set);
+void metric_set_put(struct wire_out *out, const struct metric_set *set);
 /* Adds to the set, whatever the result. One with an operation of a later release is left out. */
-void metrics_get(struct wire_in *in, struct metric_set *set);
+void metric_set_get(struct wire_in *in, struct metric_set *set);
 
 #endif
