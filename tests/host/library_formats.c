@@ -14,7 +14,8 @@
 #define HOSTILE_THREAD "\033[2J\",\n<b>\xff"
 #define HOSTILE_REGION "\033]0;x\a\"}\n{,</title><script>alert(1)</script>%s%n\xc0\xaf"
 
-static const char *const formats[] = { "table", "jsonl", "csv", "html", "perf-csv", "perf-json" };
+static const char *const formats[] = { "table", "jsonl",    "csv",      "html",
+				       "perf",  "perf-csv", "perf-json" };
 
 static void restore_name(void *name)
 {

@@ -256,8 +256,8 @@ static void free_region(void *region)
 
 static void every_format(void)
 {
-	static const char *const formats[] = { "table", "jsonl",    "csv",
-					       "html",  "perf-csv", "perf-json" };
+	static const char *const formats[] = { "table", "jsonl",    "csv",      "html",
+					       "perf",  "perf-csv", "perf-json" };
 	struct bpfstat_region *region;
 	struct bpfstat *handle;
 

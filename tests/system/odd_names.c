@@ -178,6 +178,20 @@ static void perf_json_stays_json(void)
 				  test_format("%zu.000000", i + 1), names[i].json);
 }
 
+/* The tests run in the C locale, where all but ASCII is escaped too. */
+static void perf_text_keeps_its_lines_and_columns(void)
+{
+	const char *text = output_for_threads("--format perf --per-thread");
+	const json_t *lines = fields_lines(text);
+	size_t counts = 0;
+
+	assert_drives_no_terminal(text);
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		counts += strstr(fields_at(lines, i), ORACLE) != NULL;
+	assert_witnessed(counts, ARRAY_SIZE(names) + 1, witness, .comm = "*");
+	assert_contains(text, "\n \\x1b[2Jwipe\\x07-");
+}
+
 /* The kernel refuses only newlines and slashes in a cgroup's name. */
 #define CGROUP_NAME "=a,\"b\x1b[2J\xff"
 #define CGROUP_SCRIPT "=a,%22b%1b[2J%ff"
@@ -208,6 +222,9 @@ static void cgroup_names_stay_text_in_each_format(void)
 	assert_string_equal(
 		member_string(test_parse_json(output_for_cgroup(parent, "-j")), "cgroup"), in_json);
 
+	assert_contains(output_for_cgroup(parent, "--format perf"),
+			test_format(" %s/=a,\"b\\x1b[2J\\xff ", parent.path));
+
 	fields = fields_split(fields_at(fields_lines(output_for_cgroup(parent, "-x,")), 2), ",");
 	assert_int_equal(json_array_size(fields), 8);
 	assert_string_equal(fields_at(fields, 3),
@@ -221,6 +238,7 @@ int main(void)
 		TEST(csv_stays_rfc_4180_and_holds_no_formula),
 		TEST(perf_csv_keeps_its_fields),
 		TEST(perf_json_stays_json),
+		TEST(perf_text_keeps_its_lines_and_columns),
 		TEST(cgroup_names_stay_text_in_each_format),
 	};
 

@@ -13,7 +13,8 @@
 #define ALL_REASONS (2 * REASON_COVERAGE_UNKNOWN - REASON_CPU_OFFLINE)
 #define ONE_IN(random, count) (random_below(random, count) == 0)
 
-static const struct format *const formats[] = { &format_table, &format_jsonl, &format_csv,
+static const struct format *const formats[] = { &format_table,    &format_jsonl,
+						&format_csv,      &format_perf_text,
 						&format_perf_csv, &format_perf_json };
 
 static struct scene *random_events(struct random *random)

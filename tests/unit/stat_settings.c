@@ -128,6 +128,8 @@ static void rows_follow_the_format(void)
 	assert_int_equal(accepted("-a --format csv")->view.kind, VIEW_THREAD);
 	assert_int_equal(accepted("-r 3 x")->view.kind, VIEW_COMM);
 	assert_int_equal(accepted("-r 3 --by thread x")->view.kind, VIEW_THREAD);
+	assert_int_equal(accepted("-r 3 --fold --format jsonl true")->view.kind, VIEW_COMM);
+	assert_int_equal(accepted("-r 3 --format jsonl true")->view.kind, VIEW_THREAD);
 	assert_int_equal(accepted("-a -j")->view.kind, VIEW_TOTAL);
 	assert_int_equal(accepted("-a -j --by cpu")->view.kind, VIEW_WHOLE_CPU);
 	assert_int_equal(accepted("-a --by thread --per-thread")->view.kind, VIEW_THREAD);
@@ -206,6 +208,14 @@ static void conflicts_are_refused(void)
 		{ "-r 2 -I 100 x", "-r and -I" },
 		{ "-a -o f --log-fd 1", "-o and --log-fd" },
 		{ "-a --append", "--append needs -o" },
+		{ "-a -x, -B", "-B groups digits" },
+		{ "-a --format jsonl -B", "-B groups digits" },
+		{ "-a --no-big-num", "--format perf" },
+		{ "--format perf --table true", "--table needs -r" },
+		{ "-r 2 --table true", "--format perf" },
+		{ "-a --no-csv-summary", "only to -x" },
+		{ "-a --interval-clear", "needs -I" },
+		{ "-a --format perf --by comm", "no rows by process" },
 		{ "-a -x, -j", "-x and -j exclude" },
 		{ "-a -j --format csv", "-j and --format exclude" },
 		{ "-a -A --per-thread", "-A and --per-thread exclude" },

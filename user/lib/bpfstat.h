@@ -156,7 +156,7 @@ int bpfstat_row_reading(const struct bpfstat_row *row, size_t event,
  * BPFSTAT_ALL. */
 const char *bpfstat_row_label(const struct bpfstat_row *row, enum bpfstat_label label);
 
-/* `format` is "table" or NULL, "jsonl", "csv", "html", "perf-csv" or "perf-json". */
+/* `format` is "table" or NULL, "jsonl", "csv", "html", "perf", "perf-csv" or "perf-json". */
 int bpfstat_region_print(const struct bpfstat_region *region, FILE *out, const char *format);
 /* The same as a string, for free(). */
 char *bpfstat_region_text(const struct bpfstat_region *region, const char *format);
