@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "support/bpfstat.h"
 #include "support/fields.h"
 #include "support/machine.h"
 #include "support/process.h"
@@ -93,43 +92,11 @@ static void program_keeps_its_decimal_points(void)
 	assert_true(json_array_size(fields_parse_csv(output_in_german("--format csv"))) > 0);
 }
 
-static const char *line_in_german(const char *tool, const char *options)
-{
-	const char *text =
-		process_run("contain env LC_ALL=" GERMAN " %s %s -e " ORACLE " -- actor calls=1234",
-			    tool, options)
-			->err.text;
-
-	assert_contains(text, " 0,");
-	return fields_at(fields_lines(text), 3);
-}
-
-static void compare_with_perf(const char *option, const char *count)
-{
-	const char *perfs = line_in_german("perf stat", option);
-	struct witness *witness = witness_of_commands();
-	const char *ours = line_in_german("bpfstat --perf", option);
-
-	if (strcmp(ours, perfs) != 0)
-		repeat_if_marked(witness, .comm = "actor");
-	assert_string_equal(ours, perfs);
-	assert_contains(ours, count);
-}
-
-static void perfs_text_follows_the_locale_as_perf_does(void)
-{
-	require_program("perf");
-	enter_german();
-	compare_with_perf("-B", " 1.234 ");
-	compare_with_perf("--no-big-num", " 1234 ");
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(same_report_is_the_same_byte_for_byte),
 		TEST(program_keeps_its_decimal_points),
-		TEST(perfs_text_follows_the_locale_as_perf_does),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

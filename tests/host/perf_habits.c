@@ -112,6 +112,76 @@ static void options_without_effect_are_taken(void)
 	assert_contains(process_run(OURS " --bpf-counters -e cs" WORK)->err.text, " cs ");
 }
 
+static void compare_in_german(const char *locales, const char *option, const char *count)
+{
+	const char *prefix = test_format("contain env LOCPATH=%s LC_ALL=de_DE", locales);
+	const char *arguments = test_format("%s -e " ORACLE WORK, option);
+	const char *perfs = process_run("%s perf stat %s", prefix, arguments)->err.text;
+	struct witness *witness = witness_of_commands();
+	const char *ours = process_run("%s " OURS " %s", prefix, arguments)->err.text;
+
+	perf_compare_text(perfs, ours, witness);
+	assert_contains(ours, count);
+	assert_contains(ours, " 0,");
+}
+
+static void numbers_follow_the_locale(void)
+{
+	const char *locales = scratch_folder();
+
+	require_program("perf");
+	if (access("/usr/share/i18n/locales/de_DE", R_OK))
+		test_skip_outside_ci("the sources of the locales are not installed");
+	process_output("localedef -i de_DE -f ISO-8859-1 %s/de_DE", locales);
+	compare_in_german(locales, "", " 1.234 ");
+	compare_in_german(locales, "-B", " 1.234 ");
+	compare_in_german(locales, "--no-big-num", " 1234 ");
+}
+
+/* perf has metrics only from its tables, so both get a Skylake's, over two software events. */
+static void compare_metrics(const char *options)
+{
+	const char *sysfs = sysfs_without_core();
+	static const char *const files[][2] = {
+		{ "cpu/type", "4" },
+		{ "cpu/format/event", "config:0-7" },
+		{ "cstate_core/type", "1" },
+		{ "cstate_core/format/event", "config:0-7" },
+		{ "cstate_core/events/c6-residency", "event=2" },
+		{ "msr/type", "1" },
+		{ "msr/format/event", "config:0-7" },
+		{ "msr/events/tsc", "event=5" },
+	};
+	const char *machine, *perfs, *ours;
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		sysfs_write(sysfs, files[i][0], files[i][1]);
+	machine = test_format("%s env PERF_CPUID=GenuineIntel-6-4E-3", machine_with(sysfs));
+	perfs = process_run("%s " PERF_STAT " -M C6_Core_Residency %s" WORK, machine, options)
+			->err.text;
+	ours = process_run("%s " OURS " --metric 'C6_Core_Residency=cstate_core@c6\\-residency@ / "
+			   "msr@tsc@ * 100' %s" WORK,
+			   machine, options)
+		       ->err.text;
+	assert_contains(ours, "C6_Core_Residency");
+	perf_compare_text(perfs, ours, NULL);
+}
+
+static void named_metrics_are_placed_as_in_perf(void)
+{
+	require_program("perf");
+#ifndef __x86_64__
+	test_skip("this perf has no tables for x86");
+#endif
+	compare_metrics("");
+	compare_metrics("-e task-clock -r 2");
+	compare_metrics("-e task-clock -I 60000");
+	compare_metrics("-e cpu-clock -C 0 -A");
+	compare_metrics("--metric-only");
+	compare_metrics("--metric-only -a --per-socket");
+	compare_metrics("--metric-only -a --per-socket -I 60000");
+}
+
 static void summary_can_lack_its_field_or_its_intervals(void)
 {
 	perf_compare_runs(EVENTS " -I 60000 --summary --no-csv-summary" WORK, 2);
@@ -379,6 +449,8 @@ int main(void)
 		TEST(null_run_has_only_the_times),
 		TEST(table_lists_each_run),
 		TEST(options_without_effect_are_taken),
+		TEST(numbers_follow_the_locale),
+		TEST(named_metrics_are_placed_as_in_perf),
 		TEST(summary_can_lack_its_field_or_its_intervals),
 		TEST(steps_surround_each_run_and_are_not_counted),
 		TEST(sync_is_called_once_for_each_run),
