@@ -141,7 +141,7 @@ static void numbers_follow_the_locale(void)
 /* perf has metrics only from its tables, so both get a Skylake's, over two software events. */
 static void compare_metrics(const char *options)
 {
-	const char *sysfs = sysfs_without_core();
+	const char *sysfs = sysfs_without_core(), *table = scratch_path("metrics.json");
 	static const char *const files[][2] = {
 		{ "cpu/type", "4" },
 		{ "cpu/format/event", "config:0-7" },
@@ -159,9 +159,10 @@ static void compare_metrics(const char *options)
 	machine = test_format("%s env PERF_CPUID=GenuineIntel-6-4E-3", machine_with(sysfs));
 	perfs = process_run("%s " PERF_STAT " -M C6_Core_Residency %s" WORK, machine, options)
 			->err.text;
-	ours = process_run("%s " OURS " --metric 'C6_Core_Residency=cstate_core@c6\\-residency@ / "
-			   "msr@tsc@ * 100' %s" WORK,
-			   machine, options)
+	scratch_write(table, "[{\"MetricName\": \"C6_Core_Residency\", \"MetricExpr\": "
+			     "\"cstate_core@c6\\\\-residency@ / msr@tsc@ * 100\"}]");
+	ours = process_run("%s " OURS " --event-tables %s -M C6_Core_Residency %s" WORK, machine,
+			   table, options)
 		       ->err.text;
 	assert_contains(ours, "C6_Core_Residency");
 	perf_compare_text(perfs, ours, NULL);
