@@ -240,8 +240,8 @@ static void unknown_options_are_never_ignored(void)
 		{ "-aZ", "unknown option '-Z'" },
 		{ "-a --tree=yes", "--tree takes no value" },
 		{ "-a -I", "-I needs a value" },
-		{ "-aM IPC", "perf stat's option -M is not supported" },
-		{ "-a --metrics=IPC", "perf stat's option --metrics is not supported" },
+		{ "-aT", "perf stat's option -T is not supported" },
+		{ "-a --pfm-events=x", "perf stat's option --pfm-events is not supported" },
 		{ "-a --iostat", "perf stat's option --iostat" },
 		{ test_format("-a --%05000d", 0), "unknown option" },
 	};
