@@ -33,7 +33,7 @@ LONG_TESTS := $(filter $(addprefix $(BUILD)/tests/,system/shortest system/waits_
 	host/faults_at_start host/memory host/serve_full_page host/serve_peers host/serve_two_servers \
 	host/baseline_gate host/replay_spike host/serve_recording host/top_replay \
 	host/library_edges host/library_examples host/library_guest host/library_memory \
-	host/perf_formats host/perf_habits \
+	host/perf_formats host/perf_habits host/perf_hybrid \
 	host/library_regions host/library_targets),$(SYSTEM_TESTS) $(HOST_TESTS))
 
 ## test            run the unit, system and host tests; TESTS='system/NAME ...' picks programs

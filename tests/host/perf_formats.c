@@ -78,6 +78,24 @@ static void per_socket(void)
 	compare_splits_of_the_host("--per-socket", 1);
 }
 
+static void per_die(void)
+{
+	compare_splits_of_the_host("--per-die", 1);
+	compare_splits_of_the_host("--per-die -I 60000 --summary", 2);
+}
+
+static void per_node(void)
+{
+	compare_splits_of_the_host("--per-node", 1);
+	compare_splits_of_the_host("--per-node -I 60000 --summary", 2);
+}
+
+static void merging_changes_nothing_with_one_core_type(void)
+{
+	compare_splits_of_the_host("--no-merge", 1);
+	compare_splits_of_the_host("--hybrid-merge", 1);
+}
+
 static void each_split_has_its_heading_in_intervals(void)
 {
 	compare_splits_of_the_host("--per-core -I 60000 --summary", 2);
@@ -136,6 +154,9 @@ int main(void)
 		TEST(per_cpu_in_intervals),
 		TEST(per_core),
 		TEST(per_socket),
+		TEST(per_die),
+		TEST(per_node),
+		TEST(merging_changes_nothing_with_one_core_type),
 		TEST(each_split_has_its_heading_in_intervals),
 		TEST(threads_have_their_heading_in_intervals),
 		TEST(some_cpus_are_named_as_typed),

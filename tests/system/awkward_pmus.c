@@ -136,8 +136,7 @@ static void core_types_are_counted_apart_or_alone_when_asked(void)
 	assert_counted_on(each, "cpu_atom/branches/", 400, "cpu_atom");
 	assert_false(has_event(each, "branches"));
 	assert_true(has_metric(each, "ipc") && has_metric(each, "ipc#2"));
-	assert_counted_on(small, "cpu_atom/branches/", 400, "cpu_atom");
-	assert_false(has_event(small, "cpu_core/branches/"));
+	assert_counted_on(small, "branches", 400, "cpu_atom");
 }
 
 static void ratio_is_formed_where_only_big_cores_are_counted(void)

@@ -123,6 +123,19 @@ static void each_format_names_a_group(void)
 		assert_contains(output_of(cases[i][0]), cases[i][1]);
 }
 
+/* perf 6.1 lacks both options, so no test can run it beside them. The columns are those of 6.12. */
+static void clusters_and_caches_have_the_columns_of_later_perfs(void)
+{
+	assert_contains(
+		output_of("--format perf --per-cluster -I 1000"),
+		"#           time cluster              cpus             counts unit events\n"
+		"     1.000000000 S0-D0-CLS0              2                 40      faults ");
+	assert_contains(
+		output_of("--format perf --per-cache -I 1000"),
+		"#           time cache                  cpus             counts unit events\n"
+		"     1.000000000 S0-D0-L2-ID5              1                 32      faults ");
+}
+
 static void cpu_that_was_offline_at_the_start_joins_no_known_group(void)
 {
 	const struct script *script = machine(ARRAY_SIZE(places) - 1);
@@ -172,6 +185,7 @@ int main(void)
 		TEST(replay_has_every_group),
 		TEST(old_recording_has_dies_and_refuses_what_it_did_not_store),
 		TEST(each_format_names_a_group),
+		TEST(clusters_and_caches_have_the_columns_of_later_perfs),
 		TEST(cpu_that_was_offline_at_the_start_joins_no_known_group),
 		TEST(csv_is_added_only_to_a_file_with_the_same_columns),
 		TEST(wrong_level_and_second_view_are_refused),

@@ -41,32 +41,25 @@ static int refuse_type(const struct pmus *pmus, const char *name, struct error *
 	return error_hint(error, "it has %s", names);
 }
 
-static int first_cpu(const void *slot)
+static bool is_chosen(const struct pmu *pmu, const struct core_type_choice *choice)
 {
-	const struct pmu *pmu = *(const struct pmu *const *)slot;
-
-	return pmu->cpus ? cpu_list_next(pmu->cpus, 0) : 0;
+	if (choice->only)
+		return is_called(pmu, choice->only);
+	return choice->splits && (!choice->cpus || pmu_first_cpu(pmu, choice->cpus) >= 0);
 }
 
-/* So cpu_core comes before cpu_atom, as in perf 6.1. */
-static int compare_first_cpus(const void *left, const void *right)
+int core_types_choose(struct core_types *types, const struct pmus *pmus,
+		      const struct core_type_choice *choice, struct error *error)
 {
-	return first_cpu(left) - first_cpu(right);
-}
-
-int core_types_choose(struct core_types *types, const struct pmus *pmus, const char *only,
-		      bool each, struct error *error)
-{
-	types->count = 0;
+	*types = (struct core_types){ .renames = choice->splits };
 	for (const struct pmu *pmu = NULL;
 	     types->count < CORE_TYPE_LIMIT && (pmu = pmus_next_core(pmus, pmu));)
-		if (only ? is_called(pmu, only) : each)
+		if (is_chosen(pmu, choice))
 			types->pmus[types->count++] = pmu;
-	if (only && !types->count)
-		return refuse_type(pmus, only, error);
+	if (choice->only && !types->count)
+		return refuse_type(pmus, choice->only, error);
 	if (pmus->core_count < 2)
 		types->count = 0;
-	qsort(types->pmus, types->count, sizeof(const struct pmu *), compare_first_cpus);
 	return 0;
 }
 
@@ -83,20 +76,28 @@ static char *on_type(const struct pmu *pmu, const char *name)
 	return xasprintf("%s/%.*s%s%s", pmu->name, length, name, *terms == '/' ? "" : ",", terms);
 }
 
-static int accept_on_type(const struct resolver *client, const struct resolved_event *event,
+static int accept_on_type(const struct narrowing *narrowing, const struct resolved_event *event,
 			  const struct event_variant *variant, struct error *error)
 {
-	char *text = on_type(variant->pmu, event->text);
+	const struct resolver *client = &narrowing->client;
+	const char *given = event_spec_given_name(event->spec);
+	char *label = on_type(variant->pmu, given ? given : event->text);
 	char *canonical = on_type(variant->pmu, event->canonical);
 	struct resolved_event narrowed = *event;
+	struct event_spec spec = *event->spec;
+	struct term name = { .name = (char[]){ "name" }, .value = label };
 	int result;
 
-	narrowed.text = text;
+	narrowed.spec = &spec;
 	narrowed.canonical = canonical;
 	narrowed.encoding = (struct event_encoding){ .variants = { *variant }, .variant_count = 1 };
+	if (narrowing->types->renames)
+		narrowed.text = label;
+	if (narrowing->types->renames && given)
+		spec.terms = (struct terms){ .items = &name, .count = 1 };
 	result = client->accept(client->context, &narrowed, error);
 	free(canonical);
-	free(text);
+	free(label);
 	return result;
 }
 
@@ -129,7 +130,7 @@ static int narrow(void *context, const struct resolved_event *event, struct erro
 		error_usage(error, "%s has no event '%.200s'", pmu->name, event->text);
 		return error_hint(error, "%s has it; name that PMU in the event", own->name);
 	}
-	return variant ? accept_on_type(client, event, variant, error) : 0;
+	return variant ? accept_on_type(narrowing, event, variant, error) : 0;
 }
 
 /* Past the group that begins at `first`, or past that event if it is in none. */

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/cpu_list.h"
 #include "base/error.h"
 #include "events/metrics/request.h"
 #include "model/event_info.h"
@@ -24,6 +25,13 @@ enum implied_waits {
 
 struct event_tables;
 
+/* What becomes of a hardware event on a hybrid CPU. Zeroed, it is the sum of all core types. */
+struct core_type_choice {
+	bool splits;                 /* an event for each, named for it */
+	const struct cpu_list *cpus; /* but only for those that have one of these; or NULL */
+	const char *only;            /* "cpu_atom" or "atom"; or NULL */
+};
+
 struct event_request {
 	const char *const *texts; /* each -e; none for the defaults */
 	size_t text_count;
@@ -37,10 +45,9 @@ struct event_request {
 	bool prefers_cpu_clock; /* to task-clock, among the defaults */
 	bool all_user;
 	bool all_kernel;
-	bool splits_core_types;    /* of a hybrid CPU: an event for each, in place of their sum */
-	const char *core_type;     /* the only one to count on; or NULL. It must outlive the list */
-	const char *reference;     /* one event with a counter, to be pinned; or NULL */
-	const char *pmu_directory; /* NULL for the one in sysfs */
+	struct core_type_choice core_types;
+	const char *reference;       /* one event with a counter, to be pinned; or NULL */
+	const char *pmu_directory;   /* NULL for the one in sysfs */
 	struct event_tables *tables; /* or NULL. They must outlive the list */
 	struct metric_request metrics;
 };
@@ -65,7 +72,7 @@ struct event_list {
 	struct event_encoding **encodings;
 	struct pmus *pmus;
 	struct event_tables *tables;
-	const char *core_type; /* as in its request */
+	const char *core_type; /* the only one that is counted on, as in its request; or NULL */
 	struct metric_set metrics;
 	/* One line on what is left out, or counted only in part, or "". Set by counters_open(). */
 	char note[ERROR_TEXT_SIZE];

@@ -95,16 +95,6 @@ static unsigned int narrowing_of(const struct event_encoding *encoding, enum eve
 	       (encoding->is_guest_filter_typed ? MODIFIERS_THAT_FILTER : MODIFIERS_OF_LEVEL);
 }
 
-static const char *given_name(const struct event_spec *spec)
-{
-	const char *name = NULL;
-
-	for (size_t i = 0; i < spec->terms.count; i++)
-		if (!strcasecmp(spec->terms.items[i].name, "name"))
-			name = spec->terms.items[i].value;
-	return name;
-}
-
 static char *canonical_name(const struct resolved_event *event, unsigned int narrowing)
 {
 	const size_t length = strlen(event->canonical);
@@ -150,7 +140,8 @@ static char *make_unique(const struct event_list *list, const char *name,
 static void name_event(const struct event_list *list, struct event_info *info,
 		       const struct resolved_event *event, unsigned int narrowing)
 {
-	const char *given = given_name(event->spec), *filter = list->encodings[list->count]->filter;
+	const char *given = event_spec_given_name(event->spec),
+		   *filter = list->encodings[list->count]->filter;
 	char *canonical = given ? xstrdup(given) : canonical_name(event, narrowing);
 
 	if (filter) {
@@ -273,17 +264,16 @@ static int add_event(void *context, const struct resolved_event *event, struct e
 static int add_text(struct builder *builder, const char *text, enum origin origin,
 		    struct error *error)
 {
-	/* The reference must count wherever the others do, and a metric means the sum. */
-	const bool splits = builder->request->splits_core_types && origin != ORIGIN_REFERENCE &&
-			    origin != ORIGIN_METRIC;
+	struct core_type_choice choice = builder->request->core_types;
 	struct event_specs specs = { 0 };
 	struct core_types types;
 	bool failed;
 
 	builder->origin = origin;
 	builder->spec_group = 0;
-	failed = core_types_choose(&types, builder->list->pmus, builder->list->core_type, splits,
-				   error) ||
+	/* The reference must count wherever the others do, and a metric means the sum. */
+	choice.splits &= origin != ORIGIN_REFERENCE && origin != ORIGIN_METRIC;
+	failed = core_types_choose(&types, builder->list->pmus, &choice, error) ||
 		 event_specs_parse(&specs, text, error) ||
 		 core_types_resolve(&types, &builder->resolver, &specs, error);
 	event_specs_free(&specs);
@@ -355,7 +345,7 @@ static int build(struct event_list *list, const struct event_request *request,
 
 	*list = (struct event_list){ .pmus = pmus_discover(request->pmu_directory),
 				     .tables = request->tables,
-				     .core_type = request->core_type };
+				     .core_type = request->core_types.only };
 	builder.resolver = (struct resolver){
 		.pmus = list->pmus, .tables = list->tables, .accept = add_event, .context = &builder
 	};
@@ -477,7 +467,7 @@ int event_list_find(const struct event_list *list, const char *name)
 		.text_count = 1,
 		.pmu_directory = list->pmus ? list->pmus->directory : NULL,
 		.tables = list->tables,
-		.core_type = list->core_type,
+		.core_types.only = list->core_type,
 	};
 	int found = find_name(list, name, key_of);
 	struct event_list wanted;

@@ -37,7 +37,7 @@ static int refuse_conflicts(const struct stat_settings *settings, struct error *
 		  "--replay excludes -n, --pre, --post and --sync", "give them when recording" },
 		{ replay && (session->delay_ns || session->start_paused || session->control),
 		  "--replay excludes -D and --control", "choose the time with --from and --to" },
-		{ replay && (settings->no_merge || counting->request.core_type),
+		{ replay && (settings->no_merge || counting->request.core_types.only),
 		  "--replay excludes --no-merge and --cputype, since a recorded sum cannot be split",
 		  "give them when recording, or use -A" },
 		{ recording_uses_stdout(&counting->recording) &&

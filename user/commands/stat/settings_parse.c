@@ -169,7 +169,7 @@ static const struct option_spec core_type_options[] = {
 		.value_name = "TYPE",
 		.help = "count hardware events only on this type: core, atom, or a PMU's name",
 		.take = take_text,
-		.offset = FIELD(counting.request.core_type),
+		.offset = FIELD(counting.request.core_types.only),
 		.max = NAME_MAX,
 	},
 	{ 0 },

@@ -232,6 +232,15 @@ static void resolve_waits(struct stat_settings *settings)
 	counting->collector.needs = view_needs(view);
 }
 
+static void resolve_core_types(struct stat_settings *settings)
+{
+	struct core_type_choice *choice = &settings->counting.request.core_types;
+	const struct target *target = &settings->counting.collector.target;
+
+	choice->splits = settings->no_merge || (settings->as_perf && !settings->hybrid_merge);
+	choice->cpus = target->has_cpus ? &target->cpus : NULL;
+}
+
 /* A run needs an event, and this one reads nothing. */
 static void resolve_null_run(struct stat_settings *settings)
 {
@@ -269,8 +278,7 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 		return -1;
 	if ((control && control_check(control, error)) || output_check(&settings->output, error))
 		return -1;
-	settings->counting.request.splits_core_types =
-		settings->no_merge || (settings->as_perf && !settings->hybrid_merge);
+	resolve_core_types(settings);
 	if (counting_options_resolve(&settings->counting, error) ||
 	    history_resolve_view(settings, error) || perf_style_resolve(settings, error))
 		return -1;

@@ -235,7 +235,8 @@ int metrics_choose(struct metric_set *set, const struct metric_scope *scope, str
 	struct chooser chooser = { .set = set, .scope = scope, .error = error };
 
 	if (events->core_type &&
-	    core_types_choose(&chooser.only, events->pmus, events->core_type, false, error))
+	    core_types_choose(&chooser.only, events->pmus,
+			      &(struct core_type_choice){ .only = events->core_type }, error))
 		return -1;
 	for (size_t i = 0; i < request->own_count; i++)
 		if (add(&chooser, &(struct known_metric){ &request->own[i], METRIC_OWN, NULL }))

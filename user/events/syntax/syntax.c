@@ -124,8 +124,11 @@ bool event_name_is_of_probe(const char *name, struct error *error)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (strncmp(name, kinds[i], strlen(kinds[i])) != 0)
 			continue;
-		error_usage(error, "bpfstat makes no %.*ss: it counts only events that the kernel has", (int)strlen(kinds[i]) - 1, kinds[i]);
-		error_hint(error, "make one with `perf probe %s`, and count the event that it names",
+		error_usage(error,
+			    "bpfstat makes no %.*ss: it counts only events that the kernel has",
+			    (int)strlen(kinds[i]) - 1, kinds[i]);
+		error_hint(error,
+			   "make one with `perf probe %s`, and count the event that it names",
 			   *name == 'k' ? "FUNCTION" : "-x FILE FUNCTION");
 		return true;
 	}
@@ -151,7 +154,8 @@ static int parse_event(struct parser *parser, struct event_specs *specs, int gro
 	spec->has_slashes = take(parser, '/');
 	if (spec->has_slashes) {
 		/* Then the slash is a path's. */
-		if (event_name_is_of_probe(spec->name, parser->error) || parse_terms(parser, &spec->terms))
+		if (event_name_is_of_probe(spec->name, parser->error) ||
+		    parse_terms(parser, &spec->terms))
 			return -1;
 		if (!take(parser, '/'))
 			return expected(parser, "a closing '/'");
@@ -285,4 +289,14 @@ bool raw_event_number(const char *name, uint64_t *number)
 {
 	return (*name == 'r' || *name == 'R') &&
 	       parse_digits(name + (has_hex_prefix(name + 1) ? 3 : 1), true, number);
+}
+
+const char *event_spec_given_name(const struct event_spec *spec)
+{
+	const char *name = NULL;
+
+	for (size_t i = 0; i < spec->terms.count; i++)
+		if (!strcasecmp(spec->terms.items[i].name, "name"))
+			name = spec->terms.items[i].value;
+	return name;
 }

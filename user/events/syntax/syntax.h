@@ -55,6 +55,9 @@ int terms_parse(struct terms *terms, const char *text, struct error *error);
 void event_specs_free(struct event_specs *specs);
 void terms_free(struct terms *terms);
 
+/* That of its name=, or NULL. */
+const char *event_spec_given_name(const struct event_spec *spec);
+
 /* Decimal, or hexadecimal after 0x; a term without a value is 1. */
 bool term_number(const struct term *term, uint64_t *number);
 /* "r1a8" or "r0x1a8". */

@@ -337,6 +337,16 @@ static void add_whole_cpu(struct row *row, const struct cpu_sample *cpu, const s
 	gaps_add_member(&row->gaps, &cpu->idle);
 }
 
+/* On a core type that lacks an event, no time is enabled. */
+static void note_core_type(struct row *row, const struct usage *cpu, const struct event_set *events)
+{
+	for (size_t i = 0; cpu->on_cpu_ns && i < events->count; i++)
+		if (events->infos[i].core_types &&
+		    events->infos[i].filter >= FILTER_FIRST_CORE_TYPE &&
+		    !cpu->readings[i].enabled_ns)
+			row_cpus_without(row, events->count)[i]++;
+}
+
 void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, bool has_idle)
 {
 	struct row_index *index = &grouping->index;
@@ -352,7 +362,10 @@ void grouping_add_cpu(struct grouping *grouping, const struct cpu_sample *cpu, b
 	clustering_add_cpu(&index->report->clustering, busy);
 
 	if (view_is_of_cpus(view) && view->kind != VIEW_CPU) {
-		add_whole_cpu(cpu_row(grouping, cpu->cpu), cpu, busy, event_count);
+		struct row *row = cpu_row(grouping, cpu->cpu);
+
+		add_whole_cpu(row, cpu, busy, event_count);
+		note_core_type(row, &cpu->total, &index->report->events);
 		return;
 	}
 	if (view->kind == VIEW_CPU) {

@@ -58,6 +58,7 @@ void row_free(struct row *row)
 	label_set_release(row->set);
 	free(row->label);
 	free(row->idle_part);
+	free(row->cpus_without);
 	gaps_free(row->gaps);
 	blame_free(row->blame);
 	free(row->spreads);
@@ -100,6 +101,13 @@ void row_note_idle(struct row *row, const struct usage *idle, size_t event_count
 {
 	for (size_t i = 0; i < event_count; i++)
 		measurement_add_reading(&idle_part_of(row, event_count)[i], &idle->readings[i]);
+}
+
+unsigned int *row_cpus_without(struct row *row, size_t event_count)
+{
+	if (!row->cpus_without)
+		row->cpus_without = xcalloc(event_count, sizeof(*row->cpus_without));
+	return row->cpus_without;
 }
 
 void row_add_row(struct row *row, const struct row *other, size_t event_count)

@@ -53,7 +53,9 @@ struct row {
 	uint64_t busiest_ns; /* the most that one of its threads was on a CPU, in any cgroup */
 	uint64_t slices;
 	struct measurement *idle_part; /* of a row that includes the idle task; else NULL */
-	struct gaps *gaps;             /* NULL unless events took turns */
+	unsigned int
+		*cpus_without; /* for each event, `cpus` of a core type that lacks it; or NULL */
+	struct gaps *gaps;     /* NULL unless events took turns */
 	struct blame *blame;
 	struct spread *spreads; /* one for each event if the report has runs; may be NULL even so */
 	struct measurement measurements[]; /* one for each event */
@@ -78,6 +80,8 @@ void row_set_labels(struct row *row, const struct labels *labels);
 void row_add_usage(struct row *row, const struct usage *usage, size_t event_count);
 /* Notes that `idle`, which the row already includes, was the idle task's. */
 void row_note_idle(struct row *row, const struct usage *idle, size_t event_count);
+/* Its `cpus_without`, made if need be. */
+unsigned int *row_cpus_without(struct row *row, size_t event_count);
 void row_add_row(struct row *row, const struct row *other, size_t event_count);
 /* Sets every status, value and margin. `clustering` is as for gaps_judge(). */
 void row_judge(struct row *row, const struct event_set *events, const double *clustering);

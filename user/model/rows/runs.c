@@ -12,6 +12,8 @@ static void add_row(struct row *sum, const struct row *run, size_t event_count)
 
 	row_add_row(sum, run, event_count);
 	sum->cpus = cpus;
+	for (size_t i = 0; run->cpus_without && i < event_count; i++)
+		row_cpus_without(sum, event_count)[i] = run->cpus_without[i];
 	sum->identity = run->identity;
 	if (run->label && !sum->label)
 		sum->label = xstrdup(run->label);

@@ -146,6 +146,10 @@ static void write_line(const struct printer *printer, const struct row *row, siz
 	if (row->kind == ROW_THREAD && report->idle && !row->measurements[event].value)
 		return;
 	line = start_line(printer, row, event);
+	/* On a hybrid CPU, perf takes only the CPUs that have the event. */
+	line.cpus -= row->cpus_without ? row->cpus_without[event] : 0;
+	if (row->cpus && !line.cpus)
+		return;
 	set_value(&line, printer, row, row, event);
 	printer->write(printer->context, &line);
 }
