@@ -134,8 +134,10 @@ static void drop_prefix_of_rate(char *line)
 {
 	char *rate = strstr(line, "/sec");
 
-	if (rate && isupper(rate[-1]))
-		memcpy(rate - 1, "/sec ", strlen("/sec "));
+	if (!rate || !isupper(rate[-1]))
+		return;
+	memmove(rate - 1, rate, strlen("/sec"));
+	rate[strlen("/sec") - 1] = ' ';
 }
 
 static const char *next_word(const char *word)
