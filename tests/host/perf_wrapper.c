@@ -157,7 +157,9 @@ static void failure_after_the_start_is_not_handed_over(void)
 
 static void real_perf_finds_the_process_as_the_caller_left_it(void)
 {
-	static const char state[] = "ulimit -n; grep ^Sig[BI] /proc/$$/status; ls /proc/$$/fd; cat";
+	/* The shell changes its own mask as soon as it starts a program. */
+	static const char state[] = "while read -r l; do case $l in Sig[BI]*) echo $l; esac; "
+				    "done </proc/self/status; ulimit -n; ls /proc/self/fd; cat";
 	const char *real = perf_that(test_format("echo $(($$ - CALLER)); %s", state));
 	const char *caller = scratch_path("caller"), *direct;
 
@@ -167,7 +169,8 @@ static void real_perf_finds_the_process_as_the_caller_left_it(void)
 		      "exec perf stat --log-fd 7 --control fd:8 -p 2147483647 7>&1 8<&0 2>&- <<E\n"
 		      "input\nE\n");
 	direct = process_output("%s sh %s", with_path(real), caller);
-	assert_contains(direct, "0\n500\n");
+	assert_contains(direct, "0\nSigBlk:");
+	assert_contains(direct, "\n500\n");
 	assert_contains(direct, "input\n");
 	assert_string_equal(process_output("%s sh %s",
 					   with_path(test_format("%s:%s", wrapper(), real)),
