@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "events/tables/details.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,8 +65,8 @@ static void add_metric(struct details *details, const char *expression)
 	if (strcmp(details->heading, "No_group") != 0)
 		set(entry, "MetricGroup", details->heading);
 	/* No unit is listed. In that release, this prefix is for the shares of top-down. */
-	if (!strncmp(details->name, "tma_", strlen("tma_")))
-		set(entry, "ScaleUnit", "100%");
+	if (!fnmatch("tma_*", details->name, 0))
+		set(entry, "ScaleUnit", fnmatch("100 \\* *", expression, 0) ? "100%" : "1%");
 	finish(details, entry);
 }
 

@@ -37,21 +37,24 @@ const char *entry_text(const json_t *entry, const char *field)
 	return text && *text && strcmp(text, "null") != 0 && strcmp(text, "na") != 0 ? text : NULL;
 }
 
-/* Not all of them, or a file of entries that name one large entry would fill the memory. */
-void entry_inherit(json_t *entry, const json_t *standard)
+size_t entry_inherit(json_t *entry, const json_t *standard)
 {
 	static const char *const inherited[] = {
 		"EventName",  "EventCode",  "ConfigCode",  "UMask",     "BriefDescription", "Unit",
 		"MetricName", "MetricExpr", "MetricGroup", "ScaleUnit", "MetricConstraint",
 	};
+	size_t bytes = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(inherited); i++) {
 		json_t *value = json_object_get(standard, inherited[i]);
 
-		if (value && !entry_text(entry, inherited[i]) &&
-		    json_object_set(entry, inherited[i], value))
+		if (!value || entry_text(entry, inherited[i]))
+			continue;
+		if (json_object_set(entry, inherited[i], value))
 			memory_exhausted();
+		bytes += json_string_length(value);
 	}
+	return bytes;
 }
 
 /* 0 without the field. Of a list such as "0xB7, 0xBB" any will do, and the kernel picks. */

@@ -10,8 +10,8 @@
 
 /* NULL unless the field is a string that says something. */
 const char *entry_text(const json_t *entry, const char *field);
-/* Copies the fields that `entry` lacks. */
-void entry_inherit(json_t *entry, const json_t *standard);
+/* Copies the fields that `entry` lacks. Returns the bytes of their text. */
+size_t entry_inherit(json_t *entry, const json_t *standard);
 
 /* Adds its event or its metric, if it has one. `core_type` stands in for a Unit, and may be NULL.
  */

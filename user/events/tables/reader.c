@@ -14,6 +14,16 @@
 
 #define FORMATS_HINT "give perf's or Intel's JSON files, or what perf lists as JSON"
 
+static int count_bytes(const struct table_reader *reader, size_t bytes)
+{
+	reader->table->bytes_read += bytes;
+	if (reader->table->bytes_read <= (size_t)TABLE_TOTAL_LIMIT_MB << 20)
+		return 0;
+	error_usage(reader->error, "with '%s', the tables are larger than %d MB", reader->origin,
+		    TABLE_TOTAL_LIMIT_MB);
+	return error_hint(reader->error, "give the folder of one model of CPU");
+}
+
 static json_t *parse(const struct table_reader *reader, const char *text)
 {
 	json_error_t problem;
@@ -72,8 +82,7 @@ static int inherit(const struct table_reader *reader, json_t *entry)
 			reader->error,
 			"keep it in perf's tree, where that is defined beside mapfile.csv");
 	}
-	entry_inherit(entry, standard);
-	return 0;
+	return count_bytes(reader, entry_inherit(entry, standard));
 }
 
 static bool is_perfs_listing(const json_t *entries)
@@ -128,6 +137,8 @@ int table_read_text(const struct table_reader *reader, const char *text)
 	json_t *root;
 	int result;
 
+	if (count_bytes(reader, strlen(text)))
+		return -1;
 	if (first != '[' && first != '{' && details_recognize(text)) {
 		details_add(reader->table, reader->pmus, text);
 		return 0;
@@ -140,7 +151,7 @@ int table_read_text(const struct table_reader *reader, const char *text)
 
 int table_read_standard(const struct table_reader *reader, const char *text)
 {
-	json_t *root = parse(reader, text), *entry;
+	json_t *root = count_bytes(reader, strlen(text)) ? NULL : parse(reader, text), *entry;
 	size_t i;
 
 	if (!root)

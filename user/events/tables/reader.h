@@ -9,6 +9,9 @@
 #include "events/pmu/pmu.h"
 #include "events/tables/table.h"
 
+/* Of all texts that go into one table. */
+#define TABLE_TOTAL_LIMIT_MB 64
+
 struct table_reader {
 	struct table *table;
 	const struct pmus *pmus;

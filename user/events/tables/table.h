@@ -31,6 +31,7 @@ struct table {
 	size_t event_count, event_capacity;
 	struct metric_definition *metrics;
 	size_t metric_count, metric_capacity;
+	size_t bytes_read; /* for its readers to count */
 
 	/* Private. */
 	struct hashmap events_by_name, metrics_by_name, group_descriptions;

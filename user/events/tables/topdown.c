@@ -200,8 +200,8 @@ static void define_small_core(struct core *core, const struct intel_model *model
 	struct intel_events shares;
 
 	if (model->small_width)
-		events.all =
-			piece(core, "(%u * %s)", model->small_width, named(core, "cpu\\-cycles"));
+		events.all = piece(core, "(%u * %s)", model->small_width,
+				   coded(core, "cpu_clk_unhalted.core", 0x3c, 0, ""));
 	shares = shares_of(core, &events);
 	if (model->small_lacks_bad_spec)
 		shares.bad_spec = rest_of(core, &shares);

@@ -20,12 +20,6 @@
 
 typedef int text_reader(const struct table_reader *reader, const char *text);
 
-struct tree {
-	struct table_reader reader;
-	const char *path;
-	size_t bytes;
-};
-
 static bool is_folder(const char *path)
 {
 	struct stat status;
@@ -42,28 +36,21 @@ static bool has_mapfile(const char *folder)
 	return has;
 }
 
-static int read_file(struct tree *tree, const char *path, text_reader *read_text)
+static int read_file(const struct table_reader *tree, const char *path, text_reader *read_text)
 {
-	struct table_reader reader = tree->reader;
+	struct table_reader reader = *tree;
 	char *text = table_input_read_file(path, reader.error);
 	int result;
 
 	if (!text)
 		return -1;
 	reader.origin = path;
-	tree->bytes += strlen(text);
-	if (tree->bytes > (size_t)TABLE_TREE_LIMIT_MB << 20) {
-		error_usage(reader.error, "the tables in '%s' are larger than %d MB", tree->path,
-			    TABLE_TREE_LIMIT_MB);
-		result = error_hint(reader.error, "give the folder of one model of CPU");
-	} else {
-		result = read_text(&reader, text);
-	}
+	result = read_text(&reader, text);
 	free(text);
 	return result;
 }
 
-static int read_folder(struct tree *tree, const char *folder, text_reader *read_text)
+static int read_folder(struct table_reader *tree, const char *folder, text_reader *read_text)
 {
 	struct directory files = directory_read(AT_FDCWD, folder);
 	int result = 0;
@@ -79,7 +66,7 @@ static int read_folder(struct tree *tree, const char *folder, text_reader *read_
 	return result;
 }
 
-static int read_model(struct tree *tree, const char *path)
+static int read_model(struct table_reader *tree, const char *path)
 {
 	/* The last two are where Intel keeps a model's files. */
 	static const char *const parts[] = { "", "/events", "/metrics/perf" };
@@ -97,9 +84,9 @@ static int read_model(struct tree *tree, const char *path)
 }
 
 /* A model's files may refer to those of its architecture, which lie beside the mapfile above. */
-static int read_standard_above(struct tree *tree)
+static int read_standard_above(struct table_reader *tree)
 {
-	char *real = realpath(tree->path, NULL), *folder = real;
+	char *real = realpath(tree->origin, NULL), *folder = real;
 	int result = 0;
 
 	if (real && !is_folder(real))
@@ -114,7 +101,7 @@ static int read_standard_above(struct tree *tree)
 	return result;
 }
 
-static int read_matches(struct tree *tree, const char *folder, const char *mapfile,
+static int read_matches(struct table_reader *tree, const char *folder, const char *mapfile,
 			const char *cpuid, const char *core_type)
 {
 	struct mapfile_matches matches;
@@ -125,7 +112,7 @@ static int read_matches(struct tree *tree, const char *folder, const char *mapfi
 		const char *own_type = matches.items[i].core_type;
 		char *path = xasprintf("%s/%s", folder, matches.items[i].path);
 
-		tree->reader.core_type = own_type ? own_type : core_type;
+		tree->core_type = own_type ? own_type : core_type;
 		result = read_model(tree, path);
 		free(path);
 	}
@@ -134,10 +121,10 @@ static int read_matches(struct tree *tree, const char *folder, const char *mapfi
 }
 
 /* Each of Arm's core types has an id of its own. Intel's share one, and their tables part them. */
-static int read_mapped(struct tree *tree, const char *folder, const char *mapfile,
+static int read_mapped(struct table_reader *tree, const char *folder, const char *mapfile,
 		       const char *cpuid)
 {
-	const struct pmus *pmus = tree->reader.pmus;
+	const struct pmus *pmus = tree->pmus;
 	char own[CPUID_SIZE];
 
 	if (pmus->core_count < 2 || !cpuid_is_arm(cpuid))
@@ -150,9 +137,9 @@ static int read_mapped(struct tree *tree, const char *folder, const char *mapfil
 	return 0;
 }
 
-static int read_by_mapfile(struct tree *tree, const char *folder, const char *cpuid)
+static int read_by_mapfile(struct table_reader *tree, const char *folder, const char *cpuid)
 {
-	struct error *error = tree->reader.error;
+	struct error *error = tree->error;
 	char *path = xasprintf("%s/" MAPFILE_NAME, folder);
 	char *mapfile = table_input_read_file(path, error);
 	int result = 0;
@@ -160,7 +147,7 @@ static int read_by_mapfile(struct tree *tree, const char *folder, const char *cp
 	if (!mapfile || read_folder(tree, folder, table_read_standard) ||
 	    read_mapped(tree, folder, mapfile, cpuid)) {
 		result = -1;
-	} else if (table_is_empty(tree->reader.table)) {
+	} else if (table_is_empty(tree->table)) {
 		error_usage(error, "'%s' has no table for this CPU, %s", path,
 			    *cpuid ? cpuid : "whose id cannot be read");
 		result = error_hint(error, "take a newer tree, or give the folder of the model");
@@ -191,33 +178,32 @@ static char *find_mapfile_folder(const char *path, const char *cpuid)
 	return NULL;
 }
 
-static int read_unmapped(struct tree *tree)
+static int read_unmapped(struct table_reader *tree)
 {
-	if (read_standard_above(tree) || read_model(tree, tree->path))
+	if (read_standard_above(tree) || read_model(tree, tree->origin))
 		return -1;
-	if (!table_is_empty(tree->reader.table))
+	if (!table_is_empty(tree->table))
 		return 0;
-	error_usage(tree->reader.error, "'%s' has no vendor's event and no metric", tree->path);
+	error_usage(tree->error, "'%s' has no vendor's event and no metric", tree->origin);
 	return error_hint(
-		tree->reader.error,
+		tree->error,
 		"give Linux's tools/perf/pmu-events, Intel's perfmon, or a model's folder or file from either");
 }
 
 int table_read_path(struct table *table, const struct pmus *pmus, const char *path,
 		    struct error *error)
 {
-	struct tree tree = {
-		.reader = { .table = table, .pmus = pmus, .error = error },
-		.path = path,
+	struct table_reader reader = {
+		.table = table, .pmus = pmus, .origin = path, .error = error
 	};
 	char cpuid[CPUID_SIZE], *folder;
 	int result;
 
 	cpuid_read(cpuid, pmus_next_core(pmus, NULL));
 	folder = find_mapfile_folder(path, cpuid);
-	tree.reader.standard = memory_check(json_object());
-	result = folder ? read_by_mapfile(&tree, folder, cpuid) : read_unmapped(&tree);
-	json_decref(tree.reader.standard);
+	reader.standard = memory_check(json_object());
+	result = folder ? read_by_mapfile(&reader, folder, cpuid) : read_unmapped(&reader);
+	json_decref(reader.standard);
 	free(folder);
 	return result;
 }

@@ -7,9 +7,6 @@
 #include "events/pmu/pmu.h"
 #include "events/tables/table.h"
 
-/* Of all files together. */
-#define TABLE_TREE_LIMIT_MB 64
-
 /*
  * `path` is a mapfile.csv, its folder, or one above that in Linux's source: then the CPU's id picks
  * the files. Any other file, or folder of JSON files, is taken to be for this CPU.
