@@ -14,7 +14,7 @@ check-tables: $(TABLES_CHECK) $(PMU_EVENTS)/jevents.py
 
 $(FETCHED_TABLES)/jevents.py:
 	$(call step,FETCH)
-	$(Q)tests/vm/fetch amd64 $(BUILD)/tables/package $(TABLES_PACKAGE)
+	$(Q)tests/vm/fetch amd64 $(abspath $(BUILD))/tables/package $(TABLES_PACKAGE)
 	$(Q)tar -xf $(BUILD)/tables/package/usr/src/$(TABLES_PACKAGE).tar.xz -C $(BUILD)/tables \
 		--strip-components=3 $(TABLES_PACKAGE)/tools/perf/pmu-events
 	$(Q)rm -rf $(BUILD)/tables/package $(BUILD)/tables/apt

@@ -133,14 +133,32 @@ const char *cpu_encode(const struct simulated_cpu *cpu, const char *event)
 	return text;
 }
 
-/* An expression has cpu@event@ for cpu/event/. */
-static const char *as_event(const char *name)
+static void free_list(void *list)
 {
-	char *text = test_format("%s", name);
+	event_list_free(list);
+	free(list);
+}
 
-	for (char *at = text; (at = strchr(at, '@'));)
-		*at = '/';
-	return text;
+const struct event_list *cpu_bind(const struct simulated_cpu *cpu, struct metric_request metrics,
+				  struct error *error)
+{
+	const struct event_request request = {
+		.pmu_directory = cpu->sysfs,
+		.tables = cpu->tables,
+		.metrics = metrics,
+	};
+	struct event_list *list = calloc(1, sizeof(*list));
+
+	test_defer(free_list, list);
+	return event_list_parse(list, &request, error) ? NULL : list;
+}
+
+static const char *code_of_input(const struct event_list *list, const char *canonical)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (!strcmp(list->infos[i].canonical, canonical))
+			return spell(list->encodings[i]);
+	test_fail("the list lacks the input '%s'", canonical);
 }
 
 static double operate(const struct node *node, const double *values)
@@ -165,24 +183,18 @@ static double operate(const struct node *node, const double *values)
 	}
 }
 
-double cpu_evaluate(const struct simulated_cpu *cpu, const struct metric_definition *metric,
-		    count_source *count, void *context)
+double metric_value(const struct event_list *list, size_t metric, count_source *count,
+		    void *context)
 {
-	struct expression expression = { 0 };
-	struct error error;
-	double *values;
-	size_t i;
+	const struct expression *expression = &list->metrics.items[metric].expression;
+	double *values = test_own(calloc(expression->count, sizeof(*values)));
 
-	if (expression_parse(&expression, metric->expression, &error))
-		test_fail("%s: %s", metric->name, error.cause);
-	values = test_own(calloc(expression.count, sizeof(*values)));
-	for (i = 0; i < expression.count; i++) {
-		const struct node *node = &expression.nodes[i];
+	for (size_t i = 0; i < expression->count; i++) {
+		const struct node *node = &expression->nodes[i];
 
 		values[i] = node->operation == OP_NAME ?
-				    count(context, cpu_encode(cpu, as_event(node->name))) :
+				    count(context, code_of_input(list, node->name)) :
 				    operate(node, values);
 	}
-	expression_free(&expression);
-	return values[i - 1] * metric->scale;
+	return values[expression->count - 1] * list->metrics.items[metric].definition.scale;
 }

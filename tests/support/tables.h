@@ -37,8 +37,11 @@ const char *cpu_encode(const struct simulated_cpu *cpu, const char *event);
 /* The count of the event that cpu_encode() spells so. */
 typedef double count_source(void *context, const char *code);
 
-/* Of a formula that names only events, times its scale. */
-double cpu_evaluate(const struct simulated_cpu *cpu, const struct metric_definition *metric,
-		    count_source *count, void *context);
+/* The events and metrics of a run that asks for those; or NULL. */
+const struct event_list *cpu_bind(const struct simulated_cpu *cpu, struct metric_request metrics,
+				  struct error *error);
+/* Of one of the list's metrics, times its scale. It knows the operations of top-down. */
+double metric_value(const struct event_list *list, size_t metric, count_source *count,
+		    void *context);
 
 #endif

@@ -8,6 +8,7 @@
 #include "events/tables/topdown.h"
 #include "model/metrics/expression.h"
 #include "support/process.h"
+#include "support/sysfs.h"
 #include "support/tables.h"
 
 #define ROUNDS 20
@@ -45,6 +46,11 @@ static const struct model {
 	for (const struct model *model = models; (model) < models + ARRAY_SIZE(models); (model)++)
 
 static const char *tree;
+
+static bool is_first_of_its_folder(const struct model *model)
+{
+	return model == models || strcmp(model->folder, model[-1].folder) != 0;
+}
 
 static char *truth(const char *question)
 {
@@ -110,8 +116,7 @@ static void every_core_event_gets_the_code_that_its_table_gives(void)
 {
 	size_t count = 0;
 
-	for_each_model(model) if (model == models || strcmp(model->folder, model[-1].folder) != 0)
-		count += compare_codes(model);
+	for_each_model(model) if (is_first_of_its_folder(model)) count += compare_codes(model);
 	printf("%zu events\n", count);
 }
 
@@ -126,30 +131,30 @@ static double look_up_count(void *counts, const char *code)
 }
 
 static size_t compare_topdown(const struct model *model, const struct simulated_cpu *cpu,
-			      const struct metric_definition *metrics, size_t count)
+			      const struct event_list *list)
 {
-	const char *lone_pmu = model->cpuid[0] == '0' ? "armv8_pmuv3_0" : "cpu", *names = "";
+	const struct metric_set *metrics = &list->metrics;
+	const char *names = "";
 	size_t compared = 0;
 	char *rest;
 
-	for (size_t i = 0; i < count; i++)
-		names = test_format("%s %s/%s", names, metrics[i].pmu ? metrics[i].pmu : lone_pmu,
-				    metrics[i].name);
+	for (size_t i = 0; i < metrics->count; i++)
+		names = test_format("%s %s", names, metrics->items[i].definition.name);
 	rest = truth(test_format("topdown %s %s %s %d %s", cpu->sysfs, model->folder, model->cpuid,
 				 ROUNDS, names));
 	for (char *counts; (counts = next_line(&rest));) {
 		char *shares = next_line(&rest);
 
-		for (size_t i = 0; i < count; i++, compared++) {
+		for (size_t i = 0; i < metrics->count; i++, compared++) {
 			const double wanted = strtod(shares, &shares);
-			const double found = cpu_evaluate(cpu, &metrics[i], look_up_count, counts);
+			const double found = metric_value(list, i, look_up_count, counts);
 
 			if (!(fabs(found - wanted) <= 1e-9 * (1 + fabs(wanted))))
-				test_fail("%s: %s is %g, not %g", model->folder, metrics[i].name,
-					  found, wanted);
+				test_fail("%s: %s is %g, not %g", model->folder,
+					  metrics->items[i].definition.name, found, wanted);
 		}
 	}
-	assert_int_equal(compared, count * ROUNDS);
+	assert_int_equal(compared, metrics->count * ROUNDS);
 	return compared;
 }
 
@@ -161,20 +166,85 @@ static void built_in_topdown_agrees_with_the_tables_on_random_counts(void)
 	{
 		const struct simulated_cpu cpu =
 			cpu_with_tables(sysfs_of_core(model->core), model->cpuid, NULL);
-		const struct metric_definition *metrics;
-		unsigned int level = TOPDOWN_LEVELS;
+		struct metric_request request = { .topdown_level = TOPDOWN_LEVELS };
+		const struct event_list *list = NULL;
 		struct error error;
-		size_t count = 0;
 
-		while (level && event_tables_topdown(cpu.tables, level, &metrics, &count, &error))
-			level--;
-		assert_int_equal(level, model->topdown_level);
-		if (level)
-			compared += compare_topdown(model, &cpu, metrics, count);
-		printf("%-26s %-22s level %u, %2zu metrics\n", model->folder, model->cpuid, level,
-		       count);
+		while (request.topdown_level && !(list = cpu_bind(&cpu, request, &error)))
+			request.topdown_level--;
+		if (request.topdown_level != model->topdown_level)
+			test_fail("%s has level %u: %s", model->folder, request.topdown_level,
+				  error.cause);
+		if (!list)
+			continue;
+		compared += compare_topdown(model, &cpu, list);
+		printf("%-26s %-22s level %u, %2zu metrics\n", model->folder, model->cpuid,
+		       request.topdown_level, list->metrics.count);
 	}
 	printf("%zu values\n", compared);
+}
+
+/* A part of the error, for each good reason to refuse a metric. */
+static const struct {
+	const char *title, *part;
+} reasons[] = {
+	{ "need uncore events", "whole socket" },
+	{ "need sampled latencies", "modifier 'R'" },
+};
+
+static size_t reason_of(const struct model *model, const struct error *error)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		if (strstr(error->cause, reasons[i].part))
+			return i;
+	test_fail("%s: %s", model->folder, error->cause);
+}
+
+/* Metrics also name the events of these PMUs. */
+static const char *add_other_pmus(const char *sysfs)
+{
+	static const char *const shared[] = { "cstate_core", "cstate_module", "cstate_pkg",
+					      "uncore_arb", "uncore_cha_0" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
+		sysfs_write(sysfs, test_format("%s/cpumask", shared[i]), "0");
+	sysfs_write(sysfs, "msr/type", "30");
+	sysfs_write(sysfs, "msr/format/event", "config:0-63");
+	sysfs_write(sysfs, "msr/events/tsc", "event=0x00");
+	sysfs_write(sysfs, "msr/events/aperf", "event=0x01");
+	sysfs_write(sysfs, "msr/events/smi", "event=0x04");
+	return sysfs;
+}
+
+static void bind_each_metric(const struct model *model)
+{
+	const struct simulated_cpu cpu =
+		cpu_with_tables(add_other_pmus(sysfs_of_core(model->core)), model->cpuid, tree);
+	const struct table *table = event_tables_content(cpu.tables);
+	size_t bound = 0, refused[ARRAY_SIZE(reasons)] = { 0 };
+
+	for (size_t i = 0; i < table->metric_count; i++) {
+		const struct metric_definition *metric = &table->metrics[i];
+		const char *name = metric->pmu ? test_format("%s/%s/", metric->pmu, metric->name) :
+						 metric->name;
+		struct error error;
+
+		if (cpu_bind(&cpu, (struct metric_request){ .names = &name, .name_count = 1 },
+			     &error))
+			bound++;
+		else
+			refused[reason_of(model, &error)]++;
+	}
+	printf("%-26s %3zu of %3zu", model->folder, bound, table->metric_count);
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		if (refused[i])
+			printf(", %zu %s", refused[i], reasons[i].title);
+	printf("\n");
+}
+
+static void every_metric_binds_or_is_refused_for_a_good_reason(void)
+{
+	for_each_model(model) if (is_first_of_its_folder(model)) bind_each_metric(model);
 }
 
 int main(void)
@@ -183,6 +253,7 @@ int main(void)
 		TEST(every_x86_and_arm64_expression_parses),
 		TEST(every_core_event_gets_the_code_that_its_table_gives),
 		TEST(built_in_topdown_agrees_with_the_tables_on_random_counts),
+		TEST(every_metric_binds_or_is_refused_for_a_good_reason),
 	};
 
 	tree = getenv("PMU_EVENTS");

@@ -4,7 +4,7 @@
 
 usage: truth.py PMU_EVENTS expressions
        truth.py PMU_EVENTS events  SYSFS MODEL
-       truth.py PMU_EVENTS topdown SYSFS MODEL CPUID ROUNDS PMU/METRIC...
+       truth.py PMU_EVENTS topdown SYSFS MODEL CPUID ROUNDS METRIC...
 """
 import json
 import operator
@@ -34,12 +34,12 @@ class Machine:
     def __init__(self, sysfs, model):
         jevents.preprocess_arch_std_files(ARCH / model.split("/")[0])
         self.sysfs = Path(sysfs)
-        cores = sorted(p.name for p in self.sysfs.iterdir() if p.name.startswith(("cpu", "arm")))
+        self.cores = [p.name for p in self.sysfs.iterdir() if p.name.startswith(("cpu", "arm"))]
         self.events, self.metrics, self.counts = {}, {}, {}
         for path in sorted((ARCH / model).glob("*.json")):
             for entry in read(path) if path.name != "metricgroups.json" else []:
-                pmu = cores[0] if entry.pmu == "default_core" else entry.pmu
-                if pmu in cores and entry.name:
+                pmu = self.cores[0] if entry.pmu == "default_core" else entry.pmu
+                if pmu in self.cores and entry.name:
                     self.events[pmu, entry.name] = entry.event
                 if entry.metric_name:
                     self.metrics[pmu, entry.metric_name] = entry
@@ -105,7 +105,8 @@ def topdown(sysfs, model, cpuid, rounds, *names):
     for _ in range(int(rounds)):
         machine.counts = {}
         shares = []
-        for pmu, name in (text.split("/") for text in names):
+        for text in names:
+            pmu, name = text.split("/")[:2] if "/" in text else (machine.cores[0], text)
             entry = machine.metrics[pmu, name]
             scale = 100 if entry.unit.startswith("100") else 1
             shares.append(machine.value(pmu, entry.metric_expr, cpuid) * scale)

@@ -29,16 +29,16 @@ static const char *shares(const char *sysfs, const char *cpuid, unsigned int lev
 			  const char *counts)
 {
 	const struct simulated_cpu cpu = cpu_with_tables(sysfs, cpuid, NULL);
-	const struct metric_definition *metric;
 	const char *text = "";
 	struct error error;
-	size_t count;
+	const struct event_list *list =
+		cpu_bind(&cpu, (struct metric_request){ .topdown_level = level }, &error);
 
-	if (event_tables_topdown(cpu.tables, level, &metric, &count, &error))
+	if (!list)
 		return test_format("%s\n%s", error.cause, error.hint);
-	for (; count--; metric++)
-		text = test_format("%s%s%g", text, *text ? " " : "",
-				   cpu_evaluate(&cpu, metric, look_up_count, (void *)counts));
+	for (size_t i = 0; i < list->metrics.count; i++)
+		text = test_format("%s%s%g", text, i ? " " : "",
+				   metric_value(list, i, look_up_count, (void *)counts));
 	return text;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "events/catalog.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/undo.h"
+#include "events/metrics/expansion.h"
 #include "events/open/encoding.h"
 #include "events/pmu/event.h"
 #include "events/pmu/tracefs.h"
@@ -26,6 +28,7 @@ struct catalog {
 	struct pmus *pmus;
 	struct event_tables *tables;
 	struct cpu_list online;
+	struct hashmap tried_inputs; /* of metrics: for each text, whether it opens */
 };
 
 static bool matches(const char *pattern, const char *name)
@@ -70,6 +73,18 @@ static bool variant_opens(struct catalog *catalog, struct event_variant *variant
 	return true;
 }
 
+static bool any_variant_opens(struct catalog *catalog, struct event_encoding *encoding)
+{
+	for (size_t i = 0; i < encoding->variant_count; i++) {
+		struct event_variant *variant = &encoding->variants[i];
+
+		variant->code = topdown_stand_in(variant->pmu, variant->code);
+		if (variant_opens(catalog, variant))
+			return true;
+	}
+	return false;
+}
+
 /* `pmu` may be NULL. */
 static bool opens(struct catalog *catalog, const struct pmu *pmu, struct event_code code)
 {
@@ -78,14 +93,7 @@ static bool opens(struct catalog *catalog, const struct pmu *pmu, struct event_c
 	if (code_input(&code) != INPUT_COUNTER)
 		return true;
 	encoding_add(&encoding, catalog->pmus, pmu, code);
-	for (size_t i = 0; i < encoding.variant_count; i++) {
-		struct event_variant *variant = &encoding.variants[i];
-
-		variant->code = topdown_stand_in(variant->pmu, variant->code);
-		if (variant_opens(catalog, variant))
-			return true;
-	}
-	return false;
+	return any_variant_opens(catalog, &encoding);
 }
 
 static void offer_builtin(void *context, const struct event_name *name)
@@ -191,19 +199,70 @@ static void list_vendor_events(struct catalog *catalog, uint32_t type)
 		vendor_visit(offer_vendor_event, catalog);
 }
 
-/* True the first time for each name. */
-static bool is_new(struct hashmap *seen, const char *name)
+static bool input_opens(struct catalog *catalog, const char *text)
 {
-	if (hashmap_get(seen, name, strlen(name)))
-		return false;
-	hashmap_put(seen, name, strlen(name), seen);
-	return true;
+	const struct event_request request = { .texts = &text,
+					       .text_count = 1,
+					       .tables = catalog->tables };
+	struct event_list list;
+	struct error ignored;
+	bool does = !event_list_parse(&list, &request, &ignored);
+
+	for (size_t i = 0; does && i < list.count; i++)
+		does = !variant_is_on_core(&list.encodings[i]->variants[0]) ||
+		       any_variant_opens(catalog, list.encodings[i]);
+	event_list_free(&list);
+	return does;
+}
+
+/* Hundreds of metrics have the same few inputs. */
+static int check_input(void *context, const char *text, struct error *error)
+{
+	struct catalog *catalog = context;
+	bool *does_open = hashmap_get(&catalog->tried_inputs, text, strlen(text));
+
+	if (!does_open) {
+		does_open = xcalloc(1, sizeof(*does_open));
+		*does_open = input_opens(catalog, text);
+		hashmap_put(&catalog->tried_inputs, text, strlen(text), does_open);
+	}
+	return *does_open ? 0 : error_set(error, ENOENT, "'%s' cannot be counted", text);
+}
+
+static bool metric_can_be_counted(struct catalog *catalog, const struct metric_definition *metric)
+{
+	const struct metric_scope scope = {
+		.request = &(struct metric_request){ 0 },
+		.events = &(struct event_list){ .pmus = catalog->pmus },
+		.tables = catalog->tables,
+		.check_event = check_input,
+		.context = catalog,
+	};
+	struct expression expanded;
+	struct error ignored;
+	const bool can =
+		!metric_expand(&expanded, &(struct known_metric){ metric, METRIC_FROM_TABLE, NULL },
+			       &scope, &ignored);
+
+	expression_free(&expanded);
+	return can;
+}
+
+/* The name is the metric's own or that of one of its groups. Either is visited once. */
+static void offer_for_metric(struct catalog *catalog, const struct event_name *name,
+			     const struct metric_definition *metric, struct hashmap *visited)
+{
+	if (!is_wanted(catalog, name) || hashmap_get(visited, name->name, strlen(name->name)) ||
+	    !metric_can_be_counted(catalog, metric))
+		return;
+	hashmap_put(visited, name->name, strlen(name->name), visited);
+	catalog->visit(catalog->context, catalog->kind, name);
 }
 
 static void list_metrics(struct catalog *catalog, uint32_t type)
 {
 	const struct table *table = event_tables_content(catalog->tables);
-	struct hashmap seen = { 0 };
+	struct hashmap visited = { 0 };
 
 	(void)type;
 	for (size_t i = 0; i < table->metric_count; i++) {
@@ -211,16 +270,15 @@ static void list_metrics(struct catalog *catalog, uint32_t type)
 		const struct event_name name = { .name = metric->name,
 						 .description = metric->description };
 
-		if (is_wanted(catalog, &name) && is_new(&seen, name.name))
-			catalog->visit(catalog->context, catalog->kind, &name);
+		offer_for_metric(catalog, &name, metric, &visited);
 	}
-	hashmap_clear(&seen, NULL);
+	hashmap_clear(&visited, NULL);
 }
 
 static void list_metric_groups(struct catalog *catalog, uint32_t type)
 {
 	const struct table *table = event_tables_content(catalog->tables);
-	struct hashmap seen = { 0 };
+	struct hashmap visited = { 0 };
 
 	(void)type;
 	for (size_t i = 0; i < table->metric_count; i++) {
@@ -229,12 +287,11 @@ static void list_metric_groups(struct catalog *catalog, uint32_t type)
 
 		for (struct event_name name = { 0 }; (name.name = strsep(&rest, ";"));) {
 			name.description = table_group_description(table, name.name);
-			if (is_wanted(catalog, &name) && is_new(&seen, name.name))
-				catalog->visit(catalog->context, catalog->kind, &name);
+			offer_for_metric(catalog, &name, metric, &visited);
 		}
 		free(groups);
 	}
-	hashmap_clear(&seen, NULL);
+	hashmap_clear(&visited, NULL);
 }
 
 static int offer_tracepoint(void *context, const char *tracepoint, uint64_t id)
@@ -305,5 +362,6 @@ void catalog_visit(const char *pattern, struct event_tables *tables, catalog_vis
 		catalog.kind = &kinds[i].kind;
 		kinds[i].list(&catalog, kinds[i].type);
 	}
+	hashmap_clear(&catalog.tried_inputs, free);
 	pmus_free(catalog.pmus);
 }

@@ -80,7 +80,7 @@ static char *list_with_perf(struct error *error)
 	char *perf = find_perf(), *text;
 
 	if (!perf) {
-		error_set(error, ENOENT, "perf is not installed");
+		error_set(error, ENOENT, "perf is not installed, and --event-tables was not given");
 		return NULL;
 	}
 	text = run((const char *[]){ perf, "list", "--json", "pmu", "metric", NULL }, error);
