@@ -48,6 +48,6 @@ $(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ)/libparser
 	$(Q)$(CLANG) $(FUZZ_CFLAGS) -fsanitize=fuzzer $(FUZZ_LDFLAGS) $^ \
 		$(call pkg_config,--libs libcap jansson libzstd zlib) -lm -o $@
 
-$(FUZZ)/events: private FUZZ_LDFLAGS := -Wl,--wrap=tracefs_open
+$(FUZZ)/events $(FUZZ)/expression: private FUZZ_LDFLAGS := -Wl,--wrap=tracefs_open
 
 -include $(wildcard $(FUZZ)/*/*/*.d $(FUZZ)/*/*/*/*.d)

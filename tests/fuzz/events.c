@@ -1,24 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The text of -e, on the small hybrid machine in machine/: a clear refusal, or a sound list. */
-#include <fcntl.h>
-
 #include "events/event_list.h"
 #include "events/open/encoding.h"
-#include "fuzz/fuzz.h"
-
-#define MACHINE "tests/fuzz/machine"
-
-/* The linker puts this in the place of tracefs_open(). */
-int __wrap_tracefs_open(struct error *error);
-
-int __wrap_tracefs_open(struct error *error)
-{
-	const int fd = open(MACHINE "/tracepoints", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	(void)error;
-	assert(fd >= 0 && "run from the repository's root");
-	return fd;
-}
+#include "fuzz/machine.h"
 
 static int parse(struct event_list *list, const char *text, struct error *error)
 {

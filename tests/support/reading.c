@@ -49,3 +49,19 @@ double row_margin_percent(const json_t *row, const char *event)
 	return 100.0 * (double)rows_sum(row, event, "margin") /
 	       (double)rows_sum(row, event, "value");
 }
+
+const json_t *row_metric(const json_t *row, const char *name)
+{
+	return json_object_get(json_object_get(row, "metrics"), name);
+}
+
+void check_metric(const json_t *row, const char *name, double value, const char *file, int line)
+{
+	const json_t *metric = row_metric(row, name);
+
+	if (!metric || strcmp(member_string(metric, "status"), "exact") != 0 ||
+	    member_boolean(metric, "estimate") || json_object_get(metric, "margin") ||
+	    json_number_value(json_object_get(metric, "value")) != value)
+		test_fail("%s:%d: %s is not exactly %.15g in %s", file, line, name, value,
+			  test_show_json(row));
+}

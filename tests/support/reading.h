@@ -26,4 +26,10 @@ double row_coverage(const json_t *row, const char *event);
 /* Of the value. */
 double row_margin_percent(const json_t *row, const char *event);
 
+/* NULL if the row has no number for it. */
+const json_t *row_metric(const json_t *row, const char *name);
+/* A metric that was asked for is exact, and has that value. */
+#define assert_metric(row, name, value) check_metric(row, name, value, __FILE__, __LINE__)
+void check_metric(const json_t *row, const char *name, double value, const char *file, int line);
+
 #endif

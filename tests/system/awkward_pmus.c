@@ -126,6 +126,20 @@ static void ratio_needs_both_events_on_the_same_core_types(void)
 	assert_between(metric_value(narrowed, "l1d_miss_rate"), 1, 1);
 }
 
+static void metric_divides_unlike_core_types_only_if_it_names_them(void)
+{
+	const json_t *total =
+		count_on(
+			two_core_types("traces_all missing=cpu_atom:0x10000"),
+			on_both_types(
+				"-M l1d_miss_rate --metric share=cpu_core/L1-dcache-loads//L1-dcache-loads"))
+			.total;
+
+	assert_counted_on(total, "L1-dcache-load-misses", 100, "cpu_core");
+	assert_false(has_metric(total, "l1d_miss_rate"));
+	assert_between(metric_value(total, "share"), 0.2, 0.2);
+}
+
 static void core_types_are_counted_apart_or_alone_when_asked(void)
 {
 	const char *on = two_core_types("");
@@ -427,6 +441,7 @@ int main(void)
 		TEST(thread_that_moves_between_core_types_is_exact),
 		TEST(core_types_work_where_generic_events_cannot_name_them),
 		TEST(ratio_needs_both_events_on_the_same_core_types),
+		TEST(metric_divides_unlike_core_types_only_if_it_names_them),
 		TEST(core_types_are_counted_apart_or_alone_when_asked),
 		TEST(ratio_is_formed_where_only_big_cores_are_counted),
 		TEST(topdown_events_count_under_slots_and_say_where),

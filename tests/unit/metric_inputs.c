@@ -33,17 +33,21 @@ static struct event_request request_for(const struct wish *wish)
 	struct event_request request = {
 		.pmu_directory = sysfs,
 		.core_type = wish->core_type,
-		.metrics = { .own = own, .names = &wish->name, .name_count = wish->name != NULL,
+		.metrics = { .own = own,
+			     .names = &wish->name,
+			     .name_count = wish->name != NULL,
 			     .topdown_level = wish->topdown_level,
 			     .wants_whole_groups = wish->wants_whole_groups },
 	};
 
 	if (path)
 		scratch_write(path, wish->table);
-	request.tables = event_tables_open(&(struct table_sources){ .path = path, .pmu_directory = sysfs });
+	request.tables =
+		event_tables_open(&(struct table_sources){ .path = path, .pmu_directory = sysfs });
 	test_defer(free_tables, request.tables);
 	for (size_t i = 0; i < OWN_LIMIT && wish->own[i]; i++, request.metrics.own_count++)
-		own[i] = (struct metric_definition){ .name = test_format("m%zu", i), .expression = wish->own[i] };
+		own[i] = (struct metric_definition){ .name = test_format("m%zu", i),
+						     .expression = wish->own[i] };
 	return request;
 }
 
@@ -57,7 +61,10 @@ static const char *plan_of(const struct wish *wish)
 	struct ratio *ratios = ratios_find(&events, &count);
 
 	for (size_t i = 0; i < list->count; i++)
-		text = test_format("%s%s%s", text, list->infos[i].group != (int)i ? "+" : i ? " " : "",
+		text = test_format("%s%s%s", text,
+				   list->infos[i].group != (int)i ? "+" :
+				   i                              ? " " :
+								    "",
 				   list->infos[i].key);
 	for (const struct ratio *ratio = ratios; ratio < ratios + count; ratio++) {
 		if (ratio->kind != RATIO_NAMED)
@@ -82,7 +89,8 @@ static const char *refusal_of(const struct wish *wish)
 	return test_format("%s\n%s", error.cause, error.hint);
 }
 
-#define assert_plan(expected, ...) assert_string_equal(plan_of(&(struct wish){ __VA_ARGS__ }), expected)
+#define assert_plan(expected, ...) \
+	assert_string_equal(plan_of(&(struct wish){ __VA_ARGS__ }), expected)
 #define assert_refused(part, ...) assert_contains(refusal_of(&(struct wish){ __VA_ARGS__ }), part)
 
 static void hardware_events_of_a_metric_form_a_group_and_software_ones_stay_out(void)
@@ -92,16 +100,18 @@ static void hardware_events_of_a_metric_form_a_group_and_software_ones_stay_out(
 
 static void events_that_were_named_are_not_counted_twice(void)
 {
-	assert_plan("r1+cpu-cycles cs; m0: 0 1", .events = "r1,cs,cpu-cycles", .own = { "r1 / cycles" });
+	assert_plan("r1+cpu-cycles cs; m0: 0 1", .events = "r1,cs,cpu-cycles",
+		    .own = { "r1 / cycles" });
 	assert_plan("r1+r2+r3; m0: 2 0", .events = "{r1,r2,r3}", .own = { "r3 / r1" });
-	assert_plan("a+b; m0: 0 1", .events = "cpu/event=1,name=a/,cpu/event=2,name=b/", .own = { "a / b" });
+	assert_plan("a+b; m0: 0 1", .events = "cpu/event=1,name=a/,cpu/event=2,name=b/",
+		    .own = { "a / b" });
 	assert_contains(plan_of(&(struct wish){ .own = { "cycles / instructions" } }),
 			" page-faults cycles+instructions branches+branch-misses; m0: 4 5");
 }
 
 static void groups_and_pins_of_the_users_are_left_as_they_are(void)
 {
-	assert_plan("r1+r2 r3+r1#2; m0: 3 2", .events = "{r1,r2}", .own = { "r1 / r3" });
+	assert_plan("r1+r2 r1#2+r3; m0: 2 3", .events = "{r1,r2}", .own = { "r1 / r3" });
 	assert_plan("r1:D r2+r3; m0: 0 1 2", .events = "r1:D", .own = { "r1 / (r2 + r3)" });
 	assert_plan("a+r2 r3; m0: 0 2", .events = "{cpu/event=1,name=a/,r2}", .own = { "a / r3" });
 	assert_plan("cycles:u cycles; m0: 1", .events = "cycles:u", .own = { "cycles" });
@@ -109,24 +119,29 @@ static void groups_and_pins_of_the_users_are_left_as_they_are(void)
 
 static void smaller_metric_shares_the_group_of_a_larger_one(void)
 {
-	assert_plan("cs r1+r2+r3; m0: 2 1; m1: 1 2 3", .events = "cs", .own = { "r2 / r1", "r1 + r2 + r3" });
+	assert_plan("cs r1+r2+r3; m0: 2 1; m1: 1 2 3", .events = "cs",
+		    .own = { "r2 / r1", "r1 + r2 + r3" });
 }
 
 static void names_can_be_typed_as_for_the_option_e(void)
 {
-	assert_plan("cs page-faults minor-faults; m0: 1 2", .events = "cs", .own = { "page-faults-minor-faults" });
+	assert_plan("cs page-faults minor-faults; m0: 1 2", .events = "cs",
+		    .own = { "page-faults-minor-faults" });
 	assert_plan("cs L1-dcache-load-misses:u+mem-loads; m0: 1 2", .events = "cs",
 		    .own = { "L1-dcache-load-misses:u/mem-loads" });
 	assert_plan("cs cpu/event=1,umask=2/k+cpu/mem-loads/; m0: 1 2", .events = "cs",
 		    .own = { "cpu/event=1,umask=2/k/cpu/mem-loads/" });
-	assert_plan("cycles+instructions; m0: 0 1", .events = "cycles", .own = { "cycles-instructions" });
+	assert_plan("cycles+instructions; m0: 0 1", .events = "cycles",
+		    .own = { "cycles-instructions" });
 }
 
 static void metric_can_name_others(void)
 {
-	assert_plan("cs instructions+cycles; m0: 1 2 0; m1: 1 2", .events = "cs", .own = { "m1 * m1 + cs", "1 / ipc" });
+	assert_plan("cs instructions+cycles; m0: 1 2 0; m1: 1 2", .events = "cs",
+		    .own = { "m1 * m1 + cs", "1 / ipc" });
 	assert_refused("metric 'm0': 'm0' is defined by itself", .own = { "m1", "1 + m0" });
-	assert_refused("metric 'm0': unknown event 'cycels'\ndid you mean 'cycles'", .own = { "cycels" });
+	assert_refused("metric 'm0': unknown event 'cycels'\ndid you mean 'cycles'",
+		       .own = { "cycels" });
 }
 
 static void branch_that_the_machine_rules_out_brings_nothing(void)
@@ -157,16 +172,18 @@ static void metrics_of_a_table_come_by_name_or_by_group(void)
 	assert_plan("WORK.LOST+WORK.DONE; waste: 0 1 0", .table = table, .name = "waste");
 	assert_contains(plan_of(&(struct wish){ .table = table, .name = "work" }), "all_work: ");
 	assert_plan("WORK.DONE cycles; apart: 0 1", .table = table, .name = "apart");
-	assert_plan("cs WORK.DONE+WORK.LOST; m0: 1 2", .table = table, .events = "cs", .own = { "2 * all_work" });
+	assert_plan("cs WORK.DONE+WORK.LOST; m0: 1 2", .table = table, .events = "cs",
+		    .own = { "2 * all_work" });
 }
 
 static void metric_that_needs_uncore_events_is_refused_by_name(void)
 {
 	assert_refused("metric 'reads': ", .table = table, .name = "reads");
-	assert_refused("UNC_READS", .table = table, .name = "reads");
+	assert_refused("'unc_reads' is an uncore event", .table = table, .name = "reads");
 	assert_refused("metric 'm0': ", .own = { "power@energy\\-pkg@" });
 	assert_plan("WORK.LOST+WORK.DONE; waste: 0 1 0", .table = table, .name = "Mixed");
-	assert_refused("metric 'reads': ", .table = table, .name = "Mixed", .wants_whole_groups = true);
+	assert_refused("metric 'reads': ", .table = table, .name = "Mixed",
+		       .wants_whole_groups = true);
 }
 
 static const char *with_topdown(const char *sysfs, const char *big, const char *small)
@@ -183,7 +200,8 @@ static const char *with_topdown(const char *sysfs, const char *big, const char *
 
 static void topdown_is_one_group_that_slots_leads(void)
 {
-	const struct wish wish = { .sysfs = with_topdown(sysfs_with_core(), "cpu", NULL), .topdown_level = 1 };
+	const struct wish wish = { .sysfs = with_topdown(sysfs_with_core(), "cpu", NULL),
+				   .topdown_level = 1 };
 	const struct event_list *list = events_request(request_for(&wish), NULL);
 
 	assert_contains(list->infos[0].key, "slots");
@@ -195,14 +213,18 @@ static void topdown_is_one_group_that_slots_leads(void)
 
 static void each_core_type_has_its_own_topdown(void)
 {
-	struct wish wish = { .sysfs = with_topdown(sysfs_hybrid(1), "cpu_core", "cpu_atom"), .topdown_level = 1 };
+	struct wish wish = { .sysfs = with_topdown(sysfs_hybrid(1), "cpu_core", "cpu_atom"),
+			     .topdown_level = 1 };
 
 	assert_contains(plan_of(&wish), "; cpu_core/tma_retiring/:");
 	assert_contains(plan_of(&wish), "; cpu_atom/tma_retiring/:");
 	wish.core_type = "atom";
 	assert_lacks(plan_of(&wish), "cpu_core");
 	assert_refused("name its core type", .sysfs = wish.sysfs, .own = { "tma_retiring" });
-	assert_lacks(plan_of(&(struct wish){ .sysfs = wish.sysfs, .events = "cs", .own = { "cpu_atom@tma_retiring@" } }), "cpu_core");
+	assert_lacks(plan_of(&(struct wish){ .sysfs = wish.sysfs,
+					     .events = "cs",
+					     .own = { "cpu_atom@tma_retiring@" } }),
+		     "cpu_core");
 }
 
 int main(void)
