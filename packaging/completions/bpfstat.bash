@@ -43,6 +43,11 @@ _bpfstat_value() {
 	-e | --event | --sort)
 		_bpfstat_offer_item < <("$program" list --names 2>/dev/null)
 		;;
+	-M | --metrics)
+		_bpfstat_offer_item < <(for kind in metric metricgroup; do
+			"$program" list --names $kind 2>/dev/null
+		done)
+		;;
 	-p | --pid)
 		_bpfstat_offer_item < <(cd /proc && compgen -G '[0-9]*')
 		;;

@@ -18,13 +18,14 @@
 
 struct command {
 	const char *name;
-	const char *sections[4]; /* of the man page, beside COMMON OPTIONS */
+	const char *sections[5]; /* of the man page, beside COMMON OPTIONS */
 };
 
 static const struct command commands[] = {
-	{ "stat", { "COUNTING OPTIONS", "STAT", "RECORDING OPTIONS", "REPLAY OPTIONS" } },
+	{ "stat",
+	  { "COUNTING OPTIONS", "METRIC OPTIONS", "STAT", "RECORDING OPTIONS", "REPLAY OPTIONS" } },
 #if HAVE_TOP
-	{ "top", { "COUNTING OPTIONS", "TOP", "REPLAY OPTIONS" } },
+	{ "top", { "COUNTING OPTIONS", "METRIC OPTIONS", "TOP", "REPLAY OPTIONS" } },
 #endif
 #if HAVE_SERVE
 	{ "serve", { "COUNTING OPTIONS", "SERVE", "RECORDING OPTIONS" } },

@@ -147,7 +147,9 @@ static const json_t *read_dashboard(void)
 /* Those of the panels, the host's CPUs first, and then those of the manual. */
 static const json_t *all_queries(const char *instance)
 {
-	const char *fence = "```promql\n", *manual = scratch_read("docs/production.md");
+	const char *fence = "```promql\n",
+		   *manual = test_format("%s%s", scratch_read("docs/production.md"),
+					 scratch_read("docs/expressions.md"));
 	const json_t *panels = json_object_get(read_dashboard(), "panels");
 	json_t *queries = test_parse_json("[]"), *panel, *target;
 	size_t i, j, of_panels;

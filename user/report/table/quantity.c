@@ -72,6 +72,11 @@ struct quantity quantity_rounded(double value)
 	return three_digits(value, plain_units);
 }
 
+struct quantity quantity_small(double value)
+{
+	return print(pow(10, floor(log10(value)) - 2), "%.3g", value);
+}
+
 struct quantity quantity_time(double ns)
 {
 	return ns > 0 ? three_digits(ns, time_units) : print(1, "0");

@@ -17,6 +17,7 @@ struct quantity quantity_exact(uint64_t count);
 
 /* The rest take a finite value that is not negative, and keep three digits of it. */
 struct quantity quantity_rounded(double value);          /* "12", "0.25", "1.23M" */
+struct quantity quantity_small(double value);            /* above 0: "0.00133", "2.5e-07" */
 struct quantity quantity_time(double ns);                /* "850us", "12.3ms", "4.50s", "2.10h" */
 struct quantity quantity_bytes(uint64_t bytes);          /* "4.20MB" */
 struct quantity quantity_ratio(double ratio);            /* "1.25", "<0.01" */

@@ -19,7 +19,7 @@ static struct quantity magnitude_of(const struct ratio *ratio, const struct rati
 	/* Nobody knows how large a named one usually is, and it may well be a count. */
 	if (result->status != STATUS_SCALED && value == floor(value) && value < EXACT_LIMIT)
 		return quantity_exact((uint64_t)value);
-	return quantity_rounded(value);
+	return value > 0 && value < 1 ? quantity_small(value) : quantity_rounded(value);
 }
 
 struct figure ratio_figure_of(const struct ratio *ratio, const struct ratio_result *result)
