@@ -35,7 +35,7 @@ static void views_of_a_command(void)
 static void views_of_the_host(void)
 {
 	CHECK_VIEWS("-a " EVENTS, WORK, JSONL "--states", CSV "--by cgroup", JSONL "--by cpu",
-		    "-x , -A", "-j --per-core", JSONL "--per-socket",
+		    "-x , -A", "-j --per-core", JSONL "--per-socket", JSONL "--per-cache",
 		    JSONL "--blame --by process --limit 5",
 		    CSV "--by service,container,pod,namespace --states",
 		    JSONL "--by comm --blame --states --where comm=worker-*");
