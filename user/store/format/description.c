@@ -94,8 +94,8 @@ void description_put(struct wire_out *out, const struct description *description
 	put_lists(out, run);
 	if (description->needs & NEED_DOMAINS)
 		put_domains(out, run);
-	if (run->events.metrics && run->events.metrics->count)
-		metric_set_put(out, run->events.metrics);
+	/* Even if there are none, or a later member would be read in their place. */
+	metric_set_put(out, run->events.metrics ? run->events.metrics : &(struct metric_set){ 0 });
 }
 
 /* Never NULL. */
