@@ -42,9 +42,6 @@ static const struct model {
 	{ "arm64/arm/neoverse-n2-v2", "0x00000000410fd4f1", CORE_NEOVERSE_V, 1 },
 };
 
-#define for_each_model(model) \
-	for (const struct model *model = models; (model) < models + ARRAY_SIZE(models); (model)++)
-
 static const char *tree;
 
 static bool is_first_of_its_folder(const struct model *model)
@@ -116,7 +113,9 @@ static void every_core_event_gets_the_code_that_its_table_gives(void)
 {
 	size_t count = 0;
 
-	for_each_model(model) if (is_first_of_its_folder(model)) count += compare_codes(model);
+	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++)
+		if (is_first_of_its_folder(model))
+			count += compare_codes(model);
 	printf("%zu events\n", count);
 }
 
@@ -162,8 +161,7 @@ static void built_in_topdown_agrees_with_the_tables_on_random_counts(void)
 {
 	size_t compared = 0;
 
-	for_each_model(model)
-	{
+	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++) {
 		const struct simulated_cpu cpu =
 			cpu_with_tables(sysfs_of_core(model->core), model->cpuid, NULL);
 		struct metric_request request = { .topdown_level = TOPDOWN_LEVELS };
@@ -190,6 +188,7 @@ static const struct {
 } reasons[] = {
 	{ "need uncore events", "whole socket" },
 	{ "need sampled latencies", "modifier 'R'" },
+	{ "need too many events", "too many events" },
 };
 
 static size_t reason_of(const struct model *model, const struct error *error)
@@ -244,7 +243,9 @@ static void bind_each_metric(const struct model *model)
 
 static void every_metric_binds_or_is_refused_for_a_good_reason(void)
 {
-	for_each_model(model) if (is_first_of_its_folder(model)) bind_each_metric(model);
+	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++)
+		if (is_first_of_its_folder(model))
+			bind_each_metric(model);
 }
 
 int main(void)

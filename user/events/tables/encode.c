@@ -90,7 +90,9 @@ static int encode_merged(struct pmu_event *encoded, const struct table_event *en
 static int refuse_second_event(const struct table_event *entry, const struct pmu *pmu,
 			       const struct terms *terms, struct error *error)
 {
-	for (const struct term *term = terms->items; term < terms->items + terms->count; term++) {
+	for (size_t i = 0; i < terms->count; i++) {
+		const struct term *term = &terms->items[i];
+
 		if (term->value || is_name_of(term, entry) || !pmu_has_event(pmu, term->name))
 			continue;
 		error_usage(error, "'%s' and '%s' are two events", entry->name, term->name);

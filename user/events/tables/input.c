@@ -69,7 +69,7 @@ static int make_string(struct input *input, struct error *error)
 
 char *table_input_read(int fd, const char *origin, int wait_limit_ms, struct error *error)
 {
-	struct input input = { .fd = fd, .origin = origin };
+	struct input input = { .fd = fd, .origin = origin, .text = xstrdup(""), .capacity = 1 };
 
 	if (!read_to_end(&input, wait_limit_ms, error) && !make_string(&input, error))
 		return input.text;

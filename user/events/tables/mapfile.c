@@ -8,7 +8,8 @@
 #include "events/tables/cpuid.h"
 
 #define JSON_SUFFIX ".json"
-#define PADDING " \t\""
+#define SEPARATORS ",;\t" /* as a spreadsheet may save it */
+#define PADDING " \""
 
 /* perf has the first four. */
 enum column {
@@ -24,7 +25,7 @@ enum column {
 
 static const char *next_field(char **line)
 {
-	char *field = strsep(line, ",");
+	char *field = strsep(line, SEPARATORS);
 	size_t length;
 
 	if (!field)
