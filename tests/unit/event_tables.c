@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Made-up tables in each format, on made-up CPUs. `make check-tables` reads perf's real ones. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -256,6 +257,7 @@ static void intels_tree_gives_each_core_type_its_file(void)
 		"GenuineIntel-6-F0,V1,/X/events/big.json,hybridcore,0x40,0x1,Core\n"
 		"GenuineIntel-6-F0,V1,/X/events/missing.json,offcore,,,\n"
 		"GenuineIntel-6-F0,V1,/X/events/unc.json,uncore experimental,,,\n"
+		"GenuineIntel-6-F0,V1,/X/metrics/only_native.json,metrics,0x20,0x1,Atom\n"
 		"GenuineIntel-6-F0,V1,/X/metrics/m.json,metrics,0x40,0x1,Core\n");
 	write_json(top, "X/events/small.json", events);
 	write_json(top, "X/events/big.json", "{'Events':[{'EventName':'W','EventCode':'0x02'}]}");
@@ -399,6 +401,16 @@ static void entries_that_each_inherit_a_large_one_are_refused(void)
 	assert_contains(refusal_of(top), "are larger than 64 MB");
 }
 
+static void table_with_too_many_metrics_is_refused(void)
+{
+	char *text = test_own(calloc(5000, 64)), *at = stpcpy(text, "[{}");
+
+	for (int i = 0; i < 5000; i++)
+		at += sprintf(at, ",{'MetricName':'m%d','MetricExpr':'1'}", i);
+	*at = ']';
+	assert_contains(refusal_of(write_json(scratch_folder(), "a", text)), "or 4096 metrics");
+}
+
 static void ids_match_as_in_perf(void)
 {
 	assert_true(cpuid_matches("0x410fd493", "0x00000000410fd493"));
@@ -459,6 +471,7 @@ int main(void)
 		TEST(pipe_that_never_ends_is_given_up),
 		TEST(what_is_no_table_is_refused_with_the_cause),
 		TEST(entries_that_each_inherit_a_large_one_are_refused),
+		TEST(table_with_too_many_metrics_is_refused),
 		TEST(ids_match_as_in_perf),
 		TEST(id_and_literals_are_this_machines),
 	};

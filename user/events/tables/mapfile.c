@@ -98,6 +98,7 @@ void mapfile_match(struct mapfile_matches *matches, const char *text, const char
 		if (!cpuid_matches(row[PATTERN], cpuid) || !(path = path_of_row(row)))
 			continue;
 		matches->items[matches->count].path = path;
+		matches->items[matches->count].may_be_missing = strcmp(path, row[PATH]) != 0;
 		matches->items[matches->count++].core_type = pmu_of_role(row[ROLE]);
 		/* Intel has a row for each file. perf has one folder, and then catch-all rows. */
 		if (!names_a_file(path))

@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_EVENTS_TABLES_MAPFILE_H
 #define BPFSTAT_EVENTS_TABLES_MAPFILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define MAPFILE_NAME "mapfile.csv"
@@ -13,6 +14,7 @@ struct mapfile_matches {
 	struct {
 		char *path;            /* of a file or a folder, from the mapfile's folder */
 		const char *core_type; /* the PMU that it is for on a hybrid CPU; or NULL */
+		bool may_be_missing;   /* the row itself names another file */
 	} items[MAPFILE_MATCH_LIMIT];
 	size_t count;
 };

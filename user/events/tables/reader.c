@@ -24,6 +24,16 @@ static int count_bytes(const struct table_reader *reader, size_t bytes)
 	return error_hint(reader->error, "give the folder of one model of CPU");
 }
 
+static int check_counts(const struct table_reader *reader)
+{
+	if (reader->table->event_count <= TABLE_EVENT_LIMIT &&
+	    reader->table->metric_count <= TABLE_METRIC_LIMIT)
+		return 0;
+	error_usage(reader->error, "with '%s', the tables have more than %d events or %d metrics",
+		    reader->origin, TABLE_EVENT_LIMIT, TABLE_METRIC_LIMIT);
+	return error_hint(reader->error, "give the folder of one model of CPU");
+}
+
 static json_t *parse(const struct table_reader *reader, const char *text)
 {
 	json_error_t problem;
@@ -141,12 +151,12 @@ int table_read_text(const struct table_reader *reader, const char *text)
 		return -1;
 	if (first != '[' && first != '{' && details_recognize(text)) {
 		details_add(reader->table, reader->pmus, text);
-		return 0;
+		return check_counts(reader);
 	}
 	root = parse(reader, text);
 	result = root ? read_root(reader, root) : -1;
 	json_decref(root);
-	return result;
+	return result ? -1 : check_counts(reader);
 }
 
 int table_read_standard(const struct table_reader *reader, const char *text)

@@ -11,6 +11,8 @@
 
 /* Of all texts that go into one table. */
 #define TABLE_TOTAL_LIMIT_MB 64
+#define TABLE_EVENT_LIMIT 65536
+#define TABLE_METRIC_LIMIT 4096
 
 struct table_reader {
 	struct table *table;

@@ -113,7 +113,8 @@ static int read_matches(struct table_reader *tree, const char *folder, const cha
 		char *path = xasprintf("%s/%s", folder, matches.items[i].path);
 
 		tree->core_type = own_type ? own_type : core_type;
-		result = read_model(tree, path);
+		if (!matches.items[i].may_be_missing || !access(path, F_OK))
+			result = read_model(tree, path);
 		free(path);
 	}
 	mapfile_matches_free(&matches);
