@@ -64,7 +64,7 @@ static void metric_over_multiplexed_events_has_a_margin_that_holds(void)
 	assert_between(score_hits(&steady), 75, 100);
 	assert_between(steady.widest_margin, 0.01, machine_is_guest() ? 3 : 20);
 	assert_between(score_not_wrong(&phased), 70, 100);
-	assert_between(phased.with_margin, phased.estimates / 2, phased.estimates);
+	assert_between(phased.with_margin, phased.estimates / 2.0, phased.estimates);
 	assert_between(score_mean_error(&phased), 1, 100);
 }
 

@@ -49,7 +49,7 @@ static void wrong_usage_gives_2_and_touches_nothing(void)
 	assert_refused("-I 0 -a", 2, "-I takes a time from 1ms");
 	assert_refused("-I 0 actor say=ran", 2, "-I takes a time from 1ms");
 	assert_refused("-e page-fualts actor say=ran", 2, "page-faults");
-	assert_refused("--topdown actor say=ran", 2, "--topdown is not supported");
+	assert_refused("--smi-cost actor say=ran", 2, "--smi-cost is not supported");
 	assert_refused("--sort cs -e task-clock actor say=ran", 2, "--sort");
 	assert_refused("--fold actor say=ran", 2, "--fold needs --by comm");
 }

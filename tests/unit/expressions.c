@@ -61,12 +61,25 @@ static void operators_bind_as_in_perf(void)
 		const char *text;
 		double value;
 	} cases[] = {
-		{ "1 + 2 * 3", 7 }, { "(1+2)*3", 9 }, { "8 - 3 - 2", 3 }, { "8 / 4 / 2", 1 },
-		{ "-2 * -3 - -1", 7 }, { "7.9 % 4.2", 3 }, { "1 + 1 > 1", 1 }, { "3 < 2 < 1", 1 },
-		{ "1 | 0 & 0", 1 }, { "1 ^ 1 & 0", 1 }, { "1 | 1 ^ 1", 1 }, { "2 ^ 3", 0 },
-		{ "2 & 4", 1 }, { "min(3, 2) + max(5, 7)", 9 }, { "d_ratio(1, 4)", 0.25 },
-		{ "1 + 1 if 0 else 2 + 2", 4 }, { "1 if 0 else 2 if 0 else 3", 3 },
-		{ "(5 if 1 < 2 else 6) * 2", 10 }, { ".5 + 5. + 25e-2 + 1E+2", 105.75 },
+		{ "1 + 2 * 3", 7 },
+		{ "(1+2)*3", 9 },
+		{ "8 - 3 - 2", 3 },
+		{ "8 / 4 / 2", 1 },
+		{ "-2 * -3 - -1", 7 },
+		{ "7.9 % 4.2", 3 },
+		{ "1 + 1 > 1", 1 },
+		{ "3 < 2 < 1", 1 },
+		{ "1 | 0 & 0", 1 },
+		{ "1 ^ 1 & 0", 1 },
+		{ "1 | 1 ^ 1", 1 },
+		{ "2 ^ 3", 0 },
+		{ "2 & 4", 1 },
+		{ "min(3, 2) + max(5, 7)", 9 },
+		{ "d_ratio(1, 4)", 0.25 },
+		{ "1 + 1 if 0 else 2 + 2", 4 },
+		{ "1 if 0 else 2 if 0 else 3", 3 },
+		{ "(5 if 1 < 2 else 6) * 2", 10 },
+		{ ".5 + 5. + 25e-2 + 1E+2", 105.75 },
 		{ "\t1\r\n+ 1 ", 2 },
 	};
 
@@ -102,10 +115,17 @@ static void names_are_read_as_in_perf(void)
 static void mistakes_are_refused_where_they_stand(void)
 {
 	static const char *const cases[][2] = {
-		{ "", "at the end" },        { "a +", "at the end" },   { "(a", "')' at the end" },
-		{ "a)", "at ')'" },          { "a b", "at 'b'" },       { "a >= b", "at '= b'" },
-		{ "a if b", "'else'" },      { "min(a)", "',' at ')'" }, { "1e999", "smaller number" },
-		{ "has_event(1)", "a name" }, { "a \u00f7 b", "at '\u00f7 b'" },
+		{ "", "at the end" },
+		{ "a +", "at the end" },
+		{ "(a", "')' at the end" },
+		{ "a)", "at ')'" },
+		{ "a b", "at 'b'" },
+		{ "a >= b", "at '= b'" },
+		{ "a if b", "'else'" },
+		{ "min(a)", "',' at ')'" },
+		{ "1e999", "smaller number" },
+		{ "has_event(1)", "a name" },
+		{ "a \u00f7 b", "at '\u00f7 b'" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
@@ -114,7 +134,8 @@ static void mistakes_are_refused_where_they_stand(void)
 
 static const char *nest(const char *before, const char *after, size_t depth)
 {
-	char *text = test_own(xcalloc(depth * (strlen(before) + strlen(after)) + 2, 1)), *end = text;
+	char *text = test_own(xcalloc(depth * (strlen(before) + strlen(after)) + 2, 1)),
+	     *end = text;
 
 	for (size_t i = 0; i < depth; i++)
 		end = stpcpy(end, before);
@@ -137,8 +158,11 @@ static void expression_nested_10000_deep_is_refused(void)
 
 static void zero_divisor_gives_no_number(void)
 {
-	static const char *const cases[] = { "1 / 0", "0 / 0", "1 % 0.5", "min(1 / 0, 1)", "0 * (1 / 0)",
-					     "(1 / 0) > 1", "1 if 1 / 0 else 1", "1e300 * 1e300", "NaN + 1" };
+	static const char *const cases[] = {
+		"1 / 0",       "0 / 0",       "1 % 0.5",           "min(1 / 0, 1)",
+		"0 * (1 / 0)", "(1 / 0) > 1", "1 if 1 / 0 else 1", "1e300 * 1e300",
+		"NaN + 1"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
 		assert_true(isnan(value_of(cases[i])));
@@ -148,8 +172,10 @@ static void zero_divisor_gives_no_number(void)
 
 static void null_input_gives_no_number_and_is_named(void)
 {
-	static const char *const cases[] = { "a", "a * 0", "max(1, a)", "d_ratio(a, 0)",
-					     "1 / 0 + a", "a + 1 / 0", "1 | a", "1 if a else 1" };
+	static const char *const cases[] = {
+		"a",         "a * 0",     "max(1, a)", "d_ratio(a, 0)",
+		"1 / 0 + a", "a + 1 / 0", "1 | a",     "1 if a else 1"
+	};
 	const struct values values = { { { NAN, NAN, NAN, STATUS_SUSPECT, 7 } } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -214,7 +240,8 @@ static void margin_holds_wherever_those_of_the_inputs_do(void)
 			const double margin = (double)random_below(&random, 3);
 			const double value = (double)random_below(&random, 8);
 
-			estimates.of[i] = bounded_within(value, margin, margin ? STATUS_SCALED : STATUS_EXACT);
+			estimates.of[i] = bounded_within(value, margin,
+							 margin ? STATUS_SCALED : STATUS_EXACT);
 			truths.of[i] = bounded_exact(fmax(
 				value + margin * ((double)random_below(&random, 5) / 2 - 1), 0));
 		}

@@ -32,7 +32,7 @@ static struct event_request request_for(const struct wish *wish)
 	const char *path = wish->table ? scratch_path("table.json") : NULL;
 	struct event_request request = {
 		.pmu_directory = sysfs,
-		.core_type = wish->core_type,
+		.core_types.only = wish->core_type,
 		.metrics = { .own = own,
 			     .names = &wish->name,
 			     .name_count = wish->name != NULL,

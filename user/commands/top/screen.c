@@ -101,8 +101,8 @@ static char *make_legend(const struct top_screen *screen, const struct report *r
 		note_extend(&legend, "%s  ", shades);
 		free(shades);
 	}
-	if (has_mark(&notes, cell_margin_sign()))
-		note_extend(&legend, "%s margin  ", cell_margin_sign());
+	if (has_mark(&notes, figure_margin_sign()))
+		note_extend(&legend, "%s margin  ", figure_margin_sign());
 	if (has_mark(&notes, MARK_SCALED))
 		note_extend(&legend, MARK_SCALED " estimated  ");
 	if (has_mark(&notes, MARK_APPROXIMATE))

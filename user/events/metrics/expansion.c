@@ -296,7 +296,7 @@ int metric_expand(struct expression *expanded, const struct known_metric *metric
 {
 	struct expression all = { 0 };
 	struct expander expander = { .out = &all, .scope = scope, .error = error };
-	uint32_t root;
+	uint32_t root = 0;
 	const int result = expand_metric(&expander, metric, &root);
 
 	*expanded = (struct expression){ 0 };

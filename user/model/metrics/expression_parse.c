@@ -104,9 +104,9 @@ static int emit(struct parser *parser, struct node node)
 	const uint32_t index = expression_add(parser->expression, node);
 	unsigned int height = 0;
 
+	parser->heights = xreserve(parser->heights, &parser->capacity, index + 1, sizeof(height));
 	for (unsigned int i = 0; i < operation_arity(node.operation); i++)
 		height = MAX(height, parser->heights[node.operands[i]] + 1);
-	parser->heights = xreserve(parser->heights, &parser->capacity, index + 1, sizeof(height));
 	parser->heights[index] = height;
 	return height > EXPRESSION_DEPTH_LIMIT ? refuse_depth(parser) : 0;
 }

@@ -6,7 +6,6 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "model/metrics/steps.h"
 
 /* An event with that role which covers the same code as `event`; one of its group if possible. */
 static int find_partner(const struct event_set *events, const struct event_info *event,
@@ -54,8 +53,8 @@ static bool divides_partners(const struct ratio *ratio, const struct node *node,
 	const struct ratio_step *top = &ratio->steps[node->operands[0]];
 	const struct ratio_step *bottom = &ratio->steps[node->operands[1]];
 
-	return node_divides(node) &&
-	       top->node.operation == OP_NAME && bottom->node.operation == OP_NAME &&
+	return node_divides(node) && top->node.operation == OP_NAME &&
+	       bottom->node.operation == OP_NAME &&
 	       partner_in_group(events, top->event) == bottom->event;
 }
 
@@ -94,8 +93,8 @@ static bool take_steps(struct ratio *ratio, const struct expression *expression,
 		if (ratio->numerator == RATIO_NO_EVENT)
 			ratio->numerator = step->event;
 	}
-	ratio->is_scale_free = steps_are_scale_free(ratio, events);
-	ratio->mixes_core_types = steps_mix_core_types(ratio, events);
+	ratio->is_scale_free = steps_are_scale_free(ratio->steps, ratio->step_count, events);
+	ratio->mixes_core_types = steps_mix_core_types(ratio->steps, ratio->step_count, events);
 	return true;
 }
 

@@ -8,15 +8,9 @@
 
 #include "model/metrics/builtin.h"
 #include "model/metrics/metric.h"
+#include "model/metrics/steps.h"
 
 #define RATIO_KEY_SIZE (METRIC_NAME_LIMIT + 1)
-#define RATIO_NO_EVENT (-1)
-
-struct ratio_step {
-	struct node node;    /* without its name */
-	int event;           /* that it reads, or RATIO_NO_EVENT */
-	bool is_of_partners; /* it divides an event by its partner */
-};
 
 struct ratio {
 	enum ratio_kind kind;

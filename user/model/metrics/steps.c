@@ -48,19 +48,23 @@ static double degree_of(const struct node *node, const double *degrees)
 	}
 }
 
-bool steps_are_scale_free(const struct ratio *ratio, const struct event_set *events)
+bool steps_are_scale_free(const struct ratio_step *steps, size_t count,
+			  const struct event_set *events)
 {
-	double *degrees = xcalloc(ratio->step_count, sizeof(*degrees));
+	double *degrees = xcalloc(count, sizeof(*degrees));
+	const struct event_info *previous = NULL;
 	bool is_free = true;
 
-	for (size_t i = 0; i < ratio->step_count; i++) {
-		const int event = ratio->steps[i].event;
+	for (size_t i = 0; i < count; i++) {
+		const int event = steps[i].event;
 
-		degrees[i] = degree_of(&ratio->steps[i].node, degrees);
-		is_free &= event == RATIO_NO_EVENT ||
-			   events->infos[event].group == events->infos[ratio->numerator].group;
+		degrees[i] = degree_of(&steps[i].node, degrees);
+		if (event == RATIO_NO_EVENT)
+			continue;
+		is_free &= !previous || events->infos[event].group == previous->group;
+		previous = &events->infos[event];
 	}
-	is_free &= degrees[ratio->step_count - 1] == 0;
+	is_free &= degrees[count - 1] == 0;
 	free(degrees);
 	return is_free;
 }
@@ -79,18 +83,19 @@ static unsigned int reach_of(const struct event_info *event)
 	return all;
 }
 
-bool steps_mix_core_types(const struct ratio *ratio, const struct event_set *events)
+bool steps_mix_core_types(const struct ratio_step *steps, size_t count,
+			  const struct event_set *events)
 {
-	unsigned int *reaches = xcalloc(ratio->step_count, sizeof(*reaches));
+	unsigned int *reaches = xcalloc(count, sizeof(*reaches));
 	bool mixes = false;
 
-	for (size_t i = 0; i < ratio->step_count; i++) {
-		const struct node *node = &ratio->steps[i].node;
+	for (size_t i = 0; i < count; i++) {
+		const struct node *node = &steps[i].node;
 		const unsigned int left = reaches[node->operands[0]];
 		const unsigned int right = reaches[node->operands[1]];
 
-		if (ratio->steps[i].event != RATIO_NO_EVENT)
-			reaches[i] = reach_of(&events->infos[ratio->steps[i].event]);
+		if (steps[i].event != RATIO_NO_EVENT)
+			reaches[i] = reach_of(&events->infos[steps[i].event]);
 		for (unsigned int k = 0; k < operation_arity(node->operation); k++)
 			reaches[i] |= reaches[node->operands[k]];
 		mixes |= node_divides(node) && left && right && left != right;

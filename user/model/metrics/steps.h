@@ -1,11 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* What follows from the form of a ratio, whatever the counts are. See struct ratio. */
+/* A ratio's nodes, with their events; and what follows from them whatever the counts are. */
 #ifndef BPFSTAT_MODEL_METRICS_STEPS_H
 #define BPFSTAT_MODEL_METRICS_STEPS_H
 
-#include "model/metrics/ratio.h"
+#include "model/event_info.h"
+#include "model/metrics/expression.h"
 
-bool steps_are_scale_free(const struct ratio *ratio, const struct event_set *events);
-bool steps_mix_core_types(const struct ratio *ratio, const struct event_set *events);
+#define RATIO_NO_EVENT (-1)
+
+struct ratio_step {
+	struct node node;    /* without its name */
+	int event;           /* that it reads, or RATIO_NO_EVENT */
+	bool is_of_partners; /* it divides an event by its partner */
+};
+
+/* See struct ratio for both. */
+bool steps_are_scale_free(const struct ratio_step *steps, size_t count,
+			  const struct event_set *events);
+bool steps_mix_core_types(const struct ratio_step *steps, size_t count,
+			  const struct event_set *events);
 
 #endif

@@ -10,11 +10,9 @@
 #include "model/cgroup_name.h"
 #include "model/rows/cpu_group.h"
 #include "report/table/quantity.h"
-#include "report/table/ratio_figure.h"
 #include "report/table/wait_cells.h"
 
-/* Counts below these are shown to the last digit. */
-#define EXACT_LIMIT 10000000
+/* As EXACT_LIMIT, where room is short. */
 #define COMPACT_EXACT_LIMIT 10000
 
 static char *blank(void)
@@ -110,48 +108,6 @@ static char *name_text(const struct report *report, const struct row *row, enum 
 		break;
 	}
 	return xasprintf("(%s)", row_kind_name(row->kind));
-}
-
-/* Less than half of the last digit is no more than rounding does. */
-static bool shows_doubt(const struct figure *figure)
-{
-	return figure->status == STATUS_APPROXIMATE && !(figure->margin < figure->shown.step / 2);
-}
-
-bool figure_is_marked(const struct figure *figure)
-{
-	return figure->status == STATUS_SCALED || shows_doubt(figure);
-}
-
-const char *cell_margin_sign(void)
-{
-	return text_width("\u00b1") == 1 ? "\u00b1" : "+-";
-}
-
-static char *estimate_text(const struct figure *figure, bool compact)
-{
-	const double step = figure->shown.step;
-	struct quantity margin;
-
-	if (!isfinite(figure->margin))
-		return xasprintf(MARK_SCALED "%s", figure->shown.text);
-	margin = figure->count > 0 ?
-			 quantity_relative_margin(figure->margin / figure->count) :
-			 quantity_margin(fmax(ceil(figure->margin / step), 1) * step, false);
-	return xasprintf("%s%s%s%s", figure->shown.text, compact ? "" : " ", cell_margin_sign(),
-			 margin.text);
-}
-
-char *figure_text(const struct figure *figure, bool compact)
-{
-	if (figure->status == STATUS_SCALED)
-		return estimate_text(figure, compact);
-	if (!shows_doubt(figure))
-		return xstrdup(figure->shown.text);
-	if (!isfinite(figure->margin))
-		return xasprintf(MARK_APPROXIMATE "%s", figure->shown.text);
-	return xasprintf(MARK_APPROXIMATE "%s%s%s", figure->shown.text, cell_margin_sign(),
-			 quantity_margin(figure->margin, figure->is_time).text);
 }
 
 static bool summarize(const struct report *report, const struct row *row, size_t event,
@@ -329,7 +285,7 @@ static bool ratio_figure(const struct report *report, const struct row *row,
 
 	if (!ratio_has_value(&result))
 		return false;
-	*figure = ratio_figure_of(ratio, &result);
+	*figure = figure_of_ratio(ratio, &result);
 	return true;
 }
 
@@ -350,12 +306,13 @@ bool cell_row_shows_doubt(const struct report *report, const struct row *row)
 	for (size_t event = 0; event < report->events.count; event++) {
 		if (row->measurements[event].status != STATUS_APPROXIMATE)
 			continue;
-		if (event_figure(report, row, event, false, &figure) && shows_doubt(&figure))
+		if (event_figure(report, row, event, false, &figure) && figure_shows_doubt(&figure))
 			return true;
 		has_doubt = true;
 	}
 	for (size_t i = 0; has_doubt && i < report->ratio_count; i++)
-		if (ratio_figure(report, row, &report->ratios[i], &figure) && shows_doubt(&figure))
+		if (ratio_figure(report, row, &report->ratios[i], &figure) &&
+		    figure_shows_doubt(&figure))
 			return true;
 	return false;
 }

@@ -7,28 +7,9 @@
 #include <stddef.h>
 
 #include "model/rows/report.h"
-#include "report/table/quantity.h"
+#include "report/table/figure.h"
 
-#define MARK_SCALED "~"
-#define MARK_APPROXIMATE "?"
-#define MARK_NULL "-"
 #define MARK_EXITED "x"
-
-/* What comes before a margin: the plus-minus sign, if the locale has it. */
-const char *cell_margin_sign(void);
-
-/* A number as it is shown, and how far it may be from the truth, in the same unit. */
-struct figure {
-	struct quantity shown;
-	enum status status;
-	double margin; /* NAN if unknown */
-	double count;  /* of which an estimate's margin is shown as a part; 0 for a ratio */
-	bool is_time;
-};
-
-/* With its mark and its margin, for the caller to free. */
-char *figure_text(const struct figure *figure, bool compact);
-bool figure_is_marked(const struct figure *figure);
 
 enum field_kind {
 	FIELD_PID,

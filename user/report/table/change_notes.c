@@ -8,7 +8,6 @@
 #include "report/table/changes.h"
 #include "report/table/heading.h"
 #include "report/table/quantity.h"
-#include "report/table/ratio_figure.h"
 
 static void note_noise(struct notes *notes, const struct comparison *comparison,
 		       const char *repeat_option)
@@ -112,7 +111,7 @@ static char *metric_text(const struct report *side, const struct row *row,
 		result = report_ratio(side, row, ratio);
 	if (!ratio_has_value(&result))
 		return xstrdup(MARK_NULL);
-	figure = ratio_figure_of(ratio, &result);
+	figure = figure_of_ratio(ratio, &result);
 	return figure_text(&figure, false);
 }
 

@@ -126,7 +126,7 @@ static char *noise_text(const struct event_info *event, const struct change *cha
 
 	if (!isfinite(noise))
 		return xstrdup(MARK_NULL);
-	return xasprintf("%s%s", cell_margin_sign(),
+	return xasprintf("%s%s", figure_margin_sign(),
 			 noise > 0 ? quantity_margin(noise, event->is_time).text : "0");
 }
 

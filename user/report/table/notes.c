@@ -223,7 +223,7 @@ static bool explain_verdict(struct notes *notes, const struct report *report,
 		count += !!(findings[event].reasons[verdict] & why->reason);
 	if (!count)
 		return false;
-	note = notes_add(notes, mark ? mark : cell_margin_sign(), "%s", verdicts[verdict].words);
+	note = notes_add(notes, mark ? mark : figure_margin_sign(), "%s", verdicts[verdict].words);
 	/* A value carries its own mark, but every null looks the same. */
 	if (!strcmp(note->mark, MARK_NULL)) {
 		for (size_t event = 0; named < count && named < NAMED_EVENTS_LIMIT; event++)
