@@ -6,7 +6,7 @@
 #include "maps.h"
 
 /* Global, so that the verifier checks each once. */
-__u32 charge_tracepoint(__u32 number, __u32 tracepoint, __u32 payer, __u32 bank);
+__u32 charge_tracepoint(__u32 number, __u64 tracepoint, __u32 payer, __u32 bank);
 int charge_firings(void);
 
 static __always_inline bool hooks_tracepoints(void)
@@ -66,7 +66,7 @@ static __always_inline bool add_to_cell(struct cpu_firings *here, __u32 account,
 }
 
 /* On the CPU of this number. Returns the next of the list. */
-__noinline __u32 charge_tracepoint(__u32 number, __u32 tracepoint, __u32 payer, __u32 bank)
+__noinline __u32 charge_tracepoint(__u32 number, __u64 tracepoint, __u32 payer, __u32 bank)
 {
 	struct cpu_firings *here = array_at(&firings, number);
 	__u64 account = payer - settings.slot_count - number * LEDGER_COUNT;
@@ -74,9 +74,12 @@ __noinline __u32 charge_tracepoint(__u32 number, __u32 tracepoint, __u32 payer, 
 	__u64 count, *sums;
 	__u32 next;
 
+	/* Else the compiler may check one copy and use another, which older verifiers refuse. */
+	barrier_var(tracepoint);
 	if (!hooks_tracepoints() || !here || tracepoint >= settings.tracepoint_count)
 		return 0;
 	fired = &here->tracepoints[tracepoint];
+	barrier_var(fired);
 	next = fired->next;
 	/* In this order: a probe that interrupts is then either counted here, or lists it anew. */
 	barrier();

@@ -11,6 +11,7 @@
 #define SOFTWARE_EVENTS SWITCH_EVENTS ",page-faults"
 
 void bench_switch(int rounds);
+void bench_tracepoints(int rounds);
 void bench_create(int rounds);
 void bench_labels(int rounds);
 void bench_instructions(int rounds);

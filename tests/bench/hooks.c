@@ -14,6 +14,8 @@
 #define TOO_MANY_EVENTS \
 	HARDWARE_EVENTS \
 	",cycles/name=a/u,cycles/name=b/k,instructions/name=c/u,instructions/name=d/k"
+#define ALL_CALLS "context-switches,syscalls:sys_enter_*"
+#define TWO_CALLS "context-switches,syscalls:sys_enter_read,syscalls:sys_enter_write"
 
 void bench_switch(int rounds)
 {
@@ -56,6 +58,28 @@ void bench_switch(int rounds)
 			   0.30);
 	print_ratio_target("a bystander's switch, % of an unobserved one", 100,
 			   &observers[BYSTANDER].added, &workload->unobserved, 4);
+}
+
+/* Each switch of the ping-pong comes with two system calls, which a bystander pays for too. */
+void bench_tracepoints(int rounds)
+{
+	enum {
+		DEFAULTS,
+		CALLS,
+		CALLS_OF_BYSTANDER
+	};
+	static struct observer observers[] = {
+		[DEFAULTS] = { "bpfstat -p", BPFSTAT, .watch = WATCH_PROCESS },
+		[CALLS] = { "bpfstat -p, all system calls", "bpfstat -e " ALL_CALLS, .watch = WATCH_PROCESS },
+		[CALLS_OF_BYSTANDER] = { "the same, to a bystander", "bpfstat -e " ALL_CALLS, .watch = WATCH_OTHER_PROCESS },
+		{ "bpfstat -p, counters of read and write", "bpfstat -e " TWO_CALLS, .watch = WATCH_PROCESS },
+		{ "the same, to a bystander", "bpfstat -e " TWO_CALLS, .watch = WATCH_OTHER_PROCESS },
+	};
+	struct workload *workload = timed_workload("switch");
+
+	measure_paired(workload, observers, ARRAY_SIZE(observers), rounds);
+	print_ratio_target("a switch and its two calls, against the default events", 1,
+			   &observers[CALLS].added, &observers[DEFAULTS].added, 2);
 }
 
 enum {
@@ -106,4 +130,5 @@ void bench_instructions(int rounds)
 	measure_paired(timed_workload("switch"), observers, ARRAY_SIZE(observers), rounds);
 	print_ratio_target("instructions per switch, against perf stat -p", 1,
 			   &observers[OWN].added, &observers[PEER].added, 0.30);
+	bench_tracepoints(rounds);
 }

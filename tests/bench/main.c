@@ -20,6 +20,7 @@ static const struct benchmark {
 	const char *subject;
 } benchmarks[] = {
 	{ "switch", bench_switch, 10, "two threads in a pipe ping-pong on one CPU" },
+	{ "tracepoints", bench_tracepoints, 10, "the same with every system call counted" },
 	{ "create", bench_create, 8, "creating and joining threads and processes" },
 	{ "labels", bench_labels, 150, "forking and running a program, with and without labels" },
 	{ "startup", bench_startup, 40, "a whole run on `true`" },
