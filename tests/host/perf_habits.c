@@ -429,15 +429,19 @@ static void replay_has_the_text_of_the_run(void)
 	assert_string_equal(process_run(OURS " --table --replay %s", path)->err.text, live);
 }
 
-static void replay_has_no_times_that_were_not_recorded(void)
+static void replay_has_the_commands_times_if_they_were_recorded(void)
 {
 	const char *path = scratch_path("recording");
 	const char *live = process_run(OURS " " EVENTS " --record %s" WORK, path)->err.text;
-	const char *end = strstr(live, "elapsed\n\n") + strlen("elapsed\n\n");
+	const char *older = process_run(OURS " --replay "
+					     "tests/recordings/format-1/multiplexed.rec")
+				    ->err.text;
 
-	assert_contains(end, " seconds user\n");
-	assert_string_equal(process_run(OURS " --replay %s", path)->err.text,
-			    test_format("%.*s", (int)(end - live), live));
+	assert_contains(live, " seconds user\n");
+	assert_string_equal(process_run(OURS " --replay %s", path)->err.text, live);
+	assert_lacks(process_run(OURS " --replay %s -p 1", path)->err.text, " seconds user");
+	assert_contains(older, " seconds time elapsed");
+	assert_lacks(older, " seconds user");
 }
 
 int main(void)
@@ -470,7 +474,7 @@ int main(void)
 		TEST(losses_pass_a_parser_on_their_way_to_the_terminal),
 		TEST(losses_go_to_syslog_without_a_terminal),
 		TEST(replay_has_the_text_of_the_run),
-		TEST(replay_has_no_times_that_were_not_recorded),
+		TEST(replay_has_the_commands_times_if_they_were_recorded),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

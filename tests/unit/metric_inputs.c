@@ -123,6 +123,22 @@ static void smaller_metric_shares_the_group_of_a_larger_one(void)
 		    .own = { "r2 / r1", "r1 + r2 + r3" });
 }
 
+static const char *sum_of_raw_events(int first, int last)
+{
+	return first == last ? test_format("r%d", first) :
+			       test_format("r%d+%s", first, sum_of_raw_events(first + 1, last));
+}
+
+static void metrics_share_events_rather_than_pass_the_limit(void)
+{
+	const struct wish wish = { .events = "cs",
+				   .own = { sum_of_raw_events(1, 45), sum_of_raw_events(10, 50) } };
+
+	assert_between(events_request(request_for(&wish), wish.events)->count, 51, COUNTER_LIMIT);
+	assert_refused("metric 'm0': it makes too many events",
+		       .own = { sum_of_raw_events(1, 65) });
+}
+
 static void names_can_be_typed_as_for_the_option_e(void)
 {
 	assert_plan("cs page-faults minor-faults; m0: 1 2", .events = "cs",
@@ -234,6 +250,7 @@ int main(void)
 		TEST(events_that_were_named_are_not_counted_twice),
 		TEST(groups_and_pins_of_the_users_are_left_as_they_are),
 		TEST(smaller_metric_shares_the_group_of_a_larger_one),
+		TEST(metrics_share_events_rather_than_pass_the_limit),
 		TEST(names_can_be_typed_as_for_the_option_e),
 		TEST(metric_can_name_others),
 		TEST(branch_that_the_machine_rules_out_brings_nothing),

@@ -18,6 +18,7 @@
 #include "events/pmu/vendor.h"
 #include "events/syntax/modifiers.h"
 #include "events/tables/encode.h"
+#include "model/metrics/builtin.h"
 
 struct catalog {
 	const char *pattern; /* NULL for all of the kind */
@@ -265,8 +266,11 @@ static void list_metrics(struct catalog *catalog, uint32_t type)
 	struct hashmap visited = { 0 };
 
 	(void)type;
-	for (size_t i = 0; i < table->metric_count; i++) {
-		const struct metric_definition *metric = &table->metrics[i];
+	/* Nobody need ask for the first built-in one. */
+	for (size_t i = RATIO_CPUS_USED + 1; i < BUILTIN_METRIC_COUNT + table->metric_count; i++) {
+		const struct metric_definition *metric =
+			i < BUILTIN_METRIC_COUNT ? &builtin_metrics[i].definition :
+						   &table->metrics[i - BUILTIN_METRIC_COUNT];
 		const struct event_name name = { .name = metric->name,
 						 .description = metric->description };
 

@@ -91,9 +91,10 @@ int bpfstat_event_find(const struct bpfstat *bpfstat, const char *name)
 	return result < 0 ? fail(&error) : result;
 }
 
-static void add_name(void *out, UNUSED const struct event_kind *kind, const struct event_name *name)
+static void add_name(void *out, const struct event_kind *kind, const struct event_name *name)
 {
-	fprintf(out, "%s\n", name->name);
+	if (!kind->is_of_metrics)
+		fprintf(out, "%s\n", name->name);
 }
 
 static int list_events(void *context, UNUSED struct error *error)

@@ -139,6 +139,13 @@ struct overhead {
 	struct hook_load peak;     /* since the source's first start */
 };
 
+/* The rusage of a COMMAND that has ended, with the descendants that it waited for. */
+struct command_times {
+	bool are_known;
+	uint64_t user_ns;
+	uint64_t system_ns;
+};
+
 /* A cgroup that has a row of its own in the view of subtrees. */
 struct subtree {
 	const char *path;

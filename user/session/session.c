@@ -379,6 +379,11 @@ static void follow_up(const struct session *session, struct session_result *resu
 		log_warning("after the run, %s", error.cause);
 }
 
+static uint64_t ns_of(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
 int session_run(struct session *session, struct source *source, const struct session_client *client,
 		struct session_result *result, struct error *error)
 {
@@ -397,7 +402,11 @@ int session_run(struct session *session, struct source *source, const struct ses
 		clean_up_after_failure(&run);
 	result->command_status = session->child.status;
 	result->command_signal = session->child.status < 0 ? 0 : session->child.signal;
-	result->command_usage = session->child.usage;
+	result->command_times = (struct command_times){
+		.are_known = result->command_status >= 0,
+		.user_ns = ns_of(session->child.usage.ru_utime),
+		.system_ns = ns_of(session->child.usage.ru_stime),
+	};
 	result->is_cut_short = result->signal;
 	result->running_command = session->child.pid;
 	if (!step)

@@ -64,7 +64,7 @@ struct session_result {
 	int signal;         /* the last one that asked bpfstat to stop, or 0 */
 	int command_status; /* as a shell gives it; -1 without a COMMAND, or if it runs on */
 	int command_signal; /* that killed it, or 0 */
-	struct rusage command_usage; /* if it has a status */
+	struct command_times command_times;
 	bool post_failed;
 	bool is_cut_short;     /* by that signal; a replay has its own reasons */
 	pid_t running_command; /* the COMMAND, if it was left running */

@@ -285,6 +285,7 @@ int counting_run(struct counting_options *options, const struct session_client *
 		const struct run_end end = replay_end_of_run(options->source);
 
 		result->command_status = end.command_status;
+		result->command_times = end.command_times;
 		result->is_cut_short |= end.is_cut_short;
 	}
 	return 0;

@@ -208,8 +208,9 @@ int recording_run(struct recording *recording, struct session *session,
 		describe(recording, source);
 	failed = session_run(session, source, &relaying, result, error);
 	recording->was_signalled = result->signal;
-	recorder_end_run(recording->recorder, &(struct run_end){ result->command_status,
-								 failed || result->is_cut_short });
+	recorder_end_run(recording->recorder,
+			 &(struct run_end){ result->command_status, failed || result->is_cut_short,
+					    result->command_times });
 	return failed;
 }
 

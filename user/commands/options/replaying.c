@@ -160,6 +160,12 @@ bool replaying_is_of_command(const struct replaying *replaying)
 	return replaying->path && replaying_description(replaying)->target_kind == TARGET_COMMAND;
 }
 
+bool replaying_is_one_command(const struct replaying *replaying, const struct target *target)
+{
+	return replaying_is_of_command(replaying) && replaying->survey->session_count == 1 &&
+	       !replaying->survey->start.before_ns && !replaying_selects(replaying, target);
+}
+
 struct event_set replaying_events(const struct replaying *replaying)
 {
 	return (struct event_set){ replaying->survey->events, replaying->survey->event_count,

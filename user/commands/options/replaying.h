@@ -36,6 +36,9 @@ void replaying_close(struct replaying *replaying);
 /* False without a path. */
 bool replaying_is_of_command(const struct replaying *replaying);
 
+/* And all of just one writer is replayed. */
+bool replaying_is_one_command(const struct replaying *replaying, const struct target *target);
+
 /* The rest is for one that is open. This is the first in its range. */
 const struct description *replaying_description(const struct replaying *replaying);
 struct event_set replaying_events(const struct replaying *replaying);

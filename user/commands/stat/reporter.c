@@ -144,23 +144,19 @@ static int write_comparison(struct reporter *reporter, const struct report *repo
 	return result;
 }
 
-static uint64_t ns_of(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
-}
-
 /* As in perf, only of a single run whose target is its COMMAND. */
 static struct command_times command_times_of(const struct reporter *reporter)
 {
 	const struct stat_settings *settings = reporter->settings;
-	const struct session_result *run = reporter->result;
+	const struct counting_options *counting = &settings->counting;
+	const struct target *target = &counting->collector.target;
+	const struct replaying *replaying = &counting->replaying;
+	struct command_times times = reporter->result->command_times;
 
-	return (struct command_times){
-		.are_known = settings->counting.collector.target.kind == TARGET_COMMAND &&
-			     settings->repeat <= 1 && run->command_status >= 0,
-		.user_ns = ns_of(run->command_usage.ru_utime),
-		.system_ns = ns_of(run->command_usage.ru_stime),
-	};
+	times.are_known &= settings->repeat <= 1;
+	times.are_known &= replaying->path ? replaying_is_one_command(replaying, target) :
+					     target->kind == TARGET_COMMAND;
+	return times;
 }
 
 static int write_report(struct reporter *reporter, struct accumulator *accumulator,

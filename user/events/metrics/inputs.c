@@ -9,6 +9,8 @@
 #include "events/open/encoding.h"
 
 #define NONE (-1)
+/* Copies leave room for what is added later: the waits, and leaders of top-down groups. */
+#define COPY_LIMIT (COUNTER_LIMIT - 16)
 
 struct supplier {
 	struct event_list *list;
@@ -34,6 +36,15 @@ static int index_of(const struct event_list *list, const char *canonical)
 	while (list->infos[index].canonical != canonical)
 		index++;
 	return index;
+}
+
+static size_t count_counters(const struct event_list *list)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < list->count; i++)
+		count += !list->infos[i].is_tracepoint;
+	return count;
 }
 
 static int find_key(const struct event_list *list, const char *key)
@@ -135,8 +146,10 @@ static bool take_group(const struct event_list *list, struct inputs *inputs, int
 	return true;
 }
 
-/* A copy of the input that is in no group, if need be a new one. NONE if it is known only by a
- * name=. */
+/*
+ * A copy of the input that is in no group, if need be a new one. NONE if there is no room for that,
+ * or the event is known only by its name=.
+ */
 static int find_loose(const struct supplier *supplier, const struct input *input)
 {
 	struct event_list *list = supplier->list;
@@ -147,7 +160,8 @@ static int find_loose(const struct supplier *supplier, const struct input *input
 		if (!list->encodings[i]->is_in_braces && takes_turns(list, i) &&
 		    is_copy(list, i, event))
 			return (int)i;
-	if (supplier->append(supplier->context, input->text, &ignored))
+	if (count_counters(list) >= COPY_LIMIT ||
+	    supplier->append(supplier->context, input->text, &ignored))
 		return NONE;
 	if (is_copy(list, list->count - 1, event))
 		return (int)list->count - 1;
@@ -217,8 +231,7 @@ static void rename_inputs(struct expression *expression, const struct inputs *in
 	}
 }
 
-static int bring(const struct supplier *supplier, struct metric *metric, struct inputs *inputs,
-		 struct error *error)
+static int bring(const struct supplier *supplier, struct inputs *inputs, struct error *error)
 {
 	struct event_list *list = supplier->list;
 
@@ -228,17 +241,16 @@ static int bring(const struct supplier *supplier, struct metric *metric, struct 
 		if (event == NONE)
 			return -1;
 		inputs->items[i].canonical = list->infos[event].canonical;
+		/* A default that cannot count is left out, and would take the metric with it. */
+		list->infos[event].is_default &= !supplier->append;
 	}
-	if (!metric->definition.is_ungrouped)
-		form_group(supplier, inputs);
-	/* A default that cannot count is left out, and would take the metric with it. */
-	for (size_t i = 0; supplier->append && i < inputs->count; i++)
-		list->infos[index_of(list, inputs->items[i].canonical)].is_default = false;
-	rename_inputs(&metric->expression, inputs);
-	return 0;
+	if (!supplier->append || count_counters(list) <= COUNTER_LIMIT)
+		return 0;
+	error_usage(error, "it makes too many events: the limit is %d", COUNTER_LIMIT);
+	return error_hint(error, "ask for fewer metrics or events in one run");
 }
 
-/* Those with the most events first, so that the others can share their groups. */
+/* Those with the most events are grouped first, so that the others can share their groups. */
 static int bring_all(const struct supplier *supplier, struct error *error)
 {
 	struct metric_set *metrics = &supplier->list->metrics;
@@ -246,17 +258,21 @@ static int bring_all(const struct supplier *supplier, struct error *error)
 	size_t most = 0;
 	int result = 0;
 
-	for (size_t i = 0; i < metrics->count; i++) {
+	for (size_t i = 0; i < metrics->count && !result; i++) {
 		all[i] = inputs_of(&metrics->items[i].expression);
 		most = MAX(most, all[i].count);
+		if (bring(supplier, &all[i], error))
+			result = metric_blame(&metrics->items[i].definition, error);
 	}
-	for (size_t count = most; count; count--)
-		for (size_t i = 0; i < metrics->count && !result; i++)
-			if (all[i].count == count &&
-			    bring(supplier, &metrics->items[i], &all[i], error))
-				result = metric_blame(&metrics->items[i].definition, error);
-	for (size_t i = 0; i < metrics->count; i++)
+	for (size_t count = most; count && !result; count--)
+		for (size_t i = 0; i < metrics->count; i++)
+			if (all[i].count == count && !metrics->items[i].definition.is_ungrouped)
+				form_group(supplier, &all[i]);
+	for (size_t i = 0; i < metrics->count; i++) {
+		if (!result)
+			rename_inputs(&metrics->items[i].expression, &all[i]);
 		free(all[i].items);
+	}
 	free(all);
 	return result;
 }

@@ -32,13 +32,6 @@ enum doubt_kind {
 	DOUBT_COUNT,
 };
 
-/* The rusage of a COMMAND that has ended, with the descendants that it waited for. */
-struct command_times {
-	bool are_known;
-	uint64_t user_ns;
-	uint64_t system_ns;
-};
-
 struct report {
 	struct event_set events;
 	struct view view;

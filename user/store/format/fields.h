@@ -126,6 +126,7 @@ void totals_of(struct snapshot *snapshot, uint64_t *totals[TOTAL_COUNT]);
 struct run_end {
 	int command_status; /* -1 if there is none */
 	bool is_cut_short;
+	struct command_times command_times;
 };
 
 /* All but the partner. */

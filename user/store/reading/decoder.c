@@ -232,6 +232,12 @@ static void get_end(struct decoded_frame *frame, struct wire_in in)
 		return;
 	frame->end.command_status = wire_get_signed(&in);
 	frame->end.is_cut_short = wire_get(&in) & 1;
+	frame->end.command_times = (struct command_times){ 0 };
+	if (!wire_has_more(&in))
+		return;
+	frame->end.command_times.are_known = wire_get(&in) & 1;
+	frame->end.command_times.user_ns = wire_get(&in);
+	frame->end.command_times.system_ns = wire_get(&in);
 }
 
 static void get_threads(struct decoder *decoder, struct fields *fields, bool restates)

@@ -185,7 +185,9 @@ static void take_frame(struct replay *replay)
 	snapshot_trim(snapshot, replay->options.needs);
 
 	replay->is_incomplete |= player->lacks_part;
-	replay->end = frame->ends_run ? frame->end : (struct run_end){ -1, true };
+	replay->end = frame->ends_run ?
+			      frame->end :
+			      (struct run_end){ .command_status = -1, .is_cut_short = true };
 	replay->has_frame = false;
 	replay->has_begun = true;
 }
@@ -346,9 +348,12 @@ struct source *replay_open(const struct replay_options *options, struct error *e
 struct run_end replay_end_of_run(const struct source *source)
 {
 	const struct replay *replay = replay_of(source);
+	struct run_end end = replay->end;
 
-	return (struct run_end){ replay->end.command_status,
-				 replay->end.is_cut_short || replay->is_incomplete };
+	end.is_cut_short |= replay->is_incomplete;
+	/* They are of the whole run. */
+	end.command_times.are_known &= !replay->is_incomplete;
+	return end;
 }
 
 bool replay_has_more(struct source *source)

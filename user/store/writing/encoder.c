@@ -267,5 +267,8 @@ void encode_end(struct wire_out *out, const struct run_end *end)
 
 	wire_put_signed(out, end->command_status);
 	wire_put(out, end->is_cut_short);
+	wire_put(out, end->command_times.are_known);
+	wire_put(out, end->command_times.user_ns);
+	wire_put(out, end->command_times.system_ns);
 	wire_end_part(out, field);
 }
