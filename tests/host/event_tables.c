@@ -151,9 +151,10 @@ static void list_shows_the_events_metrics_and_groups_that_can_be_counted(void)
 {
 	assert_string_equal(list("vendor"),
 			    "Vendor events:\n  " EVENT "                 Made\\x1b up\n");
-	assert_string_equal(list("--names metric"), "twice\n");
+	assert_contains(list("--names metric"), "\nipc\n");
+	assert_contains(list("--names metric"), "_miss_rate\ntwice\n");
 	assert_string_equal(list("--names metricgroup"), "Made\n");
-	assert_contains(list(""), "\nMetrics:\n  twice\n\nMetric groups:\n  Made\n");
+	assert_contains(list(""), "\n  twice\n\nMetric groups:\n  Made\n");
 	assert_lacks(list("--names"), "twice");
 }
 

@@ -156,7 +156,9 @@ static void compare_metrics(const char *options)
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		sysfs_write(sysfs, files[i][0], files[i][1]);
-	machine = test_format("%s env PERF_CPUID=GenuineIntel-6-4E-3", machine_with(sysfs));
+	/* The divisor stands for page faults, so the work must run where -C 0 counts. */
+	machine = test_format("taskset -c 0 %s env PERF_CPUID=GenuineIntel-6-4E-3",
+			      machine_with(sysfs));
 	perfs = process_run("%s " PERF_STAT " -M C6_Core_Residency %s" WORK, machine, options)
 			->err.text;
 	scratch_write(table, "[{\"MetricName\": \"C6_Core_Residency\", \"MetricExpr\": "

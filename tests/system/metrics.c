@@ -39,11 +39,21 @@ static void metric_of_repeated_runs_is_that_of_their_means(void)
 	assert_metric(unmarked_row(report, "worker"), "surplus", -6);
 }
 
+static void filtered_event_stands_in_only_if_the_plain_one_is_not_counted(void)
+{
+	const struct report *report =
+		bpfstat_report("-e " ORACLE " --filter which==99 -e " ORACLE " --metric m=" ORACLE
+			       " -- actor thread [ name=worker calls=10 ]");
+
+	assert_metric(unmarked_row(report, "worker"), "m", 10);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(metric_over_exact_events_is_exact_for_each_thread),
 		TEST(metric_of_repeated_runs_is_that_of_their_means),
+		TEST(filtered_event_stands_in_only_if_the_plain_one_is_not_counted),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,6 +72,32 @@ static void times_are_in_perfs_units_and_of_the_rows_period(void)
 	assert_metric(report_row(report, .tid = 1, .summary = true), "rate", 10);
 	assert_metric(report_row(report, .tid = 1, .interval = 1), "user", 0.5);
 	assert_metric(report_row(report, .tid = 1, .interval = 1), "busy", 0.5);
+	report = report_of(
+		script,
+		"-a -e faults,user_time,duration_time --metric user=USER_TIME:u --metric wall=Duration_Time:u");
+	assert_metric(report_row(report, .tid = 1), "user", 1);
+	assert_metric(report_row(report, .tid = 1), "wall", 4);
+}
+
+static void metric_does_not_hide_an_event_that_differs_in_letter_case(void)
+{
+	const struct report *report =
+		report_of(three_threads(),
+			  EVENTS "--metric CS=2*cs --metric a=cs --metric b=CS --metric c=B");
+
+	assert_metric(report_row(report, .tid = 1), "a", 2);
+	assert_metric(report_row(report, .tid = 1), "b", 4);
+	assert_metric(report_row(report, .tid = 1), "c", 4);
+}
+
+static void perfs_formats_have_a_metric_whose_first_event_has_no_line(void)
+{
+	struct script *script = three_threads();
+
+	script->scenes[0]->snapshot.has_idle = true;
+	assert_contains(output_of(script, EVENTS "-x, -o - --per-thread --metric m=cs+faults"),
+			"530873.00,m");
+	assert_contains(output_of(script, "-a -n -x, -o - --metric m=duration_time"), "1.00,m");
 }
 
 static void marks_and_nulls_of_the_inputs_are_the_metrics(void)
@@ -124,6 +150,7 @@ static void every_format_has_the_metric(void)
 	assert_string_equal(member_string(csv_line(csv, "stuck", "per_switch"), "value"), "");
 	assert_string_equal(member_string(csv_line(csv, "stuck", "per_switch"), "status"),
 			    "undefined");
+	fields_parse_csv(output_of(script, PER_SWITCH "--format csv --per-cluster"));
 	assert_null(csv_line(output_of(script, EVENTS "--format csv"), "greedy", "cpus_used"));
 	assert_contains(output_of(script, PER_SWITCH "--format html"),
 			"data-key=\"1234567.5\">1.23M<");
@@ -241,6 +268,10 @@ static void comparison_judges_the_baseline_by_the_same_metric(void)
 		"per_switch, in total: 7 before, 9 after.");
 	fields_parse_csv(
 		output_of(later, test_format(PER_SWITCH "--format csv --baseline %s", path)));
+	assert_contains(
+		script_run(later, command_stat, PER_SWITCH "--baseline %s --sort per_switch", path)
+			.err,
+		"is a metric");
 }
 
 static void wrong_options_name_the_cause(void)
@@ -251,6 +282,7 @@ static void wrong_options_name_the_cause(void)
 		{ "--metric m=", "metric 'm': expected an event" },
 		{ "--metric m=1 --metric M=2", "there is a metric 'M' already" },
 		{ "--metric cpus_used=1", "already" },
+		{ "--metric min=1", "means something else" },
 		{ "--metric cs=faults", "both a metric and an event" },
 		{ "-M m=1", "use --metric NAME=EXPRESSION" },
 		{ "--td-level 7", "--td-level" },
@@ -271,6 +303,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(metric_is_of_each_rows_own_counts_in_every_view),
 		TEST(times_are_in_perfs_units_and_of_the_rows_period),
+		TEST(metric_does_not_hide_an_event_that_differs_in_letter_case),
+		TEST(perfs_formats_have_a_metric_whose_first_event_has_no_line),
 		TEST(marks_and_nulls_of_the_inputs_are_the_metrics),
 		TEST(every_format_has_the_metric),
 		TEST(metric_only_leaves_the_events_out),

@@ -274,6 +274,21 @@ static void *csv_begin(const struct format_context *context)
 	return NULL;
 }
 
+static void end_line(const struct format_context *context, enum columns columns,
+		     const struct report *report, const struct row *row,
+		     const struct compared_row *compared, size_t event)
+{
+	if (columns == COLUMNS_ALL)
+		put_label_columns(context->out, report, row);
+	if (compared)
+		put_change_columns(context->out, compared, event);
+	else if (context->baseline)
+		fputs_unlocked(NO_CHANGE, context->out);
+	if (has_domains(context))
+		put_place(context->out, row, PLACE_NODE, PLACE_CACHE);
+	fputs_unlocked(LINE_END, context->out);
+}
+
 static void put_metric_lines(const struct format_context *context, const struct report *report,
 			     const struct row *row, const struct timestamp *end)
 {
@@ -291,9 +306,7 @@ static void put_metric_lines(const struct format_context *context, const struct 
 					 !isnan(result.margin),
 				 result.margin);
 		}
-		if (columns == COLUMNS_ALL)
-			put_label_columns(context->out, report, row);
-		fputs_unlocked(context->baseline ? NO_CHANGE LINE_END : LINE_END, context->out);
+		end_line(context, columns, report, row, NULL, 0);
 	}
 }
 
@@ -311,13 +324,7 @@ static void put_lines(const struct format_context *context, const struct report 
 		put_event_columns(context->out, report, row, i);
 		if (columns >= COLUMNS_WITH_MARGINS)
 			put_margin_columns(context->out, &row->measurements[i], end);
-		if (columns == COLUMNS_ALL)
-			put_label_columns(context->out, report, row);
-		if (compared)
-			put_change_columns(context->out, compared, i);
-		if (has_domains(context))
-			put_place(context->out, row, PLACE_NODE, PLACE_CACHE);
-		fputs_unlocked(LINE_END, context->out);
+		end_line(context, columns, report, row, compared, i);
 	}
 	if (report_wants_ratios(report) && !(compared && compared->presence == PRESENCE_WENT))
 		put_metric_lines(context, report, row, end);

@@ -22,8 +22,10 @@ static void gather_ratio(struct event_warning *warnings, const struct report *re
 	warning = &warnings[ratio->numerator];
 	if (warning->left_out[0] && strcmp(warning->left_out, ratio->key) != 0) {
 		warning->leaves_out_more = true;
-		return;
+		if (warning->was_asked_for || ratio->kind != RATIO_NAMED)
+			return;
 	}
+	warning->was_asked_for = ratio->kind == RATIO_NAMED;
 	memcpy(warning->left_out, ratio->key, sizeof(warning->left_out));
 	warning->null_input = (size_t)result.null_event;
 	warning->null_status = result.status;
@@ -66,7 +68,8 @@ static void log_nulls(const struct event_warning *warnings, const struct format 
 		const struct event_warning *warning = &warnings[i];
 
 		/* Scripts written for perf expect <not supported> and nothing more. */
-		if (format->is_perf && warning->null_status == STATUS_NOT_SUPPORTED)
+		if (format->is_perf && warning->null_status == STATUS_NOT_SUPPORTED &&
+		    !warning->was_asked_for)
 			continue;
 		if (warning->left_out[0])
 			log_warning("%s is left out where '%s' is %s and has no value%s",

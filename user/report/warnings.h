@@ -15,6 +15,7 @@ struct event_warning {
 	char left_out[RATIO_KEY_SIZE];
 	size_t null_input;
 	enum status null_status;
+	bool was_asked_for; /* such a one goes before those that are built in */
 	bool leaves_out_more;
 };
 

@@ -28,6 +28,13 @@ struct text_list {
 void text_list_add(struct text_list *list, const char *text, size_t length);
 void text_list_free(struct text_list *list);
 
+/* How -G was written. perf pairs its names with the events before it. */
+struct cgroup_pairing {
+	size_t name_count;   /* with repeats and blanks */
+	size_t lists_before; /* of -e, at the last -G */
+	bool has_blank;
+};
+
 /* Start from a zeroed struct, or one with defaults in `session`. */
 struct counting_options {
 	/* What the options come to, once resolved. The command adds its own wishes. */
@@ -43,6 +50,7 @@ struct counting_options {
 	struct id_list pids;
 	struct id_list tids;
 	struct text_list cgroups;
+	struct cgroup_pairing cgroup_pairing;
 	bool all_cpus;
 	char *cpus_text;
 	struct text_list event_texts;

@@ -101,6 +101,24 @@ int take_cgroups(const struct option_use *use, void *field, struct error *error)
 	return 0;
 }
 
+static int take_target_cgroup(const struct option_use *use, void *field, struct error *error)
+{
+	struct counting_options *options = field;
+	struct cgroup_pairing *pairing = &options->cgroup_pairing;
+
+	for (const char *name = use->value;; name++) {
+		const size_t length = strcspn(name, ",");
+
+		pairing->name_count++;
+		pairing->has_blank |= !length;
+		name += length;
+		if (!*name)
+			break;
+	}
+	pairing->lists_before = options->event_texts.count;
+	return take_cgroups(use, &options->cgroups, error);
+}
+
 static int take_events(const struct option_use *use, void *field, struct error *error)
 {
 	const size_t length = strlen(use->value);
@@ -173,8 +191,7 @@ const struct option_spec target_options[] = {
 		.letter = 'G',
 		.value_name = "CGROUP",
 		.help = "one cgroup and those below it",
-		.take = take_cgroups,
-		.offset = FIELD(cgroups),
+		.take = take_target_cgroup,
 		.list = LIST_OF_WORDS,
 		.max = 1,
 	},

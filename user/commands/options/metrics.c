@@ -20,6 +20,18 @@ static int refuse_too_many(const struct option_use *use, struct error *error)
 	return error_hint(error, "count the rest in another run");
 }
 
+/* Not a number, nor a word of the syntax. */
+static bool reads_as_name(const char *name)
+{
+	struct expression expression;
+	struct error ignored;
+	const bool does = !expression_parse(&expression, name, &ignored) &&
+			  expression.nodes[0].operation == OP_NAME;
+
+	expression_free(&expression);
+	return does;
+}
+
 static int check_name(const struct option_use *use, const struct metric_options *options,
 		      const char *name, struct error *error)
 {
@@ -29,9 +41,13 @@ static int check_name(const struct option_use *use, const struct metric_options 
 		is_taken |= !strcasecmp(options->own[i].name, name);
 	if (options->own_count == METRIC_LIMIT)
 		return refuse_too_many(use, error);
-	if (!is_taken)
+	if (is_taken)
+		error_usage(error, "%s: there is a metric '%s' already", use->name, name);
+	else if (!strchr(name, '-') && !reads_as_name(name))
+		error_usage(error, "%s: '%s' means something else in an expression", use->name,
+			    name);
+	else
 		return 0;
-	error_usage(error, "%s: there is a metric '%s' already", use->name, name);
 	return error_hint(error, "give this one another name");
 }
 

@@ -126,7 +126,7 @@ int gate_resolve(struct gate *gate, const struct event_set *events,
 		if (event < 0) {
 			error_usage(error, OPTION ": '%s' is not among the events counted",
 				    limit->name);
-			return error_hint(error, "name it with -e as well");
+			return error_hint(error, "name it with -e as well; it takes no metric");
 		}
 		if (check_both_count(limit->name, &events->infos[event], baseline, error))
 			return -1;

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "commands/options/conflict.h"
 #include "session/control_protocol.h"
 
 #define SHORTEST_ABBREVIATION 3
@@ -18,16 +17,11 @@ static bool abbreviates(const char *word, const char *whole)
 int hand_over_check(const struct stat_settings *settings, struct error *error)
 {
 	char *const *command = settings->counting.session.command;
-	const struct conflict conflicts[] = {
-		{ command && (abbreviates(*command, "record") || abbreviates(*command, "report")),
-		  "'perf stat record' and 'report' use a format of perf's own",
-		  "bpfstat has --record FILE and --replay FILE" },
-		{ settings->counting.cgroups.count > 1,
-		  "perf's -G gives each event its own cgroup, and bpfstat's names one target",
-		  "for all events in each cgroup, use --for-each-cgroup" },
-	};
 
-	return refuse_first(conflicts, ARRAY_SIZE(conflicts), error);
+	if (!command || !(abbreviates(*command, "record") || abbreviates(*command, "report")))
+		return 0;
+	error_usage(error, "'perf stat record' and 'report' use a format of perf's own");
+	return error_hint(error, "bpfstat has --record FILE and --replay FILE");
 }
 
 static bool is_fifo(const char *path)

@@ -113,6 +113,9 @@ int history_resolve_view(struct stat_settings *settings, struct error *error)
 		{ compares && (view->kind == VIEW_THREAD || view->kind == VIEW_PROCESS),
 		  "--baseline needs rows that last from run to run, and threads and processes do not",
 		  "use --by comm, cgroup, app or another label" },
+		{ compares && format->for_people && counting->metrics.metric_only,
+		  "the table of a comparison is of events, so it excludes --metric-only",
+		  "leave it out: a note has each metric's total. Or use --format jsonl or csv" },
 		{ compares && counting->blame && format->for_people,
 		  "the table of a comparison has no place for --blame", "use --format jsonl" },
 	};

@@ -42,6 +42,22 @@ void perf_mode_apply(struct stat_settings *settings)
 	apply_to_target(settings);
 }
 
+int perf_mode_check_cgroups(const struct counting_options *counting, struct error *error)
+{
+	const struct cgroup_pairing *pairing = &counting->cgroup_pairing;
+
+	if (!pairing->name_count ||
+	    (counting->cgroups.count == 1 && !pairing->has_blank &&
+	     pairing->lists_before == counting->event_texts.count &&
+	     (pairing->name_count == 1 || pairing->name_count >= counting->events.count)))
+		return 0;
+	error_usage(
+		error,
+		"to perf, this -G is for some of the events, and bpfstat has one target for all");
+	return error_hint(error,
+			  "give one -G with one name, after the last -e; or use --for-each-cgroup");
+}
+
 void perf_mode_tell_of_death(const struct stat_settings *settings, const struct session_result *run)
 {
 	/* perf ends a COMMAND itself only for --timeout. */

@@ -11,6 +11,8 @@
 
 /* Right after parsing: turns the settings into those that mean to bpfstat what they do to perf. */
 void perf_mode_apply(struct stat_settings *settings);
+/* Once the events are known: refuses a -G by which perf would count some of them elsewhere. */
+int perf_mode_check_cgroups(const struct counting_options *counting, struct error *error);
 /* After each run: perf names the signal that killed the COMMAND. */
 void perf_mode_tell_of_death(const struct stat_settings *settings,
 			     const struct session_result *run);

@@ -200,6 +200,13 @@ int stat_settings_find_sort_event(struct stat_settings *settings, struct error *
 
 	if (event < 0)
 		return -1;
+	if (event >= SORT_BY_RATIO && settings->baseline.recording.path) {
+		error_usage(
+			error,
+			"--sort: a comparison is in the order of an event's change, and '%s' is a metric",
+			settings->sort);
+		return error_hint(error, "name one of its events");
+	}
 	settings->view.sort_event = (size_t)event;
 	/* A thread that is starved, or stuck on the disk, uses no CPU. */
 	if (!settings->sort && settings->counting.states && settings->format.format->for_people)
@@ -281,6 +288,8 @@ int stat_settings_resolve(struct stat_settings *settings, struct error *error)
 	resolve_core_types(settings);
 	if (counting_options_resolve(&settings->counting, error) ||
 	    history_resolve_view(settings, error) || perf_style_resolve(settings, error))
+		return -1;
+	if (settings->as_perf && perf_mode_check_cgroups(&settings->counting, error))
 		return -1;
 	resolve_waits(settings);
 	/* The gate judges the whole run. */

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/hashmap.h"
 #include "base/memory.h"
 #include "events/metrics/spelling.h"
@@ -89,7 +88,7 @@ static char *find_event(const struct frame *frame, const char *text, struct erro
 
 /* 1 if that origin has one of that name, for the frame's core type. */
 static int find_metric(const struct frame *frame, enum metric_origin origin, const char *name,
-		       struct known_metric *found)
+		       bool heeds_case, struct known_metric *found)
 {
 	const struct expander *expander = frame->expander;
 	const char *pmu = frame->metric->definition->pmu;
@@ -102,6 +101,7 @@ static int find_metric(const struct frame *frame, enum metric_origin origin, con
 		const char *own = metric.definition->pmu;
 
 		if (!metric_is_called(metric.definition, name) ||
+		    (heeds_case && !strstr(name, metric.definition->name)) ||
 		    (pmu && own && strcmp(pmu, own) != 0))
 			continue;
 		if (count++ && !pmu) {
@@ -115,41 +115,26 @@ static int find_metric(const struct frame *frame, enum metric_origin origin, con
 	return result < 0 ? -1 : count > 0;
 }
 
-/* Takes over the text. As in perf, these two are in seconds. */
-static uint32_t add_event(struct expression *out, enum operation operation, char *text)
-{
-	const bool is_in_seconds = operation == OP_NAME &&
-				   (!strcmp(text, "user_time") || !strcmp(text, "system_time"));
-	struct node quotient = { .operation = OP_DIVIDE };
-
-	quotient.operands[0] =
-		expression_add(out, (struct node){ .operation = operation, .name = text });
-	if (!is_in_seconds)
-		return quotient.operands[0];
-	quotient.operands[1] = add_number(out, NS_PER_SECOND);
-	return expression_add(out, quotient);
-}
-
-/* Metrics of its own origin come first, then events, and only then what may take long to read. */
+/* An event goes before a metric that differs in letter case, and before what takes long to read. */
 static int expand_name(const struct frame *frame, const struct node *node, const char *text,
 		       uint32_t *root)
 {
 	const enum metric_origin home = frame->metric->origin;
+	const enum metric_origin last = home == METRIC_OWN ? METRIC_ORIGIN_COUNT - 1 : home;
 	const bool may_be_metric = node->operation == OP_NAME;
 	struct expander *expander = frame->expander;
 	struct known_metric metric;
 	struct error unknown;
-	int found = may_be_metric ? find_metric(frame, home, text, &metric) : 0;
+	int found = may_be_metric ? find_metric(frame, home, text, true, &metric) : 0;
 	char *event = found ? NULL : find_event(frame, text, &unknown);
 
 	if (event) {
-		*root = add_event(expander->out, node->operation, event);
+		*root = expression_add(expander->out, (struct node){ .operation = node->operation,
+								     .name = event });
 		return 0;
 	}
-	for (enum metric_origin origin = METRIC_RECORDED;
-	     !found && may_be_metric && home == METRIC_OWN && origin < METRIC_ORIGIN_COUNT;
-	     origin++)
-		found = find_metric(frame, origin, text, &metric);
+	for (enum metric_origin origin = home; !found && may_be_metric && origin <= last; origin++)
+		found = find_metric(frame, origin, text, false, &metric);
 	if (!found)
 		*expander->error = unknown;
 	return found > 0 ? expand_metric(expander, &metric, root) : -1;
@@ -254,7 +239,9 @@ static int parse(struct expression *parsed, const struct known_metric *metric,
 		text = escaped = spell_for_perf(scope, text);
 	result = expression_parse(parsed, text, error);
 	if (result && !error->hint[0])
-		error_hint(error, "write it as for perf, with cpu@event=0x3c@ for cpu/event=0x3c/");
+		error_hint(
+			error,
+			"the syntax is perf's: events, numbers, + - * / %% < > & | ^, min(A, B), max(A, B), d_ratio(A, B), A if C else B");
 	free(escaped);
 	return result;
 }

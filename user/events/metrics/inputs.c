@@ -47,12 +47,18 @@ static size_t count_counters(const struct event_list *list)
 	return count;
 }
 
-static int find_key(const struct event_list *list, const char *key)
+/* The canonical name goes first, since the key does not show a filter. */
+static int find_named(const struct event_list *list, const char *name)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (!strcmp(list->infos[i].key, key))
-			return (int)i;
-	return NONE;
+	int found = NONE;
+
+	for (int i = 0; i < (int)list->count; i++) {
+		if (!strcmp(list->infos[i].canonical, name))
+			return i;
+		if (!strcmp(list->infos[i].key, name))
+			found = i;
+	}
+	return found;
 }
 
 /* Copies of an event differ in their names only from the '#' on. */
@@ -69,12 +75,10 @@ static bool is_copy(const struct event_list *list, size_t left, size_t right)
 
 static int find_recorded(const struct event_list *list, const char *text, struct error *error)
 {
-	int index;
+	int index = find_named(list, text);
 
-	for (index = 0; index < (int)list->count; index++)
-		if (!strcmp(list->infos[index].canonical, text))
-			return index;
-	index = event_list_find(list, text);
+	if (index == NONE)
+		index = event_list_find(list, text);
 	return index == NONE ? event_list_refuse_unrecorded(list, text, error) : index;
 }
 
@@ -84,7 +88,7 @@ static int check_event(void *context, const char *text, struct error *error)
 
 	if (!supplier->append)
 		return find_recorded(supplier->list, text, error) == NONE ? -1 : 0;
-	if (find_key(supplier->list, text) != NONE)
+	if (find_named(supplier->list, text) != NONE)
 		return 0;
 	if (supplier->append(supplier->context, text, error))
 		return -1;
@@ -95,7 +99,7 @@ static int check_event(void *context, const char *text, struct error *error)
 static int find_or_add(const struct supplier *supplier, const char *text, struct error *error)
 {
 	struct event_list *list = supplier->list;
-	int index = find_key(list, text);
+	int index = find_named(list, text);
 
 	if (!supplier->append)
 		return find_recorded(list, text, error);

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "model/metrics/bounded.h"
 
@@ -16,31 +15,30 @@ static double margin_of(uint64_t margin)
 	return margin == MARGIN_UNKNOWN ? INFINITY : (double)margin;
 }
 
-static struct bounded mean_of(uint64_t sum, uint64_t margin, enum status status,
-			      const struct ratio_period *period)
+/* `unit` is how much of the sum makes 1. */
+static struct bounded share_of(uint64_t sum, uint64_t margin, enum status status, double unit)
 {
-	const double runs = period->runs ? (double)period->runs : 1;
-
-	return bounded_within((double)sum / runs,
-			      status == STATUS_EXACT ? 0 : margin_of(margin) / runs, status);
+	return bounded_within((double)sum / unit,
+			      status == STATUS_EXACT ? 0 : margin_of(margin) / unit, status);
 }
 
-static struct bounded read_event(const struct ratio_step *step, const struct row *row,
-				 const struct ratio_period *period)
+static struct bounded read_event(const struct ratio_step *step, const struct row *row, double unit)
 {
 	const struct measurement *measurement = &row->measurements[step->event];
 
 	if (!measurement->has_value)
 		return (struct bounded){ NAN, NAN, NAN, measurement->status, step->event };
 	if (step->node.operation == OP_ENABLED)
-		return mean_of(measurement->raw.enabled_ns, row->judged_margin_ns,
-			       measurement->status, period);
-	return mean_of(measurement->estimate, measurement->margin, measurement->status, period);
+		return share_of(measurement->raw.enabled_ns, row->judged_margin_ns,
+				measurement->status, unit);
+	return share_of(measurement->estimate, measurement->margin, measurement->status, unit);
 }
 
 static struct bounded read_leaf(const struct ratio_step *step, const struct row *row,
 				const struct ratio_period *period)
 {
+	const double unit = step->unit * (period->runs ? (double)period->runs : 1);
+
 	switch (step->node.operation) {
 	case OP_NUMBER:
 		return bounded_exact(step->node.number);
@@ -48,15 +46,14 @@ static struct bounded read_leaf(const struct ratio_step *step, const struct row 
 		/* A thread whose only slice was lost did run, for a time that nobody knows. */
 		if (row->judged_margin_ns && !row->on_cpu_ns)
 			return bounded_exact(NAN);
-		return mean_of(row->on_cpu_ns, row->judged_margin_ns,
-			       row->judged_margin_ns ? STATUS_APPROXIMATE : STATUS_EXACT, period);
+		return share_of(row->on_cpu_ns, row->judged_margin_ns,
+				row->judged_margin_ns ? STATUS_APPROXIMATE : STATUS_EXACT, unit);
 	case OP_COUNTED:
-		return mean_of(period->counted_ns, 0, STATUS_EXACT, period);
+		return share_of(period->counted_ns, 0, STATUS_EXACT, unit);
 	case OP_DURATION:
-		return bounded_exact(mean_of(period->period_ns, 0, STATUS_EXACT, period).value /
-				     NS_PER_SECOND);
+		return share_of(period->period_ns, 0, STATUS_EXACT, unit);
 	default:
-		return read_event(step, row, period);
+		return read_event(step, row, unit);
 	}
 }
 

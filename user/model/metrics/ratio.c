@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "model/task_events.h"
 
 /* An event with that role which covers the same code as `event`; one of its group if possible. */
 static int find_partner(const struct event_set *events, const struct event_info *event,
@@ -70,6 +72,28 @@ static int find_input(const struct ratio *ratio, const struct expression *expres
 	return RATIO_NO_EVENT;
 }
 
+/* Copies of an event differ from the '#' on. */
+static bool is_called(const struct event_info *event, const char *name)
+{
+	return strcspn(event->canonical, "#") == strlen(name) &&
+	       !strncmp(event->canonical, name, strlen(name));
+}
+
+/* As in perf, three events are in seconds, however they were spelt. */
+static void take_unit(struct ratio_step *step, const struct event_info *event)
+{
+	const bool is_in_seconds = event->role == ROLE_DURATION ||
+				   is_called(event, task_events[INPUT_USER_TIME].name) ||
+				   is_called(event, task_events[INPUT_SYSTEM_TIME].name);
+
+	step->unit = is_in_seconds && step->node.operation == OP_NAME ? NS_PER_SECOND : 1;
+	/* Only the total has that event, but every row has a period. */
+	if (event->role == ROLE_DURATION) {
+		step->node.operation = OP_DURATION;
+		step->event = RATIO_NO_EVENT;
+	}
+}
+
 /* False if an event is missing. */
 static bool take_steps(struct ratio *ratio, const struct expression *expression,
 		       const struct event_set *events)
@@ -80,7 +104,11 @@ static bool take_steps(struct ratio *ratio, const struct expression *expression,
 		const struct node *node = &expression->nodes[i];
 		struct ratio_step *step = &ratio->steps[i];
 
-		*step = (struct ratio_step){ .node = *node, .event = RATIO_NO_EVENT };
+		*step = (struct ratio_step){ .node = *node,
+					     .event = RATIO_NO_EVENT,
+					     .unit = node->operation == OP_DURATION ?
+							     NS_PER_SECOND :
+							     1 };
 		step->node.name = NULL;
 		step->is_of_partners = divides_partners(ratio, node, events);
 		if (!node_reads_event(node))
@@ -92,6 +120,7 @@ static bool take_steps(struct ratio *ratio, const struct expression *expression,
 		}
 		if (ratio->numerator == RATIO_NO_EVENT)
 			ratio->numerator = step->event;
+		take_unit(step, &events->infos[step->event]);
 	}
 	ratio->is_scale_free = steps_are_scale_free(ratio->steps, ratio->step_count, events);
 	ratio->mixes_core_types = steps_mix_core_types(ratio->steps, ratio->step_count, events);

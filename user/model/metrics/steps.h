@@ -11,6 +11,7 @@
 struct ratio_step {
 	struct node node;    /* without its name */
 	int event;           /* that it reads, or RATIO_NO_EVENT */
+	double unit;         /* so much of what it reads makes 1 */
 	bool is_of_partners; /* it divides an event by its partner */
 };
 

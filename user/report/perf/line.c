@@ -83,13 +83,12 @@ static struct perf_line start_line(const struct printer *printer, const struct r
 	return line;
 }
 
-/* `source` is `row`, except for duration_time. */
 static void set_value(struct perf_line *line, const struct printer *printer, const struct row *row,
-		      const struct row *source, size_t event)
+		      size_t event)
 {
 	const struct report *report = printer->report;
 	const struct event_info *info = &report->events.infos[event];
-	const struct measurement *measurement = &source->measurements[event];
+	const struct measurement *measurement = &row->measurements[event];
 	struct spread_summary summary;
 
 	if (measurement->status == STATUS_NOT_SUPPORTED) {
@@ -106,8 +105,8 @@ static void set_value(struct perf_line *line, const struct printer *printer, con
 
 	line->missing = NULL;
 	line->value = measurement->value;
-	if (report->runs > 1 && source->spreads &&
-	    spread_summarize(&source->spreads[event], measurement, report->runs, &summary)) {
+	if (report->runs > 1 && row->spreads &&
+	    spread_summarize(&row->spreads[event], measurement, report->runs, &summary)) {
 		line->value = summary.mean;
 		line->variance_percent = summary.error_percent;
 	}
@@ -116,7 +115,23 @@ static void set_value(struct perf_line *line, const struct printer *printer, con
 	else
 		line->value *= info->scale;
 	line->decimals = perf_is_clock(info) || floor(info->scale) != info->scale ? 2 : 0;
-	line->metric_count = perf_metrics_of(report, row, event, printer->metrics);
+}
+
+/* One that was asked for may have a number where the event on whose line it stands has none. */
+static bool has_named_value(const struct perf_line *line)
+{
+	for (size_t i = 0; i < line->metric_count; i++)
+		if (line->metrics[i].definition && line->metrics[i].has_value)
+			return true;
+	return false;
+}
+
+static void set_metrics(struct perf_line *line, const struct printer *printer,
+			const struct row *row, size_t event)
+{
+	line->metric_count = perf_metrics_of(printer->report, row, event, printer->metrics);
+	if (line->missing && !has_named_value(line))
+		line->metric_count = 0;
 }
 
 /* No row owns duration_time. perf gives it to every thread and cgroup, but to one CPU only. */
@@ -127,8 +142,11 @@ static void write_duration(const struct printer *printer, const struct row *row,
 
 	line.cpus = !view_is_of_cpus(&report->view) || row == report_row_at(report, 0);
 	if (line.cpus)
-		set_value(&line, printer, row, report->total, event);
-	if (line.cpus || line.split->has_cpus)
+		set_value(&line, printer, report->total, event);
+	set_metrics(&line, printer, row, event);
+	if (printer->context->perf.hides_duration && !has_named_value(&line))
+		return;
+	if (line.cpus || line.split->has_cpus || has_named_value(&line))
 		printer->write(printer->context, &line);
 }
 
@@ -136,22 +154,25 @@ static void write_line(const struct printer *printer, const struct row *row, siz
 {
 	const struct report *report = printer->report;
 	struct perf_line line;
+	bool is_listed;
 
 	if (report->events.infos[event].role == ROLE_DURATION) {
-		if (!printer->context->perf.hides_duration)
-			write_duration(printer, row, event);
+		write_duration(printer, row, event);
 		return;
 	}
 	/* Of the whole host's threads, perf lists only those that have a count. */
-	if (row->kind == ROW_THREAD && report->idle && !row->measurements[event].value)
+	is_listed = row->kind != ROW_THREAD || !report->idle || row->measurements[event].value;
+	if (!is_listed && !report_wants_ratios(report))
 		return;
 	line = start_line(printer, row, event);
 	/* On a hybrid CPU, perf takes only the CPUs that have the event. */
 	line.cpus -= row->cpus_without ? row->cpus_without[event] : 0;
 	if (row->cpus && !line.cpus)
 		return;
-	set_value(&line, printer, row, row, event);
-	printer->write(printer->context, &line);
+	set_value(&line, printer, row, event);
+	set_metrics(&line, printer, row, event);
+	if (is_listed || has_named_value(&line))
+		printer->write(printer->context, &line);
 }
 
 static void set_columns(struct perf_line *line, const struct printer *printer,

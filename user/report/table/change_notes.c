@@ -128,13 +128,14 @@ static void note_metrics(struct notes *notes, const struct comparison *compariso
 
 	for (size_t i = 0; i < after->ratio_count; i++) {
 		const struct ratio *ratio = &after->ratios[i];
+		const struct ratio *same = ratios_find_key(earlier, count, ratio->key);
 		char *title, *from, *to;
 
 		if (ratio->kind != RATIO_NAMED)
 			continue;
 		title = heading_of_ratio(ratio);
 		from = metric_text(before, sum->before,
-				   ratios_find_key(earlier, count, ratio->key));
+				   same && same->definition == ratio->definition ? same : NULL);
 		to = metric_text(after, sum->after, ratio);
 		notes_add(notes, "", "%s, in total: %s before, %s after.", title, from, to)
 			->has_figures = true;
