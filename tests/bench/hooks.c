@@ -65,21 +65,35 @@ void bench_tracepoints(int rounds)
 {
 	enum {
 		DEFAULTS,
+		BYSTANDER,
 		CALLS,
 		CALLS_OF_BYSTANDER
 	};
 	static struct observer observers[] = {
 		[DEFAULTS] = { "bpfstat -p", BPFSTAT, .watch = WATCH_PROCESS },
-		[CALLS] = { "bpfstat -p, all system calls", "bpfstat -e " ALL_CALLS, .watch = WATCH_PROCESS },
-		[CALLS_OF_BYSTANDER] = { "the same, to a bystander", "bpfstat -e " ALL_CALLS, .watch = WATCH_OTHER_PROCESS },
-		{ "bpfstat -p, counters of read and write", "bpfstat -e " TWO_CALLS, .watch = WATCH_PROCESS },
-		{ "the same, to a bystander", "bpfstat -e " TWO_CALLS, .watch = WATCH_OTHER_PROCESS },
+		[BYSTANDER] = { "the same, to a bystander", BPFSTAT, .watch = WATCH_OTHER_PROCESS },
+		[CALLS] = { "bpfstat -p, all system calls", "bpfstat -e " ALL_CALLS,
+			    .watch = WATCH_PROCESS },
+		[CALLS_OF_BYSTANDER] = { "the same, to a bystander", "bpfstat -e " ALL_CALLS,
+					 .watch = WATCH_OTHER_PROCESS },
+		{ "bpfstat -p, counters of read and write", "bpfstat -e " TWO_CALLS,
+		  .watch = WATCH_PROCESS },
+		{ "the same, to a bystander", "bpfstat -e " TWO_CALLS,
+		  .watch = WATCH_OTHER_PROCESS },
 	};
-	struct workload *workload = timed_workload("switch");
+	const struct samples *defaults = &observers[DEFAULTS].added,
+			     *calls = &observers[CALLS].added;
+	static struct samples switches;
+	double calls_ns;
 
-	measure_paired(workload, observers, ARRAY_SIZE(observers), rounds);
-	print_ratio_target("a switch and its two calls, against the default events", 1,
-			   &observers[CALLS].added, &observers[DEFAULTS].added, 2);
+	measure_paired(timed_workload("switch"), observers, ARRAY_SIZE(observers), rounds);
+	calls_ns = samples_median(&observers[CALLS_OF_BYSTANDER].added) -
+		   samples_median(&observers[BYSTANDER].added);
+	for (size_t i = 0; i < calls->count; i++)
+		samples_add(&switches, calls->values[i] - calls_ns);
+	print_ratio_target("a switch, against the default events", 1, &switches, defaults, 2);
+	print_ratio_target("with the probes of its two calls, against the same", 1, calls, defaults,
+			   2);
 }
 
 enum {

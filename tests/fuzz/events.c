@@ -31,7 +31,8 @@ static void check_event(const struct event_list *list, size_t index)
 	assert(!strncmp(info->key, info->label, strlen(info->label)));
 	assert(event_list_find(list, info->key) == (int)index);
 	assert(info->scale > 0 && list->encodings[index]->variant_count > 0);
-	assert(info->has_counter == (list->inputs[index] == INPUT_COUNTER));
+	assert((info->has_counter || event_is_hooked(info)) ==
+	       (list->inputs[index] == INPUT_COUNTER));
 	for (size_t i = 0; i < index; i++) {
 		assert(strcmp(info->canonical, list->infos[i].canonical));
 		if (info->group == list->infos[i].group)

@@ -16,13 +16,15 @@
 #include "support/residue.h"
 #include "support/sabotage.h"
 #include "support/scratch.h"
+#include "support/table.h"
 
 #define CALLS "syscalls:sys_enter_*"
 #define WRITE "syscalls:sys_enter_write"
 #define MEMORY_LIMIT 100e6
 #define GETPID_OF_32_BITS 20 /* which is writev for 64 */
 
-/* Holds the rows to each line of perf's -x that begins with `thread`, and returns how many are not 0. */
+/* Holds the rows to each line of perf's -x that begins with `thread`, and returns how many are not
+ * 0. */
 static int compare_with_perf(const json_t *rows, const char *lines, const char *thread)
 {
 	char *rest = test_format("%s", lines);
@@ -53,7 +55,8 @@ static void every_system_call_of_a_command_counts_as_in_perf(void)
 	require_root();
 	require_program("perf");
 	process_output(PERF_STAT " -x, -o %s -e " CALLS " -- %s", path, command);
-	report = counting_stop(counting_spawn("contain env LC_ALL=C", "-e " CALLS " -- %s", command));
+	report = counting_stop(
+		counting_spawn("contain env LC_ALL=C", "-e " CALLS " -- %s", command));
 	assert_between(compare_with_perf(report_total(report), scratch_read(path), ""), 15, 100);
 }
 
@@ -146,12 +149,28 @@ static void limit_of_1024_tracepoints_leaves_room_for_other_events(void)
 	assert_exact(total, ORACLE "#2", 13);
 }
 
+/* So many rows are packed when the period ends, and the first step is in an earlier snapshot. */
+static void each_of_300_live_threads_keeps_its_counts_over_snapshots(void)
+{
+	struct process *actor = actor_start(
+		"thread=300 [ name=worker hold calls=3 hold calls=4 hold ] gather=300 say=ready "
+		"wait release gather=300 sleep=1100 release gather=300 say=done wait");
+	struct counting *counting = counting_start("-e " CALLS " -p %d", actor->pid);
+	const struct report *report;
+
+	actor_step(actor);
+	report = counting_stop(counting);
+	assert_row_count(report, report_rows(report, .comm = "worker"), 300);
+	assert_each_exact(report, report_rows(report, .comm = "worker"), ORACLE, 7);
+}
+
 static void pause_leaves_out_what_fires_meanwhile(void)
 {
 	const struct remote *remote = remote_new();
-	struct process *actor = actor_start("say=ready repeat [ wait calls=1000 say=1 wait calls=37 say=2 ]");
-	struct counting *counting = counting_spawn(
-		"", "-e " CALLS " -D -1 %s -p %d" ARMED_COMMAND, remote->option, actor->pid);
+	struct process *actor =
+		actor_start("say=ready repeat [ wait calls=1000 say=1 wait calls=37 say=2 ]");
+	struct counting *counting = counting_spawn("", "-e " CALLS " -D -1 %s -p %d" ARMED_COMMAND,
+						   remote->option, actor->pid);
 
 	remote_command(remote, "ping\n");
 	for (int cycle = 0; cycle < 3; cycle++) {
@@ -168,7 +187,8 @@ static void firings_without_a_cell_are_unattributed_and_the_total_stays_exact(vo
 {
 	struct process *actor =
 		actor_start("say=ready wait nice=1 yield faults=1 cpu=%d name=a perf-off say=full "
-			    "wait calls=70 say=done wait", machine_cpu(0));
+			    "wait calls=70 say=done wait",
+			    machine_cpu(0));
 	const struct report *report;
 	struct counting *counting;
 	const json_t *thread;
@@ -197,8 +217,10 @@ static void firings_that_a_probe_lost_are_in_the_margins(void)
 {
 	struct process *actor = actor_start("say=ready wait calls=7 say=done wait");
 	const char *path = scratch_path("recording");
-	struct counting *counting = counting_start("-e " CALLS " -p %d --record %s", actor->pid, path);
-	struct cpu_firings *firings = sabotage_entry(counting->process, "firings", (uint32_t)machine_cpu(0));
+	struct counting *counting =
+		counting_start("-e " CALLS " -p %d --record %s", actor->pid, path);
+	struct cpu_firings *firings =
+		sabotage_entry(counting->process, "firings", (uint32_t)machine_cpu(0));
 	const struct report *report;
 
 	actor_step(actor);
@@ -206,20 +228,23 @@ static void firings_that_a_probe_lost_are_in_the_margins(void)
 	report = counting_stop(counting);
 	assert_reading(report_total(report), ORACLE, "approximate", "skipped-probe");
 	assert_margin_holds(report_total(report), ORACLE, 10);
-	assert_reading(report_total(bpfstat_replay("%s", path).report), ORACLE, "approximate", "skipped-probe");
+	assert_reading(report_total(bpfstat_replay("%s", path).report), ORACLE, "approximate",
+		       "skipped-probe");
 }
 
 static void recording_of_all_system_calls_replays_whole(void)
 {
 	const char *events = "-e task-clock," CALLS ",page-faults,runqueue-wait";
-	const char *command = "actor thread=3 [ name=worker calls=40 sleep=1 ] join exec actor calls=2";
+	const char *command =
+		"actor thread=3 [ name=worker calls=40 sleep=1 ] join exec actor calls=2";
 	const char *path = scratch_path("recording");
 	const json_t *total;
 
 	require_root();
 	check_replay(events, "--format jsonl", command);
 	bpfstat_report("%s --record %s -- %s", events, path, command);
-	total = report_total(bpfstat_replay("%s -e " ORACLE "," WRITE "*,page-faults", path).report);
+	total = report_total(
+		bpfstat_replay("%s -e " ORACLE "," WRITE "*,page-faults", path).report);
 	assert_int_equal(json_object_size(json_object_get(total, "events")), 4);
 	assert_exact(total, ORACLE, 122);
 	assert_count_between(total, "page-faults", 1, UINT64_MAX);
@@ -244,7 +269,8 @@ static void check_memory(const char *options, const char *script)
 
 	require_root();
 	map_bytes = (double)member_integer(
-		json_object_get(bpfstat_report("-e " CALLS " -- actor")->run, "overhead"), "map_bytes");
+		json_object_get(bpfstat_report("-e " CALLS " -- actor")->run, "overhead"),
+		"map_bytes");
 	bpfstat = process_run("bpfstat -e " CALLS " -o %s %s -- actor %s", path, options, script);
 	assert_status(bpfstat, 0);
 	assert_lacks(bpfstat->err.text, "unattributed");
@@ -255,12 +281,37 @@ static void check_memory(const char *options, const char *script)
 
 static void memory_stays_under_100_mb_with_4000_busy_threads_on_the_host(void)
 {
-	check_memory("-a", "thread=4000 [ hold repeat=5 [ calls=1 yield sleep=300 ] ] gather=4000 release join");
+	check_memory(
+		"-a",
+		"thread=4000 [ hold repeat=5 [ calls=1 yield sleep=300 ] ] gather=4000 release join");
 }
 
 static void memory_stays_under_100_mb_with_a_command_that_makes_30000_threads(void)
 {
 	check_memory("", "repeat=1500 [ thread=20 [ calls=1 ] join ]");
+}
+
+static void table_lists_what_fired_in_each_thread_the_most_frequent_first(void)
+{
+	const char *table, *list;
+	struct witness *witness;
+
+	require_root();
+	witness = witness_of_commands();
+	table = process_output("env LC_ALL=C bpfstat -o - -e " CALLS
+			       " -- actor name=boss calls=500 "
+			       "thread [ name=worker calls=1200 repeat=70 [ yield ] ]");
+	if (!strstr(table_words(table), ") 1,200 getitimer 70 sched_yield ") ||
+	    !strstr(table_words(table), ") 500 getitimer "))
+		repeat_if_marked(witness, .comm = "*");
+	assert_table_is_tidy(table, 100);
+	assert_contains(table, " tracepoints fired (" CALLS ").");
+	list = strstr(table, "\nworker (");
+	assert_non_null(list);
+	assert_contains(table_words(list), ") 1,200 getitimer 70 sched_yield ");
+	assert_contains(table_words(table), ") 500 getitimer ");
+	assert_contains(table_words(list), "total 1,700 getitimer 70 sched_yield ");
+	assert_lacks(table, "socket");
 }
 
 static void filter_counts_only_where_it_holds_and_makes_another_event(void)
@@ -271,11 +322,17 @@ static void filter_counts_only_where_it_holds_and_makes_another_event(void)
 	require_root();
 	total = report_total(bpfstat_report(
 		"-e " WRITE " --filter 'fd == 1' --filter count>2 -e " WRITE " -e " WRITE
-		" --filter fd==2 --record %s -- actor say=a say=long say=longer", path));
+		" --filter fd==2 --record %s -- actor say=a say=long say=longer",
+		path));
 	assert_exact(total, WRITE, 2);
 	assert_exact(total, WRITE "#2", 3);
 	assert_exact(total, WRITE "#3", 0);
-	assert_contains(process_run("bpfstat -e " WRITE " --filter fd==7 --baseline %s --fail-above " WRITE "=1 -- actor", path)->err.text, "baseline");
+	assert_contains(process_run("bpfstat -e " WRITE
+				    " --filter fd==7 --baseline %s --fail-above " WRITE
+				    "=1 -- actor",
+				    path)
+				->err.text,
+			"baseline");
 }
 
 static void filter_that_cannot_work_is_refused_with_its_cause(void)
@@ -284,6 +341,8 @@ static void filter_that_cannot_work_is_refused_with_its_cause(void)
 		{ "-e " WRITE " --filter 'fd == 1 && (size > 1)'", "has no field 'size'" },
 		{ "-e " WRITE " --filter size>1", " fd buf count" },
 		{ "-e " WRITE " --filter 'fd === 1'", "cannot parse the filter 'fd === 1'" },
+		{ "-e " WRITE " --filter (fd==1", "cannot parse the filter" },
+		{ "-e " WRITE " --filter comm==\"a", "cannot parse the filter" },
 		{ "-e " WRITE " --filter ' '", "an expression of 1 to 4095 bytes" },
 		{ "-e " WRITE ",page-faults --filter fd==1", "'page-faults' is not a tracepoint" },
 		{ "--filter fd==1 -e " WRITE, "the -e before it" },
@@ -308,6 +367,7 @@ int main(void)
 		TEST(every_system_call_of_each_thread_counts_as_in_perf),
 		TEST(calls_of_32_bit_code_are_left_out_as_in_perf),
 		TEST(limit_of_1024_tracepoints_leaves_room_for_other_events),
+		TEST(each_of_300_live_threads_keeps_its_counts_over_snapshots),
 		TEST(pause_leaves_out_what_fires_meanwhile),
 		TEST(firings_without_a_cell_are_unattributed_and_the_total_stays_exact),
 		TEST(firings_that_a_probe_lost_are_in_the_margins),
@@ -315,6 +375,7 @@ int main(void)
 		TEST(probes_do_not_outlive_a_bpfstat_that_is_killed),
 		TEST(memory_stays_under_100_mb_with_4000_busy_threads_on_the_host),
 		TEST(memory_stays_under_100_mb_with_a_command_that_makes_30000_threads),
+		TEST(table_lists_what_fired_in_each_thread_the_most_frequent_first),
 		TEST(filter_counts_only_where_it_holds_and_makes_another_event),
 		TEST(filter_that_cannot_work_is_refused_with_its_cause),
 	};

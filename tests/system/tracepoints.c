@@ -32,9 +32,10 @@ static void probes_count_for_each_thread_what_counters_do(void)
 	size_t index;
 
 	require_root();
-	report = bpfstat_report("-e " MANY ",sched:sched_switch,sched:sched_process_fork,{" ORACLE
-				"},{" RETURNS "},{sched:sched_switch},{sched:sched_process_fork} "
-				"-- actor calls=3 thread=2 [ name=worker calls=50 sleep=1 calls=7 ] join");
+	report = bpfstat_report(
+		"-e " MANY ",sched:sched_switch,sched:sched_process_fork,{" ORACLE "},{" RETURNS
+		"},{sched:sched_switch},{sched:sched_process_fork} "
+		"-- actor calls=3 thread=2 [ name=worker calls=50 sleep=1 calls=7 ] join");
 	assert_each_exact(report, report_rows(report, .comm = "worker"), ORACLE, 57);
 	assert_exact(report_total(report), RETURNS, 117);
 	assert_exact(report_total(report), "sched:sched_process_fork", 2);

@@ -220,7 +220,6 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 {
 	struct collector *collector = collector_of(source);
 	struct snapshot *snapshot = &collector->snapshot;
-	const uint64_t earlier_misses = snapshot->losses.recursion_misses;
 	struct drain_request request = {
 		.epoch = collector->cpus.state.epoch,
 		.cpus = &collector->cpus.seen,
@@ -248,7 +247,9 @@ static const struct snapshot *collector_snapshot(struct source *source, bool las
 	/* A child whose birth was skipped stays no target, and so do its descendants. */
 	request.hooks_skipped =
 		snapshot->losses.recursion_misses >
-		(collector->maps.settings.scope == SCOPE_TASKS ? 0 : earlier_misses);
+		(collector->maps.settings.scope == SCOPE_TASKS ? 0 : collector->hook_misses);
+	collector->hook_misses = snapshot->losses.recursion_misses;
+	snapshot->losses.recursion_misses += collector->probes.misses;
 	turns_note_flush(&collector->turns);
 	report_times(collector, snapshot);
 	snapshot->is_last = last;
@@ -294,7 +295,8 @@ static int collector_start(struct source *source, bool paused, pid_t command, st
 		start_meter(collector);
 	collector->snapshot.time_ns = 0;
 	collector->snapshot.losses = (struct losses){ 0 };
-	probes_before_flush(&collector->probes);
+	collector->hook_misses = 0;
+	probes_start(&collector->probes);
 	collector->at_start = activity_read(&collector->cpus);
 	if (collector_set_paused(source, paused, error))
 		return -1;

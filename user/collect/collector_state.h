@@ -43,6 +43,7 @@ struct collector {
 
 	struct snapshot snapshot;
 	struct activity at_start;
+	uint64_t hook_misses; /* since then, as of the last snapshot */
 	struct read_cost read_cost;
 	struct hook_meter meter;
 	uint64_t slices; /* of targets, in all snapshots so far */

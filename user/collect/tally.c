@@ -8,7 +8,7 @@ void tally_layout_init(struct tally_layout *layout, const struct settings *setti
 {
 	*layout = (struct tally_layout){ .settings = *settings, .events = events };
 	for (size_t event = 0; event < events->count; event++)
-		layout->counters[event] = (int8_t)counters_index(counters, event);
+		layout->counters[event] = (int16_t)counters_index(counters, event);
 }
 
 /* These fill a zeroed reading in place: copying one that was just built stalls the CPU. */

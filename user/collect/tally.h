@@ -12,7 +12,7 @@
 struct tally_layout {
 	struct settings settings;
 	const struct event_list *events;
-	int8_t counters[EVENT_LIMIT]; /* as counters_index() */
+	int16_t counters[EVENT_LIMIT]; /* as counters_index() */
 };
 
 void tally_layout_init(struct tally_layout *layout, const struct settings *settings,

@@ -99,6 +99,18 @@ static inline bool event_names_its_core_type(const struct event_info *event)
 	return !strncmp(event->key, event->core_types, strlen(event->core_types));
 }
 
+/* Most of so many do not fire, and people are shown only those that did. */
+static inline bool event_is_one_of_many(const struct event_set *events, size_t event)
+{
+	size_t tracepoints = 0;
+
+	if (!events->infos[event].is_tracepoint)
+		return false;
+	for (size_t i = 0; i < events->count && tracepoints <= FEW_TRACEPOINTS; i++)
+		tracepoints += events->infos[i].is_tracepoint;
+	return tracepoints > FEW_TRACEPOINTS;
+}
+
 /* Whether two runs mean the same event, however each spelt it. */
 static inline bool is_same_event(const struct event_info *left, const struct event_info *right)
 {

@@ -31,6 +31,14 @@ static void gather_ratio(struct event_warning *warnings, const struct report *re
 	warning->null_status = result.status;
 }
 
+/* A tracepoint can find no room though every thread has a slot. */
+static bool is_told_by_no_loss(const struct report *report, enum reason reason)
+{
+	return reason & REASONS_WITHOUT_LOSS ||
+	       (reason == REASON_TABLE_FULL && report->unattributed &&
+		!report->losses.unattributed_slices);
+}
+
 void warnings_gather(struct event_warning *warnings, const struct report *report)
 {
 	const struct row *row;
@@ -39,7 +47,7 @@ void warnings_gather(struct event_warning *warnings, const struct report *report
 		for (size_t i = 0; i < report->events.count; i++) {
 			if (row->measurements[i].status == STATUS_SUSPECT)
 				warnings[i].suspect = row->measurements[i].reason;
-			if (row->measurements[i].reason & REASONS_WITHOUT_LOSS)
+			if (is_told_by_no_loss(report, row->measurements[i].reason))
 				warnings[i].approximate = row->measurements[i].reason;
 		}
 		for (size_t i = 0; i < report->ratio_count; i++)

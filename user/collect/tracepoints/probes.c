@@ -250,7 +250,22 @@ void probes_before_flush(struct probes *probes)
 
 void probes_after_flush(struct probes *probes)
 {
+	uint64_t all = 0;
+
+	for (size_t i = 0; i < probes->count; i++) {
+		struct tracepoint_probe *at = &probes->items[i];
+		const uint64_t misses = program_misses(at->program);
+
+		at->skipped = misses - at->misses_at_start;
+		all += misses;
+	}
+	probes->misses = all - probes->misses_before_start;
+}
+
+void probes_start(struct probes *probes)
+{
+	probes_before_flush(probes);
+	probes->misses_before_start = 0;
 	for (size_t i = 0; i < probes->count; i++)
-		probes->items[i].skipped =
-			program_misses(probes->items[i].program) - probes->items[i].misses_at_start;
+		probes->misses_before_start += probes->items[i].misses_at_end;
 }

@@ -32,6 +32,8 @@ struct probes {
 	uint32_t tracepoint_count;
 	struct tracepoint_probe *items;
 	size_t count;
+	uint64_t misses; /* of all, since the start */
+	uint64_t misses_before_start;
 };
 
 /* Numbers the tracepoints that have no counter, in the order of the list. */
@@ -47,6 +49,8 @@ int probes_attach(struct probes *probes, struct event_list *events, const struct
 void probes_detach(struct probes *probes);
 void probes_free(struct probes *probes);
 
+/* What was skipped before is no loss. */
+void probes_start(struct probes *probes);
 /* Around the flush that ends an epoch. A run that is skipped between the two is held against both.
  */
 void probes_before_flush(struct probes *probes);

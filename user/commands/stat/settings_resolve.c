@@ -197,6 +197,7 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 int stat_settings_find_sort_event(struct stat_settings *settings, struct error *error)
 {
 	const int event = counting_options_sort_event(&settings->counting, settings->sort, error);
+	const struct event_set events = event_list_set(&settings->counting.events);
 
 	if (event < 0)
 		return -1;
@@ -208,6 +209,8 @@ int stat_settings_find_sort_event(struct stat_settings *settings, struct error *
 		return error_hint(error, "name one of its events");
 	}
 	settings->view.sort_event = (size_t)event;
+	if (!settings->sort && settings->format.format->for_people)
+		settings->view.sort_event = view_default_sort(&events);
 	/* A thread that is starved, or stuck on the disk, uses no CPU. */
 	if (!settings->sort && settings->counting.states && settings->format.format->for_people)
 		settings->view.sort_event = SORT_BY_DEMAND;

@@ -212,7 +212,8 @@ void browser_toggle_states(struct browser *browser, bool keeps_order)
 	browser->shows_states = !browser->shows_states;
 	list_sleepers_if_due(browser);
 	if (!keeps_order)
-		browser->sort_event = browser->shows_states ? SORT_BY_DEMAND : 0;
+		browser->sort_event = browser->shows_states ? SORT_BY_DEMAND :
+							      view_default_sort(&browser->events);
 	select_rows(browser);
 }
 
@@ -236,6 +237,8 @@ static bool can_sort_by(const struct browser *browser, size_t key)
 		return false;
 	if (browser->shows_states)
 		return events[key].wait;
+	if (browser_report(browser) && !report_shows_event(browser_report(browser), key))
+		return false;
 	return !events[key].is_implied && !browser->views.items[0].metric_only;
 }
 

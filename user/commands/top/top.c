@@ -207,7 +207,10 @@ static int run(struct top_settings *settings, source_opener *open_source, struct
 	if (!result)
 		result = counting_options_sort_event(counting, settings->sort, error);
 	if (result >= 0)
-		result = show(settings, (size_t)result, error);
+		result = show(settings,
+			      settings->sort ? (size_t)result :
+					       view_default_sort(&counting->source->run.events),
+			      error);
 	counting_close(counting);
 	return result;
 }

@@ -100,7 +100,7 @@ static char *find_unknown_field(const char *filter, const char *fields)
 	return NULL;
 }
 
-/* The kernel says no more than EINVAL. */
+/* The kernel gives no more than an errno. */
 static int explain(const struct event_encoding *encoding, const char *key, struct error *error)
 {
 	char *fields = encoding->tracepoint ? read_fields(encoding->tracepoint) : NULL;
@@ -126,7 +126,8 @@ int filter_apply(int fd, const struct event_encoding *encoding, const char *key,
 {
 	if (!encoding->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, encoding->filter))
 		return 0;
-	if (errno == EINVAL)
+	/* Unpaired quotes and brackets give whatever errno has the number of that mistake. */
+	if (errno != ENOMEM)
 		return explain(encoding, key, error);
 	return error_system(error, errno, "cannot set the filter of '%.200s'", key);
 }

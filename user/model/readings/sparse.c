@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "model/readings/sparse.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 
 struct sparse_reading {
@@ -58,6 +60,27 @@ struct usage usage_spread_out(const struct usage *usage, struct reading *room, s
 	whole.readings = room;
 	whole.sparse = NULL;
 	return whole;
+}
+
+void usage_open(struct usage *sum, size_t event_count)
+{
+	struct sparse_readings *sparse = sum->sparse;
+
+	if (!readings_are_many(event_count))
+		return;
+	sum->readings = xcalloc(event_count, sizeof(*sum->readings));
+	*sum = usage_spread_out(sum, sum->readings, event_count);
+	free(sparse);
+}
+
+void usage_close(struct usage *sum, size_t event_count)
+{
+	struct reading *readings = sum->readings;
+
+	if (!readings_are_many(event_count))
+		return;
+	usage_make_sparse(sum, event_count);
+	free(readings);
 }
 
 uint64_t usage_count_of(const struct usage *usage, size_t event)

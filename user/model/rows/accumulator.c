@@ -7,15 +7,11 @@
 #include "model/readings/sparse.h"
 #include "model/readings/states.h"
 #include "model/readings/usage.h"
+#include "model/rows/cpu_sums.h"
 #include "model/rows/dormitory.h"
 #include "model/rows/grouping.h"
 #include "model/rows/holder_names.h"
 #include "model/rows/runs.h"
-
-struct cpu_tally {
-	struct cpu_sample sum;
-	struct reading readings[];
-};
 
 LIST_HEAD(thread_queue, thread);
 
@@ -36,8 +32,7 @@ struct accumulator {
 	size_t view_count;
 	struct thread_queue seen;   /* in this period, unless they are in `exited` */
 	struct thread_queue exited; /* in the last snapshot */
-	struct cpu_tally **cpus;    /* by number; NULL if not seen */
-	size_t cpu_capacity;
+	struct cpu_sums cpus;
 	bool has_idle;   /* in any snapshot: a replay may go on with another target */
 	bool is_grouped; /* the last snapshot ended the period, and all threads are in the rows */
 	bool run_has_ended;
@@ -79,30 +74,7 @@ static struct share *take_share(struct accumulator *accumulator, struct thread *
 	return share;
 }
 
-/* Where events are many, a share has all its readings only between these two. */
-static void open_share(const struct accumulator *accumulator, struct share *share)
-{
-	struct sparse_readings *sparse = share->usage.sparse;
-
-	if (!accumulator->room)
-		return;
-	share->usage.readings = xcalloc(accumulator->events.count, sizeof(struct reading));
-	share->usage =
-		usage_spread_out(&share->usage, share->usage.readings, accumulator->events.count);
-	free(sparse);
-}
-
-static void close_share(const struct accumulator *accumulator, struct share *share)
-{
-	struct reading *readings = share->usage.readings;
-
-	if (!accumulator->room)
-		return;
-	usage_make_sparse(&share->usage, accumulator->events.count);
-	free(readings);
-}
-
-/* It is open. The latest goes first, since a row shows the labels of its first member. */
+/* For usage_close(). The latest goes first, since a row shows the labels of its first member. */
 static struct share *share_of(struct accumulator *accumulator, struct thread *thread,
 			      const char *cgroup, struct label_set *labels)
 {
@@ -112,7 +84,7 @@ static struct share *share_of(struct accumulator *accumulator, struct thread *th
 	share->next = thread->shares;
 	thread->shares = share;
 	label_set_assign(&share->labels, labels);
-	open_share(accumulator, share);
+	usage_open(&share->usage, accumulator->events.count);
 	return share;
 }
 
@@ -129,7 +101,7 @@ static void charge_rest(struct accumulator *accumulator, struct thread *thread)
 	share = share_of(accumulator, thread, thread->cgroup, thread->labels);
 	states_add_rest(&accumulator->events, &share->usage, thread->rest,
 			accumulator->counted_ns - thread->rested_ns);
-	close_share(accumulator, share);
+	usage_close(&share->usage, accumulator->events.count);
 	thread->rested_ns = accumulator->counted_ns;
 }
 
@@ -204,16 +176,6 @@ static void forget_all_threads(struct accumulator *accumulator)
 		forget_thread(accumulator, entry->value);
 }
 
-static void free_cpu(struct cpu_tally *tally)
-{
-	if (!tally)
-		return;
-	free(tally->sum.total.samples);
-	free(tally->sum.idle.samples);
-	free(tally->sum.unattributed.samples);
-	free(tally);
-}
-
 void accumulator_free(struct accumulator *accumulator)
 {
 	if (!accumulator)
@@ -224,10 +186,8 @@ void accumulator_free(struct accumulator *accumulator)
 	for (size_t i = 0; i < accumulator->view_count; i++)
 		report_free(grouping_close(&accumulator->groupings[i]));
 	report_free(row_index_close(&accumulator->runs));
-	for (size_t i = 0; i < accumulator->cpu_capacity; i++)
-		free_cpu(accumulator->cpus[i]);
+	cpu_sums_clear(&accumulator->cpus);
 	free(accumulator->room);
-	free(accumulator->cpus);
 	free(accumulator->groupings);
 	free(accumulator);
 }
@@ -247,7 +207,7 @@ static void add_to_share(struct accumulator *accumulator, struct thread *thread,
 
 	usage_add(&share->usage, &sample->usage, accumulator->events.count);
 	holders_name(&share->usage.blame, first_view(accumulator), sample);
-	close_share(accumulator, share);
+	usage_close(&share->usage, accumulator->events.count);
 }
 
 static bool is_worth_a_share(const struct usage *usage, size_t event_count)
@@ -284,20 +244,13 @@ static void add_thread(struct accumulator *accumulator, const struct thread_samp
 		enqueue(thread->exited ? &accumulator->exited : &accumulator->seen, thread);
 }
 
-static void add_sample(struct accumulator *accumulator, const struct thread_sample *sample,
-		       uint64_t counted_ns, bool ends_period)
+/* The room is needed for the next, so a sparse sample cannot wait for the period's end. */
+static void add_sparse_thread(struct accumulator *accumulator, struct thread_sample sample,
+			      uint64_t counted_ns)
 {
-	struct thread_sample whole;
-
-	if (!sample->usage.sparse) {
-		add_thread(accumulator, sample, counted_ns, ends_period);
-		return;
-	}
-	whole = *sample;
-	whole.usage =
-		usage_spread_out(&sample->usage, accumulator->room, accumulator->events.count);
-	/* The room is needed for the next, so this one cannot wait for the period's end. */
-	add_thread(accumulator, &whole, counted_ns, false);
+	sample.usage =
+		usage_spread_out(&sample.usage, accumulator->room, accumulator->events.count);
+	add_thread(accumulator, &sample, counted_ns, false);
 }
 
 static void group_thread(struct accumulator *accumulator, struct thread *thread)
@@ -308,7 +261,7 @@ static void group_thread(struct accumulator *accumulator, struct thread *thread)
 	if (sample)
 		only = (struct share){ NULL, sample->cgroup, sample->labels, sample->usage };
 	for (struct share *share = thread->shares; share; share = share->next)
-		open_share(accumulator, share);
+		usage_open(&share->usage, accumulator->events.count);
 	for (size_t i = 0; i < accumulator->view_count; i++)
 		grouping_add_thread(&accumulator->groupings[i], thread,
 				    sample ? &only : thread->shares);
@@ -357,34 +310,6 @@ static void group_all_threads(struct accumulator *accumulator)
 	accumulator->period_start_ns = accumulator->counted_ns;
 	group_threads(accumulator, &accumulator->exited, true);
 	group_threads(accumulator, &accumulator->seen, true);
-}
-
-static struct cpu_sample *sum_of_cpu(struct accumulator *accumulator, int cpu)
-{
-	const size_t event_count = accumulator->events.count;
-	struct cpu_tally *tally;
-
-	accumulator->cpus = xreserve_zeroed(accumulator->cpus, &accumulator->cpu_capacity,
-					    (size_t)cpu + 1, sizeof(struct cpu_tally *));
-	if (accumulator->cpus[cpu])
-		return &accumulator->cpus[cpu]->sum;
-
-	tally = xcalloc(1, sizeof(*tally) + ROWS_PER_CPU * event_count * sizeof(struct reading));
-	tally->sum.cpu = cpu;
-	tally->sum.total.readings = tally->readings;
-	tally->sum.idle.readings = tally->readings + event_count;
-	tally->sum.unattributed.readings = tally->readings + 2 * event_count;
-	accumulator->cpus[cpu] = tally;
-	return &tally->sum;
-}
-
-static void add_cpu(struct accumulator *accumulator, const struct cpu_sample *sample)
-{
-	struct cpu_sample *sum = sum_of_cpu(accumulator, sample->cpu);
-
-	usage_add(&sum->total, &sample->total, accumulator->events.count);
-	usage_add(&sum->idle, &sample->idle, accumulator->events.count);
-	usage_add(&sum->unattributed, &sample->unattributed, accumulator->events.count);
 }
 
 static void extend_period(struct report *report, const struct snapshot *snapshot)
@@ -439,10 +364,14 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 		grouping_note_snapshot(&accumulator->groupings[i], snapshot);
 	}
 	for (size_t i = 0; i < snapshot->thread_count; i++)
-		add_sample(accumulator, &snapshot->threads[i], snapshot->counted_ns, ends_period);
+		if (snapshot->threads[i].usage.sparse)
+			add_sparse_thread(accumulator, snapshot->threads[i], snapshot->counted_ns);
+		else
+			add_thread(accumulator, &snapshot->threads[i], snapshot->counted_ns,
+				   ends_period);
 	accumulator->counted_ns += snapshot->counted_ns;
 	for (size_t i = 0; i < snapshot->cpu_count; i++)
-		add_cpu(accumulator, &snapshot->cpus[i]);
+		cpu_sums_add(&accumulator->cpus, &snapshot->cpus[i], accumulator->events.count);
 	group_threads(accumulator, &exited_before, ends_period);
 	if (ends_period)
 		group_all_threads(accumulator);
@@ -463,13 +392,13 @@ void accumulator_drain(struct accumulator *accumulator, size_t limit,
 
 static void group_cpus(struct accumulator *accumulator)
 {
-	for (size_t cpu = 0; cpu < accumulator->cpu_capacity; cpu++) {
-		for (size_t i = 0; accumulator->cpus[cpu] && i < accumulator->view_count; i++)
-			grouping_add_cpu(&accumulator->groupings[i], &accumulator->cpus[cpu]->sum,
-					 accumulator->has_idle);
-		free_cpu(accumulator->cpus[cpu]);
-		accumulator->cpus[cpu] = NULL;
+	for (size_t cpu = 0; cpu < accumulator->cpus.capacity; cpu++) {
+		const struct cpu_sample *sum = accumulator->cpus.by_number[cpu];
+
+		for (size_t i = 0; sum && i < accumulator->view_count; i++)
+			grouping_add_cpu(&accumulator->groupings[i], sum, accumulator->has_idle);
 	}
+	cpu_sums_clear(&accumulator->cpus);
 	accumulator->has_idle = false;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "model/readings/sparse.h"
 #include "model/readings/usage.h"
 
 static struct indexed_row *add_row(struct row_index *index, const struct row *row)
@@ -54,22 +55,35 @@ static void add_all_but_rows(struct row_index *index, const struct report *part)
 	sum->slots_total = part->slots_total;
 }
 
+static void mark_largest_exits(const struct report *sum, size_t key, size_t wanted, bool *is_large)
+{
+	uint32_t *order = report_order(sum, key);
+
+	for (size_t i = 0, found = 0; i < sum->row_count && found < wanted; i++) {
+		is_large[order[i]] |= sum->rows[order[i]]->exited;
+		found += sum->rows[order[i]]->exited;
+	}
+	free(order);
+}
+
 /* For each row, whether it is among the largest that have exited. For the caller to free. */
 static bool *find_largest_exits(struct report *sum)
 {
+	const bool has_many = readings_are_many(sum->events.count);
 	bool *is_large = xcalloc(sum->row_count, sizeof(*is_large));
 
-	for (size_t event = 0; event < sum->events.count; event++) {
-		uint32_t *order = report_order(sum, event);
-
-		for (size_t i = 0, found = 0; i < sum->row_count && found < CUMULATION_KEPT_EXITS;
-		     i++) {
-			is_large[order[i]] |= sum->rows[order[i]]->exited;
-			found += sum->rows[order[i]]->exited;
-		}
-		free(order);
-	}
+	for (size_t event = 0; event < sum->events.count; event++)
+		mark_largest_exits(sum, event, has_many ? 1 : CUMULATION_KEPT_EXITS, is_large);
+	if (has_many)
+		mark_largest_exits(sum, SORT_BY_DEMAND, CUMULATION_KEPT_LARGE_EXITS, is_large);
 	return is_large;
+}
+
+static size_t most_exited_rows(size_t event_count)
+{
+	return readings_are_many(event_count) ?
+		       event_count + 2 * (size_t)CUMULATION_KEPT_LARGE_EXITS :
+		       2 * event_count * CUMULATION_KEPT_EXITS;
 }
 
 /* A row of the latest period stays, since the next may hold the last of an account of its own. */
@@ -121,10 +135,11 @@ void cumulation_add(struct cumulation *cumulation, const struct report *period)
 	if (!cumulation->periods++)
 		row_index_open(&cumulation->index, &period->events, &period->view);
 	add_all_but_rows(&cumulation->index, period);
-	cumulation->open_row_limit = CUMULATION_OPEN_ROWS + 2 * (size_t)period->slots_used;
+	cumulation->open_row_limit = rows_that_fit(CUMULATION_OPEN_ROWS, period->events.count) +
+				     2 * (size_t)period->slots_used;
 	for (size_t i = 0; i < period->row_count; i++)
 		add_period_row(cumulation, period->rows[i]);
-	if (cumulation->exited_rows > 2 * period->events.count * CUMULATION_KEPT_EXITS)
+	if (cumulation->exited_rows > most_exited_rows(period->events.count))
 		drop_small_exits(cumulation);
 }
 

@@ -10,6 +10,8 @@
 
 /* Of the rows that have exited, so many of the largest by each event are kept. */
 #define CUMULATION_KEPT_EXITS 256
+/* Where events are many, and rows large: the largest by each, and so many by their time. */
+#define CUMULATION_KEPT_LARGE_EXITS 64
 /* The most rows that may still grow, besides two for each live thread. */
 #define CUMULATION_OPEN_ROWS 16384
 

@@ -232,6 +232,12 @@ size_t report_holders(const struct report *report, const struct row *row,
 	return blame_list(row->blame, report_contended_ns(report, row), list);
 }
 
+bool report_shows_event(const struct report *report, size_t event)
+{
+	return report->total->measurements[event].value ||
+	       !event_is_one_of_many(&report->events, event);
+}
+
 const struct row *report_row_at(const struct report *report, size_t index)
 {
 	struct row *row;

@@ -114,6 +114,9 @@ uint64_t report_lived_ns(const struct report *report, const struct row *row);
 size_t report_holders(const struct report *report, const struct row *row,
 		      struct holder list[HOLDER_LIMIT + 1]);
 
+/* To people: not one of many tracepoints that did not fire. */
+bool report_shows_event(const struct report *report, size_t event);
+
 /* If rows are packed, this is valid only until the next is asked for. */
 const struct row *report_row_at(const struct report *report, size_t index);
 

@@ -104,3 +104,8 @@ enum match view_judge(const struct view *view, const struct labels *labels)
 	}
 	return worst;
 }
+
+size_t view_default_sort(const struct event_set *events)
+{
+	return events->count && event_is_one_of_many(events, 0) ? SORT_BY_DEMAND : 0;
+}

@@ -68,6 +68,9 @@ struct view {
 	size_t cgroup_count;
 };
 
+/* The first event, unless that is likely to be 0 in every row. */
+size_t view_default_sort(const struct event_set *events);
+
 /* Sets its topology and its cgroups. */
 void view_take_run(struct view *view, const struct run_info *run);
 

@@ -30,13 +30,20 @@ static int choose_event(const struct report *report)
 {
 	const struct event_set *events = &report->events;
 	const size_t wanted = report->view.sort_event;
+	const struct measurement *totals = report->total->measurements;
+	int busiest = NO_SUCH_EVENT; /* of many tracepoints */
 
 	if (wanted < events->count && can_be_drawn(&events->infos[wanted]))
 		return (int)wanted;
-	for (size_t event = 0; event < events->count; event++)
-		if (can_be_drawn(&events->infos[event]))
+	for (size_t event = 0; event < events->count; event++) {
+		if (!can_be_drawn(&events->infos[event]))
+			continue;
+		if (!event_is_one_of_many(events, event))
 			return (int)event;
-	return NO_SUCH_EVENT;
+		if (busiest == NO_SUCH_EVENT || totals[event].value > totals[busiest].value)
+			busiest = (int)event;
+	}
+	return busiest;
 }
 
 static bool has_ancestor_among(const struct hashmap *paths, const char *path)

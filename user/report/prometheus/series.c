@@ -8,6 +8,7 @@
 #include "base/hashmap.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "model/readings/sparse.h"
 #include "model/rows/accumulator.h"
 #include "report/prometheus/budget.h"
 
@@ -382,7 +383,8 @@ void series_add(struct series *series, const struct snapshot *snapshot, bool end
 		end_interval(series, audience);
 		return;
 	}
-	accumulator_drain(series->accumulator, MOST_WAITING_ROWS, add_row, series);
+	accumulator_drain(series->accumulator,
+			  rows_that_fit(MOST_WAITING_ROWS, series->events.count), add_row, series);
 	if (series->newcomers.count)
 		place_rows(series, audience, true);
 }

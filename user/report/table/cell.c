@@ -2,6 +2,7 @@
 #include "report/table/cell.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -108,6 +109,21 @@ static char *name_text(const struct report *report, const struct row *row, enum 
 		break;
 	}
 	return xasprintf("(%s)", row_kind_name(row->kind));
+}
+
+char *cell_row_name(const struct report *report, const struct row *row)
+{
+	const struct dimension_list *keys = view_dimensions(&report->view);
+	char *name = name_text(report, row, keys->ids[0]);
+
+	for (size_t i = 1; row->kind == ROW_GROUP && i < keys->count; i++) {
+		char *shorter = name, *label = label_text(row, keys->ids[i]);
+
+		name = xasprintf("%s, %s", shorter, label);
+		free(label);
+		free(shorter);
+	}
+	return name;
 }
 
 static bool summarize(const struct report *report, const struct row *row, size_t event,
@@ -422,10 +438,12 @@ bool cell_is_telling(const struct field *field, const struct report *report, con
 		return dimension_list_has(view_labels(&report->view), field->index) ||
 		       label_of(row, field->index);
 	case FIELD_EVENT:
+		if (!report_shows_event(report, field->index))
+			return field->index == report->view.sort_event && report->view.is_sorted;
 		return !field->is_share || row->measurements[field->index].value ||
 		       report->events.infos[field->index].wait == WAIT_RUNQUEUE;
 	case FIELD_SPREAD:
-		return report->runs > 1;
+		return report->runs > 1 && report_shows_event(report, field->index);
 	case FIELD_COVERAGE:
 		return lowest_coverage(report, row) < 1;
 	default:

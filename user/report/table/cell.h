@@ -40,6 +40,9 @@ struct field {
 char *cell_text(const struct field *field, const struct report *report, const struct row *row,
 		bool compact);
 
+/* With each key of a group, for where a row has no columns. Untrusted, for the caller to free. */
+char *cell_row_name(const struct report *report, const struct row *row);
+
 /* Whether its cells are command lines. */
 bool field_is_command(const struct field *field);
 

@@ -78,7 +78,8 @@ static void note_new_events(struct notes *notes, const struct comparison *compar
 	struct note *note = NULL;
 
 	for (size_t i = 0; i < events->count; i++) {
-		if (comparison->baseline_events[i] != NOT_IN_BASELINE)
+		if (comparison->baseline_events[i] != NOT_IN_BASELINE ||
+		    !report_shows_event(comparison->after, i))
 			continue;
 		if (note)
 			note_extend(note, ", %s", events->infos[i].key);

@@ -52,26 +52,11 @@ struct sheet {
 
 static char *name_text(const struct comparison *comparison, const struct compared_row *row)
 {
-	const struct report *report = comparison->after;
-	const struct dimension_list *keys = view_dimensions(&report->view);
-	struct field field = { .kind = FIELD_NAME, .index = keys->ids[0] };
-	char *name;
-
 	if (row == comparison->busy)
 		return xstrdup("not idle");
 	if (row == comparison->other && comparison->rows_over_limit && !comparison->matched)
 		return xasprintf("(%zu more)", comparison->rows_over_limit);
-	name = cell_text(&field, report, row->after, false);
-	for (size_t i = 1; row->after->kind == ROW_GROUP && i < keys->count; i++) {
-		char *shorter = name, *label;
-
-		field = (struct field){ .kind = FIELD_LABEL, .index = keys->ids[i] };
-		label = cell_text(&field, report, row->after, false);
-		name = xasprintf("%s, %s", shorter, label);
-		free(label);
-		free(shorter);
-	}
-	return name;
+	return cell_row_name(comparison->after, row->after);
 }
 
 static char *side_text(const struct sheet *sheet, const struct report *report,
@@ -239,10 +224,20 @@ static void put_block(struct sheet *sheet, size_t event)
 		put_row(sheet, work, event);
 }
 
+static bool is_worth_a_block(const struct comparison *comparison, size_t event)
+{
+	const int earlier = comparison->baseline_events[event];
+
+	return report_shows_event(comparison->after, event) ||
+	       (earlier != NOT_IN_BASELINE &&
+		comparison->before->total->measurements[earlier].value);
+}
+
 static void put_blocks(struct sheet *sheet)
 {
 	for (size_t event = 0; event < sheet->comparison->after->events.count; event++)
-		put_block(sheet, event);
+		if (is_worth_a_block(sheet->comparison, event))
+			put_block(sheet, event);
 }
 
 /* Measures the lines, and gives the names what room is left. False if that is too little. */

@@ -88,8 +88,9 @@ static void add_shares(struct columns *columns, const struct report *report, boo
 }
 
 static void add_events(struct columns *columns, const struct report *report,
-		       enum states_style states)
+		       const struct column_options *options)
 {
+	const enum states_style states = options->states;
 	const bool has_shares = states >= STATES_AS_SHARES;
 
 	if (has_shares)
@@ -98,6 +99,9 @@ static void add_events(struct columns *columns, const struct report *report,
 		const struct event_info *info = &report->events.infos[event];
 
 		if (has_shares ? info->wait : states == STATES_HIDDEN && info->is_implied)
+			continue;
+		if (options->lists_fired && event_is_one_of_many(&report->events, event) &&
+		    event != report->view.sort_event)
 			continue;
 		add_event(columns, report, event,
 			  has_shares && (info->is_default || info->is_implied) ?
@@ -157,7 +161,7 @@ void columns_init(struct columns *columns, const struct report *report,
 	/* Among shares, that of running says the same of a thread. */
 	if (options->states < STATES_AS_SHARES || view->kind != VIEW_THREAD)
 		add(columns, report, FIELD_RATIO, 0, ratio_rank(&report->ratios[0]));
-	add_events(columns, report, options->states);
+	add_events(columns, report, options);
 	add(columns, report, FIELD_COVERAGE, 0, RANK_COVERAGE);
 	if (options->with_holders)
 		add(columns, report, FIELD_HOLDER, 0, RANK_ESSENTIAL);
@@ -198,6 +202,9 @@ void columns_measure(struct columns *columns, const struct report *report, const
 		const struct field *field = &column->field;
 
 		column->is_telling |= cell_is_telling(field, report, row);
+		if (!column->is_telling && field->kind == FIELD_EVENT &&
+		    !report_shows_event(report, field->index))
+			continue;
 		make_room(&column->widest_cell, cell_text(field, report, row, false));
 		make_room(&column->widest_compact_cell, cell_text(field, report, row, true));
 		if (field_is_command(field))

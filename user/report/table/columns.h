@@ -34,6 +34,8 @@ struct column_options {
 	const struct dimension_list *extras; /* may be NULL */
 	enum states_style states;
 	bool with_holders;
+	bool lists_fired; /* as fired_print(), so of many tracepoints only the sort key has a column
+			   */
 };
 
 struct column {

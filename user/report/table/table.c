@@ -12,6 +12,7 @@
 #include "report/lapse_text.h"
 #include "report/table/change_notes.h"
 #include "report/table/changes.h"
+#include "report/table/fired.h"
 #include "report/table/heading.h"
 #include "report/table/layout.h"
 #include "report/table/notes.h"
@@ -39,6 +40,7 @@ static void *table_begin(const struct format_context *context)
 	table->out = context->out;
 	table->width = context->width ? MAX(context->width, MIN_WIDTH) : DEFAULT_WIDTH;
 	table->options.with_holders = context->shows_blame;
+	table->options.lists_fired = true;
 	if (context->shows_states && states_are_complete(&context->run.events))
 		table->options.states = context->is_tty ? STATES_WITH_BARS : STATES_AS_SHARES;
 	return table;
@@ -167,7 +169,8 @@ static void note_dropped_columns(struct notes *notes, const struct table *table,
 	struct note *note = NULL;
 
 	for (size_t i = 0; i < report->events.count; i++)
-		if (!report->events.infos[i].wait && !report->view.metric_only)
+		if (!report->events.infos[i].wait && !report->view.metric_only &&
+		    !event_is_one_of_many(&report->events, i))
 			note_if_dropped(&note, notes, table, report,
 					(struct field){ .kind = FIELD_EVENT, .index = i },
 					xstrdup(report->events.infos[i].key));
@@ -259,6 +262,7 @@ static void table_report(void *state, const struct format_context *context,
 
 	open_report(table, context, report);
 	print_rows(table, report);
+	fired_print(table->out, report, table->width);
 	note_layout(&notes, table, report);
 	notes_explain(&notes, report);
 	notes_on_scope(&notes, context->run.event_note, context->run.uncounted_descendants);
