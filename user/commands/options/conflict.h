@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "commands/options/options.h"
 
 struct conflict {
 	bool arises;
@@ -15,5 +16,10 @@ struct conflict {
 
 /* A usage error for the first that arises. */
 int refuse_first(const struct conflict *conflicts, size_t count, struct error *error);
+
+/* Of options that each choose a report's `what`: refuses `use` if `earlier` is another, and not
+ * NULL. */
+int option_refuse_rival(const struct option_spec *earlier, const struct option_use *use,
+			const char *what, struct error *error);
 
 #endif
