@@ -92,8 +92,6 @@ void bench_tracepoints(int rounds)
 	for (size_t i = 0; i < calls->count; i++)
 		samples_add(&switches, calls->values[i] - calls_ns);
 	print_ratio_target("a switch, against the default events", 1, &switches, defaults, 2);
-	print_ratio_target("with the probes of its two calls, against the same", 1, calls, defaults,
-			   2);
 }
 
 enum {

@@ -335,6 +335,12 @@ static void filter_counts_only_where_it_holds_and_makes_another_event(void)
 			"baseline");
 }
 
+static void filter_counts_and_prints_as_in_perf(void)
+{
+	perf_compare_runs(
+		"-e " WRITE " --filter count>2 -e " ORACLE " -- actor say=a say=long calls=4", 2);
+}
+
 static void filter_that_cannot_work_is_refused_with_its_cause(void)
 {
 	static const char *const cases[][2] = {
@@ -363,6 +369,9 @@ static void filter_that_cannot_work_is_refused_with_its_cause(void)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		/* First: a child's peak is at least the size of this program when it forked. */
+		TEST(memory_stays_under_100_mb_with_4000_busy_threads_on_the_host),
+		TEST(memory_stays_under_100_mb_with_a_command_that_makes_30000_threads),
 		TEST(every_system_call_of_a_command_counts_as_in_perf),
 		TEST(every_system_call_of_each_thread_counts_as_in_perf),
 		TEST(calls_of_32_bit_code_are_left_out_as_in_perf),
@@ -373,10 +382,9 @@ int main(void)
 		TEST(firings_that_a_probe_lost_are_in_the_margins),
 		TEST(recording_of_all_system_calls_replays_whole),
 		TEST(probes_do_not_outlive_a_bpfstat_that_is_killed),
-		TEST(memory_stays_under_100_mb_with_4000_busy_threads_on_the_host),
-		TEST(memory_stays_under_100_mb_with_a_command_that_makes_30000_threads),
 		TEST(table_lists_what_fired_in_each_thread_the_most_frequent_first),
 		TEST(filter_counts_only_where_it_holds_and_makes_another_event),
+		TEST(filter_counts_and_prints_as_in_perf),
 		TEST(filter_that_cannot_work_is_refused_with_its_cause),
 	};
 
