@@ -14,6 +14,8 @@
 #include "support/remote.h"
 #include "support/sabotage.h"
 
+/* With these, the oracle is counted where it fires. */
+#define MANY_TRACEPOINTS "-e syscalls:sys_*_get*"
 #define THREE_STEPS \
 	"cpu=%d say=ready wait calls=5 say=1 wait calls=70 say=2 wait calls=900 say=3 wait"
 
@@ -80,6 +82,29 @@ static void unseen_slice_leaves_the_total_of_the_host_exact(void)
 	assert_exact(found, ORACLE, 73);
 	assert_margin_holds(hidden, ORACLE, 975);
 	assert_margin_holds(found, ORACLE, 3);
+	assert_string_equal(row_status(report_total(report), ORACLE), "exact");
+}
+
+static void firings_of_an_unseen_slice_are_in_the_margins(void)
+{
+	struct process *actor = actor_start(THREE_STEPS, machine_cpu(0));
+	const struct report *report =
+		hide_second_step(actor, test_format(MANY_TRACEPOINTS " -p %d", actor->pid));
+
+	assert_string_equal(row_status(report_total(report), ORACLE), "approximate");
+	assert_exact(report_total(report), ORACLE, 905);
+	assert_margin_holds(report_row(report, .tid = actor->pid), ORACLE, 975);
+	assert_margin_holds(report_total(report), ORACLE, 975);
+}
+
+static void firings_of_an_unseen_slice_stay_in_the_total_of_the_host(void)
+{
+	struct process *actor = actor_start(THREE_STEPS, machine_cpu(0));
+	const struct report *report = hide_second_step(actor, MANY_TRACEPOINTS " -a");
+
+	assert_exact(report_row(report, .tid = getpid()), ORACLE, 73);
+	assert_margin_holds(report_row(report, .tid = getpid()), ORACLE, 3);
+	assert_margin_holds(report_row(report, .tid = actor->pid), ORACLE, 975);
 	assert_string_equal(row_status(report_total(report), ORACLE), "exact");
 }
 
@@ -263,6 +288,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(unseen_slice_marks_its_thread_and_the_total),
 		TEST(unseen_slice_leaves_the_total_of_the_host_exact),
+		TEST(firings_of_an_unseen_slice_are_in_the_margins),
+		TEST(firings_of_an_unseen_slice_stay_in_the_total_of_the_host),
 		TEST(thread_that_was_not_seen_to_arrive_is_charged_and_marked),
 		TEST(child_that_is_first_seen_at_its_exec_has_one_row),
 		TEST(time_lost_in_a_burst_of_missed_switches_is_repaired),
