@@ -15,7 +15,6 @@
 	HARDWARE_EVENTS \
 	",cycles/name=a/u,cycles/name=b/k,instructions/name=c/u,instructions/name=d/k"
 #define ALL_CALLS "context-switches,syscalls:sys_enter_*"
-#define TWO_CALLS "context-switches,syscalls:sys_enter_read,syscalls:sys_enter_write"
 
 void bench_switch(int rounds)
 {
@@ -76,10 +75,6 @@ void bench_tracepoints(int rounds)
 			    .watch = WATCH_PROCESS },
 		[CALLS_OF_BYSTANDER] = { "the same, to a bystander", "bpfstat -e " ALL_CALLS,
 					 .watch = WATCH_OTHER_PROCESS },
-		{ "bpfstat -p, counters of read and write", "bpfstat -e " TWO_CALLS,
-		  .watch = WATCH_PROCESS },
-		{ "the same, to a bystander", "bpfstat -e " TWO_CALLS,
-		  .watch = WATCH_OTHER_PROCESS },
 	};
 	const struct samples *defaults = &observers[DEFAULTS].added,
 			     *calls = &observers[CALLS].added;
@@ -92,6 +87,7 @@ void bench_tracepoints(int rounds)
 	for (size_t i = 0; i < calls->count; i++)
 		samples_add(&switches, calls->values[i] - calls_ns);
 	print_ratio_target("a switch, against the default events", 1, &switches, defaults, 2);
+	print_ratio_target("the same with its two calls", 1, calls, defaults, 2);
 }
 
 enum {

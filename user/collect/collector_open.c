@@ -266,7 +266,8 @@ struct source *collector_open(const struct collector_options *options, struct ev
 		(struct cpus){ .programs = &collector->programs, .maps = &collector->maps };
 	collector->drain = (struct drain){ .maps = &collector->maps,
 					   .events = events,
-					   .firings = { &collector->maps, &collector->probes },
+					   .firings = { .maps = &collector->maps,
+							.probes = &collector->probes },
 					   .pieces = &collector->turns.table,
 					   .targets = &collector->cgroup_targets };
 	collector->snapshot.has_idle = options->target.kind == TARGET_HOST;

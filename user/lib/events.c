@@ -34,9 +34,11 @@ int check_event(const struct event_set *events, size_t event)
 
 static const struct event_info *info_of(const struct bpfstat *handle, size_t event)
 {
-	if (handle ? check_event(&handle->run.events, event) : fail_without("handle"))
+	if (!handle) {
+		fail_without("handle");
 		return NULL;
-	return &handle->events.infos[event];
+	}
+	return check_event(&handle->run.events, event) ? NULL : &handle->events.infos[event];
 }
 
 size_t bpfstat_event_count(const struct bpfstat *bpfstat)

@@ -310,13 +310,13 @@ static void describe_run(struct replay *replay)
 	struct run_info *run = &replay->source.run;
 
 	*run = first->run;
-	run->events = replay->options.events;
 	take_read_costs(replay, &first->run);
 	if (replay->options.hides_arguments && first->target_kind == TARGET_COMMAND)
 		run->target = replay->program =
 			memory_check(strndup(run->target, strcspn(run->target, " ")));
 	if (target)
 		select_target(replay, target);
+	run->events = replay->options.events;
 	/* Live, a target of cgroups has them tracked in any view. */
 	if ((target ? target->kind : first->target_kind) == TARGET_CGROUPS)
 		replay->options.needs |= NEED_CGROUPS;
