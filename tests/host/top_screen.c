@@ -77,6 +77,17 @@ static void rows_can_be_sorted_and_filtered(void)
 	await_screen("caller");
 }
 
+static void keys_reach_a_metric_and_sort_by_it(void)
+{
+	struct process *actor = actor_start(STEADY_WORK);
+
+	run_in_terminal(TOP " -e task-clock --metric pace=" ORACLE "/task-clock -p %d", actor->pid);
+	await_first_row("busy");
+	tmux("send-keys Left");
+	await_screen("sorted by pace");
+	await_first_row("caller");
+}
+
 static void a_key_switches_to_states_which_list_sleepers_too(void)
 {
 	struct process *actor = actor_start("thread [ name=stuck hold ] gather=1 " STEADY_WORK);
@@ -302,6 +313,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(a_thread_that_lived_and_died_within_the_interval_is_shown_once),
 		TEST(rows_can_be_sorted_and_filtered),
+		TEST(keys_reach_a_metric_and_sort_by_it),
 		TEST(a_key_switches_to_states_which_list_sleepers_too),
 		TEST(the_sums_have_the_sleep_from_before_that_key),
 		TEST(with_events_of_its_own_the_key_asks_for_states),
