@@ -152,7 +152,7 @@ uint64_t day_record(const char *path)
 	recorder_describe(
 		recorder,
 		&(struct description){
-			.run = { { events.infos, events.count }, .target = "the whole host" },
+			.run = { .events = event_list_set(&events), .target = "the whole host" },
 			.needs = NEED_CGROUPS | (LABEL_BIT(LABEL_COUNT) - 1) << NEED_LABELS_SHIFT,
 			.interval_ns = DAY_INTERVAL_NS,
 			.repeat = 1,

@@ -7,7 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "bpf/firing_abi.h"
+#include "report/number.h"
 #include "support/perf_comparison.h"
 #include "support/procfs.h"
 #include "support/reading.h"
@@ -211,6 +213,7 @@ static void firings_without_a_cell_are_unattributed_and_the_total_stays_exact(vo
 	assert_reading(thread, ORACLE, "approximate", "table-full");
 	assert_margin_holds(thread, ORACLE, 70);
 	assert_exact(thread, "syscalls:sys_enter_socket", 0);
+	assert_contains(counting->process->err.text, "which are unattributed; raise --max-threads");
 }
 
 static void firings_that_a_probe_lost_are_in_the_margins(void)
@@ -248,6 +251,25 @@ static void recording_of_all_system_calls_replays_whole(void)
 	assert_int_equal(json_object_size(json_object_get(total, "events")), 4);
 	assert_exact(total, ORACLE, 122);
 	assert_count_between(total, "page-faults", 1, UINT64_MAX);
+}
+
+/* More of them than a frame could have rows for. No interval sees more than a few start. */
+static void replay_can_start_among_6000_sleepers(void)
+{
+	struct process *actor =
+		actor_start("say=ready wait repeat=6 [ thread=1000 [ pause ] sleep=200 ] "
+			    "say=asleep wait sleep=300 calls=9 say=done wait");
+	const char *path = scratch_path("recording");
+	struct counting *counting = counting_start(
+		"-e syscalls:* --limit 1 -I 100 --record %s -p %d", path, actor->pid);
+	struct timestamp from;
+
+	actor_step(actor);
+	from = number_timestamp(clock_ns(CLOCK_REALTIME) + 200 * NS_PER_MS);
+	actor_step(actor);
+	counting_stop(counting);
+	assert_exact(report_total(bpfstat_replay("%s --from %s --limit 1", path, from.text).report),
+		     ORACLE, 9);
 }
 
 static void probes_do_not_outlive_a_bpfstat_that_is_killed(void)
@@ -312,6 +334,34 @@ static void table_lists_what_fired_in_each_thread_the_most_frequent_first(void)
 	assert_contains(table_words(table), ") 500 getitimer ");
 	assert_contains(table_words(list), "total 1,700 getitimer 70 sched_yield ");
 	assert_lacks(table, "socket");
+}
+
+/* So many rows take several passes. A replay of one event prints that event's lines directly. */
+static void perfs_lines_by_thread_are_the_same_among_many_events(void)
+{
+	const char *path = scratch_path("recording");
+	const char *all, *alone;
+
+	require_root();
+	all = process_output("bpfstat -x, -o - --per-thread --sort " ORACLE " -e " CALLS
+			     " --record %s -- actor "
+			     "calls=3 thread [ calls=7 ] repeat=400 [ fork [ calls=1 ] join ]",
+			     path);
+	alone = process_output("bpfstat -x, -o - --per-thread -e " ORACLE " --replay %s", path);
+	assert_between(strlen(alone), 400 * strlen(ORACLE), 400 * 100);
+	assert_non_null(strstr(all, alone));
+	all = process_output("bpfstat -x, -o - --per-thread --replay %s", path);
+	/* Each event has its own order: the largest count first. */
+	assert_memory_equal(strstr(all, ",," ORACLE ",") - 1, strstr(alone, ",," ORACLE ",") - 1,
+			    1);
+}
+
+static void table_of_repeated_runs_has_the_spread_of_what_fired(void)
+{
+	require_root();
+	assert_contains(
+		table_words(process_output("bpfstat -o - -r 2 -e " CALLS " -- actor calls=5")),
+		"% getitimer");
 }
 
 static void filter_counts_only_where_it_holds_and_makes_another_event(void)
@@ -381,8 +431,11 @@ int main(void)
 		TEST(firings_without_a_cell_are_unattributed_and_the_total_stays_exact),
 		TEST(firings_that_a_probe_lost_are_in_the_margins),
 		TEST(recording_of_all_system_calls_replays_whole),
+		TEST(replay_can_start_among_6000_sleepers),
 		TEST(probes_do_not_outlive_a_bpfstat_that_is_killed),
 		TEST(table_lists_what_fired_in_each_thread_the_most_frequent_first),
+		TEST(perfs_lines_by_thread_are_the_same_among_many_events),
+		TEST(table_of_repeated_runs_has_the_spread_of_what_fired),
 		TEST(filter_counts_only_where_it_holds_and_makes_another_event),
 		TEST(filter_counts_and_prints_as_in_perf),
 		TEST(filter_that_cannot_work_is_refused_with_its_cause),

@@ -31,14 +31,6 @@ static void gather_ratio(struct event_warning *warnings, const struct report *re
 	warning->null_status = result.status;
 }
 
-/* A tracepoint can find no room though every thread has a slot. */
-static bool is_told_by_no_loss(const struct report *report, enum reason reason)
-{
-	return reason & REASONS_WITHOUT_LOSS ||
-	       (reason == REASON_TABLE_FULL && report->unattributed &&
-		!report->losses.unattributed_slices);
-}
-
 void warnings_gather(struct event_warning *warnings, const struct report *report)
 {
 	const struct row *row;
@@ -47,12 +39,17 @@ void warnings_gather(struct event_warning *warnings, const struct report *report
 		for (size_t i = 0; i < report->events.count; i++) {
 			if (row->measurements[i].status == STATUS_SUSPECT)
 				warnings[i].suspect = row->measurements[i].reason;
-			if (is_told_by_no_loss(report, row->measurements[i].reason))
+			if (row->measurements[i].reason & REASONS_WITHOUT_LOSS)
 				warnings[i].approximate = row->measurements[i].reason;
 		}
 		for (size_t i = 0; i < report->ratio_count; i++)
 			gather_ratio(warnings, report, row, &report->ratios[i]);
 	}
+	/* No loss counts these. */
+	for (size_t i = 0; report->unattributed && i < report->events.count; i++)
+		warnings[i].lacked_cells |= event_is_hooked(&report->events.infos[i]) &&
+					    report->unattributed->measurements[i].raw.count &&
+					    !report->losses.unattributed_slices;
 }
 
 static const char *explain_suspicion(enum reason reason)
@@ -96,6 +93,18 @@ static void log_doubts(const struct event_warning *warnings, const struct event_
 				    reason_name(warnings[i].approximate));
 }
 
+static void log_lack_of_cells(const struct event_warning *warnings, const struct event_set *events)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < events->count; i++)
+		count += warnings[i].lacked_cells;
+	if (count)
+		log_warning(
+			"the thread table had no room for some counts of %zu tracepoints, which are unattributed; raise %s",
+			count, owner.names.max_threads);
+}
+
 static void log_loss(uint64_t count, const char *what)
 {
 	if (count)
@@ -136,6 +145,7 @@ void warnings_log(const struct event_warning *warnings, const struct format *for
 		log_nulls(warnings, format, &context->run.events);
 	if (format->is_perf)
 		log_doubts(warnings, &context->run.events);
+	log_lack_of_cells(warnings, &context->run.events);
 	if (!(format->tells & TELLS_LOSSES))
 		log_losses(&outcome->losses);
 	if (!(format->tells & TELLS_FULL_TABLE) && outcome->losses.unattributed_slices)

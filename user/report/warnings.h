@@ -10,6 +10,7 @@
 struct event_warning {
 	enum reason suspect;     /* why it was suspect in some row, or REASON_NONE */
 	enum reason approximate; /* likewise, for a reason that no loss tells of */
+	bool lacked_cells;
 
 	/* Of the first ratio with this event as its numerator that some row left out. */
 	char left_out[RATIO_KEY_SIZE];

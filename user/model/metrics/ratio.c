@@ -120,7 +120,8 @@ static bool take_steps(struct ratio *ratio, const struct expression *expression,
 		}
 		if (ratio->numerator == RATIO_NO_EVENT)
 			ratio->numerator = step->event;
-		take_unit(step, &events->infos[step->event]);
+		if (ratio->kind == RATIO_NAMED)
+			take_unit(step, &events->infos[step->event]);
 	}
 	ratio->is_scale_free = steps_are_scale_free(ratio->steps, ratio->step_count, events);
 	ratio->mixes_core_types = steps_mix_core_types(ratio->steps, ratio->step_count, events);

@@ -9,6 +9,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/readings/sparse.h"
+#include "report/perf/transpose.h"
 
 #define NOT_COUNTED "<not counted>"
 #define NOT_SUPPORTED "<not supported>"
@@ -201,11 +203,25 @@ static void write_row(const struct printer *printer, const struct row *row)
 		write_line(printer, row, event);
 }
 
+static void write_line_to(const void *original, FILE *out, const struct row *row, size_t event)
+{
+	struct printer printer = *(const struct printer *)original;
+	struct format_context context = *printer.context;
+
+	context.out = out;
+	printer.context = &context;
+	write_line(&printer, row, event);
+}
+
 static void write_event_by_event(const struct printer *printer)
 {
 	const struct report *report = printer->report;
 	const bool sorts_each = report->view.kind == VIEW_THREAD && !report->view.is_sorted;
 
+	if (report->packed && readings_are_many(report->events.count)) {
+		transpose_write(printer->context->out, report, sorts_each, write_line_to, printer);
+		return;
+	}
 	for (size_t event = 0; event < report->events.count; event++) {
 		uint32_t *order = sorts_each ? report_order(report, event) : NULL;
 

@@ -77,10 +77,23 @@ static char *row_title(const struct report *report, const struct row *row, bool 
 	return title;
 }
 
+/* With -r, its spread follows the count. For the caller to free. */
+static char *figure_of(const struct report *report, const struct row *row, size_t event)
+{
+	char *count = cell_text(&(struct field){ .kind = FIELD_EVENT, .index = event }, report, row,
+				false);
+	char *spread = cell_text(&(struct field){ .kind = FIELD_SPREAD, .index = event }, report,
+				 row, false);
+	char *figure = xasprintf("%s%s%s", count, *spread ? " +- " : "", spread);
+
+	free(spread);
+	free(count);
+	return figure;
+}
+
 static void put_entry(struct listing *listing, const struct row *row, size_t event, bool ends_line)
 {
-	const struct field field = { .kind = FIELD_EVENT, .index = event };
-	char *figure = cell_text(&field, listing->report, row, false);
+	char *figure = figure_of(listing->report, row, event);
 	char *name = text_fit(key_of(listing, event) + listing->prefix,
 			      listing->out ? listing->name_width : listing->width);
 

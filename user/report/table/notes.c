@@ -29,7 +29,7 @@ static const struct explanation {
 	  "A pinned event may have lost its counter; bpfstat doctor shows how many are free." },
 	{ REASON_MISSED_SWITCH,
 	  "the kernel did not report a switch, so a slice may be in the wrong row", NULL },
-	{ REASON_TABLE_FULL, "the thread table was full, so some slices are in (unattributed)",
+	{ REASON_TABLE_FULL, "the thread table was full, so some counts are in (unattributed)",
 	  NULL },
 	{ REASON_PAUSED_EXEC,
 	  "a thread took over its process's id in an exec while it was not being counted, and was lost until that ended",

@@ -269,10 +269,6 @@ static void get_figures(struct decoder *decoder, struct fields *fields)
 	}
 	part = take_field(fields, TAG_FITS);
 	figures_get_fits(figures, &part);
-	for (size_t i = decoder->stored_threads; i < snapshot->thread_count; i++)
-		if (decoder->threads[i].rest)
-			states_add_rest(&figures->events, &decoder->threads[i].usage,
-					decoder->threads[i].rest, snapshot->counted_ns);
 	figures_finish(figures, snapshot);
 }
 

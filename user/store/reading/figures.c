@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "model/readings/samples.h"
+#include "model/readings/states.h"
 
 void figures_map_events(struct figures *figures, const struct event_set *stored)
 {
@@ -40,24 +41,35 @@ static void free_samples(struct figures *figures)
 
 bool figures_begin(struct figures *figures, const struct snapshot *snapshot, size_t stored_threads)
 {
-	const size_t all_rows = row_count_of(snapshot), event_count = figures->events.count;
+	const size_t event_count = figures->events.count;
+	const size_t stored_rows = row_count_of(snapshot) - snapshot->thread_count + stored_threads;
+	const size_t reading_count = (WAIT_COUNT + stored_rows) * event_count;
 
 	free_samples(figures);
 	figures->row_count = figures->cell_count = figures->last_column = 0;
 	memset(figures->column_starts, 0,
 	       COLUMN_OF(figures->stored_count, 0) * sizeof(*figures->column_starts));
-	if (all_rows * MAX(event_count, figures->stored_count) > READING_LIMIT)
+	if (stored_rows * MAX(event_count, figures->stored_count) > READING_LIMIT)
 		return false;
-	figures->rows = xreserve(figures->rows, &figures->row_capacity, all_rows + 1,
+	figures->rows = xreserve(figures->rows, &figures->row_capacity, stored_rows + 1,
 				 sizeof(struct usage *));
 	figures->readings = xreserve(figures->readings, &figures->reading_capacity,
-				     all_rows * event_count + 1, sizeof(*figures->readings));
-	memset(figures->readings, 0, all_rows * event_count * sizeof(*figures->readings));
-	for (size_t row = 0; row < all_rows; row++) {
+				     reading_count + 1, sizeof(*figures->readings));
+	memset(figures->readings, 0, reading_count * sizeof(*figures->readings));
+	for (enum wait rest = FIRST_SLEEP; rest < WAIT_COUNT; rest++)
+		states_add_rest(
+			&figures->events,
+			&(struct usage){ .readings = &figures->readings[rest * event_count] }, rest,
+			snapshot->counted_ns);
+	for (size_t row = 0; row < row_count_of(snapshot); row++) {
 		struct usage *usage = (struct usage *)usage_of_row(snapshot, row);
+		const bool is_stored = row < stored_threads || row >= snapshot->thread_count;
+		/* Threads without a row differ only in their rest, so they share their readings. */
+		const size_t place =
+			is_stored ? WAIT_COUNT + figures->row_count : snapshot->threads[row].rest;
 
-		*usage = (struct usage){ .readings = &figures->readings[row * event_count] };
-		if (row < stored_threads || row >= snapshot->thread_count)
+		*usage = (struct usage){ .readings = &figures->readings[place * event_count] };
+		if (is_stored)
 			figures->rows[figures->row_count++] = usage;
 	}
 	return true;

@@ -35,7 +35,7 @@ void figures_map_events(struct figures *figures, const struct event_set *stored)
 
 /*
  * Gives each usage its readings, all zero. Of the threads, only the first `stored_threads` have
- * rows in the frame. False if there are too many.
+ * rows in the frame; the others have their rest, if any. False if there are too many.
  */
 bool figures_begin(struct figures *figures, const struct snapshot *snapshot, size_t stored_threads);
 /* `threads` gets the times at which they ended. */
