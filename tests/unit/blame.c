@@ -72,7 +72,7 @@ static void wait_for(struct neighbours **neighbours, const char *name, uint64_t 
 {
 	static const struct event_info queued = { .wait = WAIT_RUNQUEUE,
 						  .support = SUPPORT_COUNTS };
-	const struct report report = { .events = { &queued, 1 }, .period_ns = NS_PER_SECOND };
+	const struct report report = { .events = { &queued, 1, NULL }, .period_ns = NS_PER_SECOND };
 	struct row *row = row_new(ROW_TOTAL, 1);
 
 	row->measurements[0].raw.count = ns + 1;

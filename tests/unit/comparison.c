@@ -274,7 +274,7 @@ static void margins_add_to_the_noise(void)
 static struct mean simulate_side(struct random *random, uint64_t runs, double mean)
 {
 	const struct event_info event = { .key = "ops" };
-	const struct report report = { .events = { &event, 1 }, .runs = runs };
+	const struct report report = { .events = { &event, 1, NULL }, .runs = runs };
 	struct row *row = row_new(ROW_TOTAL, 1);
 	struct mean side;
 

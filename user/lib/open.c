@@ -30,8 +30,8 @@ static void keep_run(struct bpfstat *handle)
 	};
 	handle->run.target = xstrdup(run->target);
 	if (run->read_ns)
-		handle->run.read_ns =
-			memcpy(handle->read_ns, run->read_ns, sizeof(handle->read_ns));
+		handle->run.read_ns = memcpy(handle->read_ns, run->read_ns,
+					     run->events.count * sizeof(*run->read_ns));
 	handle->request.view.with_waiters = states_any(&run->events);
 }
 
