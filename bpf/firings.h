@@ -65,10 +65,19 @@ static __always_inline bool add_to_cell(struct cpu_firings *here, __u32 account,
 	return true;
 }
 
+/*
+ * NULL in a run without probes, which has no such map. Before Linux 6.8 the verifier goes through a
+ * global function even if nothing calls it.
+ */
+static __always_inline struct cpu_firings *firings_of(__u32 number)
+{
+	return hooks_tracepoints() ? array_at(&firings, number) : NULL;
+}
+
 /* On the CPU of this number. Returns the next of the list. */
 __noinline __u32 charge_tracepoint(__u32 number, __u64 tracepoint, __u32 payer, __u32 bank)
 {
-	struct cpu_firings *here = array_at(&firings, number);
+	struct cpu_firings *here = firings_of(number);
 	__u64 account = payer - settings.slot_count - number * LEDGER_COUNT;
 	struct firings *fired;
 	__u64 count, *sums;
@@ -76,7 +85,7 @@ __noinline __u32 charge_tracepoint(__u32 number, __u64 tracepoint, __u32 payer, 
 
 	/* Else the compiler may check one copy and use another, which older verifiers refuse. */
 	barrier_var(tracepoint);
-	if (!hooks_tracepoints() || !here || tracepoint >= settings.tracepoint_count)
+	if (!here || tracepoint >= settings.tracepoint_count)
 		return 0;
 	fired = &here->tracepoints[tracepoint];
 	barrier_var(fired);
@@ -107,10 +116,10 @@ __noinline int charge_firings(void)
 {
 	const __u32 number = bpf_get_smp_processor_id();
 	const struct cpu_state *cpu = array_at(&cpus, number);
-	struct cpu_firings *here = array_at(&firings, number);
+	struct cpu_firings *here = firings_of(number);
 	__u32 next;
 
-	if (!hooks_tracepoints() || !cpu || !here || !here->first)
+	if (!cpu || !here || !here->first)
 		return 0;
 	next = __sync_lock_test_and_set(&here->first, 0);
 #pragma nounroll

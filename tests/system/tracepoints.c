@@ -40,10 +40,18 @@ static void probes_count_for_each_thread_what_counters_do(void)
 		assert_false(has_counter(report, twins[i]));
 }
 
+static void probes_count_beside_the_waits_too(void)
+{
+	require_root();
+	assert_exact(report_total(bpfstat_report("--states -e " MANY " -- actor calls=9 sleep=1")),
+		     ORACLE, 9);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(probes_count_for_each_thread_what_counters_do),
+		TEST(probes_count_beside_the_waits_too),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
