@@ -32,6 +32,7 @@ test-programs: $(UNIT_TESTS) $(SYSTEM_TESTS) $(HOST_TESTS) $(GUEST_TESTS) $(WORK
 LONG_TESTS := $(filter $(addprefix $(BUILD)/tests/,system/shortest system/waits_for_cpus \
 	host/faults_at_start host/many_tracepoints host/memory host/serve_full_page host/serve_peers host/serve_two_servers \
 	host/baseline_gate host/replay_spike host/serve_recording host/top_replay \
+	host/postgres host/real_programs host/top_screen system/attach_churn \
 	host/library_edges host/library_examples host/library_guest host/library_memory \
 	host/perf_formats host/perf_habits host/perf_hybrid \
 	host/library_regions host/library_targets),$(SYSTEM_TESTS) $(HOST_TESTS))
