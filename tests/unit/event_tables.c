@@ -141,6 +141,13 @@ static void name_works_in_every_spelling_and_takes_terms(void)
 	assert_contains(cpu_encode(&cpu, "widgets.maed"), "did you mean 'widgets.made'?");
 }
 
+static bool is_uncore(struct event_tables *tables, const char *name)
+{
+	const struct table_event *event = table_find_event(event_tables_content(tables), name);
+
+	return event && event->is_uncore;
+}
+
 static void uncore_event_is_refused_by_name(void)
 {
 	const struct simulated_cpu cpu = cpu_with(
@@ -148,8 +155,8 @@ static void uncore_event_is_refused_by_name(void)
 
 	assert_contains(cpu_encode(&cpu, "UNC_M.READS"), "'unc_m.reads' is an uncore event");
 	assert_contains(cpu_encode(&cpu, "cpu/unc_m.reads/"), "'unc_m.reads' is an uncore event");
-	assert_true(event_tables_is_uncore(cpu.tables, "Unc_M.Reads"));
-	assert_false(event_tables_is_uncore(cpu.tables, "cycles"));
+	assert_true(is_uncore(cpu.tables, "Unc_M.Reads"));
+	assert_false(is_uncore(cpu.tables, "cycles"));
 }
 
 static void each_core_type_has_its_own_code_and_formula(void)
@@ -265,7 +272,7 @@ static void intels_tree_gives_each_core_type_its_file(void)
 	write_json(top, "X/metrics/perf/m_perf.json", "[{'MetricName':'m','MetricExpr':'W'}]");
 	cpu = cpu_at(CORE_ALDER_LAKE, top);
 	assert_string_equal(cpu_encode(&cpu, "w"), "cpu_atom 0x1 + cpu_core 0x2");
-	assert_true(event_tables_is_uncore(cpu.tables, "u"));
+	assert_true(is_uncore(cpu.tables, "u"));
 	assert_contains(metrics_of(&cpu), "m@cpu_core=W ");
 	assert_contains(
 		encode_at(write_json(top, "X/metrics/m.json", "{'Metrics':[]}"), MODEL, "w"),
@@ -295,7 +302,7 @@ static void assert_is_the_listing(const char *text)
 	const struct simulated_cpu cpu = cpu_with(CORE_SKYLAKE, text);
 
 	assert_string_equal(cpu_encode(&cpu, "w.x"), "cpu 0x251");
-	assert_true(event_tables_is_uncore(cpu.tables, "u.x"));
+	assert_true(is_uncore(cpu.tables, "u.x"));
 	assert_int_equal(event_tables_content(cpu.tables)->event_count, 2);
 	assert_string_equal(metrics_of(&cpu), "tma_m@=w.x / 2 [A;B] 100%\n");
 }

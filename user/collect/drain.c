@@ -356,12 +356,13 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	point_at_readings(drain, snapshot);
 	if (drain->targets->pattern_count)
 		apply_patterns(drain, snapshot);
-	if (drain->maps->settings.wants_blame)
-		holders_tell(
-			&drain->waits->holders,
-			&(struct bank){ drain->waits->cpus, request->epoch },
-			&(struct event_set){ drain->events->infos, drain->events->count, NULL },
-			drain->threads, snapshot->thread_count);
+	if (drain->maps->settings.wants_blame) {
+		const struct event_set events = event_list_set(drain->events);
+
+		holders_tell(&drain->waits->holders,
+			     &(struct bank){ drain->waits->cpus, request->epoch }, &events,
+			     drain->threads, snapshot->thread_count);
+	}
 	snapshot->slots_used = maps_slots_used(drain->maps);
 	snapshot->slots_total = drain->maps->settings.slot_count;
 }

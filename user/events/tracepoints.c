@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/hashmap.h"
+#include "base/letters.h"
 #include "base/macros.h"
 #include "base/memory.h"
 #include "events/open/encoding.h"
@@ -20,11 +21,6 @@ struct names {
 	struct hashmap seen;     /* each event's name, without its system */
 	struct hashmap repeated; /* those that two systems have */
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
 
 bool tracepoint_is_of_call(const char *name)
 {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "collect/labels/titles.h"
 
@@ -75,11 +76,6 @@ void processes_take_record(struct processes *processes, const struct process_rec
 		take_exec(processes, (const struct exec_record *)record, size);
 	else
 		take_fork(processes, record);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return text && !strncmp(text, start, strlen(start));
 }
 
 /* Where the program is not known yet, the forks that wait for it learn it too. */

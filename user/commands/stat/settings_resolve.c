@@ -232,10 +232,10 @@ static bool has_holders_to_spare(const struct stat_settings *settings)
 static void resolve_waits(struct stat_settings *settings)
 {
 	struct counting_options *counting = &settings->counting;
+	const struct event_set events = event_list_set(&counting->events);
 	struct view *view = &settings->view;
 
-	view->with_waiters = states_any(
-		&(struct event_set){ counting->events.infos, counting->events.count, NULL });
+	view->with_waiters = states_any(&events);
 	view->blames =
 		counting->blame || (counting->states && settings->format.format->for_people &&
 				    has_holders_to_spare(settings) && !view_is_of_cpus(view));

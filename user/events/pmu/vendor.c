@@ -3,13 +3,13 @@
 
 #if HAVE_LIBPFM
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "events/pmu/vendor_errata.h"
 #include "events/syntax/modifiers.h"
@@ -155,10 +155,8 @@ int vendor_find(const char *name, struct vendor_event *found, struct error *erro
 static void visit_name(const char *event, const char *mask, const char *description,
 		       event_name_visitor *visit, void *context)
 {
-	char *name = mask ? xasprintf("%s.%s", event, mask) : xstrdup(event);
+	char *name = lower_case(mask ? xasprintf("%s.%s", event, mask) : xstrdup(event));
 
-	for (char *at = name; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
 	visit(context, &(struct event_name){ .name = name, .description = description });
 	free(name);
 }

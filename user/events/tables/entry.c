@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "base/file.h"
+#include "base/letters.h"
 #include "base/memory.h"
 #include "base/text_stream.h"
 #include "events/syntax/syntax.h"
@@ -172,11 +173,6 @@ static bool read_scale(const json_t *entry, double *scale, const char **unit)
 		*scale = 1;
 	*unit = end + strspn(end, " ");
 	return *scale > 0 && *scale <= LARGEST_SCALE;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
 }
 
 /* Leaves NULL in `unit` for the core of a machine that has one type. */

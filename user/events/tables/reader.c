@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "events/tables/reader.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "events/tables/details.h"
 #include "events/tables/entry.h"
@@ -64,15 +64,6 @@ static json_t *parse(const struct table_reader *reader, const char *text)
 	return NULL;
 }
 
-static char *lower_case(const char *name)
-{
-	char *lower = xstrdup(name);
-
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return lower;
-}
-
 /* An entry has all that it does not say itself from the architecture's entry that it names. */
 static int inherit(const struct table_reader *reader, json_t *entry)
 {
@@ -82,7 +73,7 @@ static int inherit(const struct table_reader *reader, json_t *entry)
 
 	if (!name)
 		return 0;
-	key = lower_case(name);
+	key = lower_case(xstrdup(name));
 	standard = json_object_get(reader->standard, key);
 	free(key);
 	if (!standard) {
@@ -172,7 +163,7 @@ int table_read_standard(const struct table_reader *reader, const char *text)
 
 		if (!name && !(name = entry_text(entry, "MetricName")))
 			continue;
-		key = lower_case(name);
+		key = lower_case(xstrdup(name));
 		if (json_object_set(reader->standard, key, entry))
 			memory_exhausted();
 		free(key);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "events/tables/table.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 
 /* A CPU has few types of core, and one name for an uncore PMU is enough to refuse it by. */
@@ -20,8 +20,7 @@ static bool make_key(struct key *key, const char *name, const char *pmu)
 {
 	key->size = (size_t)snprintf(key->text, sizeof(key->text), "%s%s%s", name, pmu ? "\n" : "",
 				     pmu ? pmu : "");
-	for (char *at = key->text; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
+	lower_case(key->text);
 	return *name && key->size < sizeof(key->text);
 }
 

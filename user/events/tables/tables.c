@@ -154,13 +154,6 @@ int event_tables_topdown(struct event_tables *tables, unsigned int level,
 	return 0;
 }
 
-bool event_tables_is_uncore(struct event_tables *tables, const char *name)
-{
-	const struct table_event *event = table_find_event(event_tables_content(tables), name);
-
-	return event && event->is_uncore;
-}
-
 bool event_tables_match_cpuid(struct event_tables *tables, const char *pattern)
 {
 	char cpuid[CPUID_SIZE];

@@ -45,9 +45,6 @@ int event_tables_topdown(struct event_tables *tables, unsigned int level,
 			 const struct metric_definition **metrics, size_t *count,
 			 struct error *error);
 
-/* Whether it names an event that counts for a socket or a device. Letter case is ignored. */
-bool event_tables_is_uncore(struct event_tables *tables, const char *name);
-
 /* perf's strcmp_cpuid_str(): whether this CPU is `pattern`, or on arm64 a later revision of it. */
 bool event_tables_match_cpuid(struct event_tables *tables, const char *pattern);
 /* One of perf's literals, such as "#smt_on". False if it is none, or has no value here. */
