@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # What can be set on the command line, and the flags that follow from it.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 BUILD ?= build
 CLANG ?= clang

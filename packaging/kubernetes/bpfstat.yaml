@@ -38,7 +38,7 @@ spec:
         - operator: Exists
       containers:
         - name: bpfstat
-          image: bpfstat:0.1.0
+          image: bpfstat:0.2.0
           args: [serve, --listen, ":9743"]
           ports:
             - name: metrics
