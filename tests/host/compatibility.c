@@ -33,6 +33,10 @@
 /* Above the kernel's highest id. */
 #define NO_PROCESS "-p 4194304 "
 #define JSONL "--format jsonl -o - "
+/* For what a live run has only by chance, or only on some machines. */
+#define RECORDING(name) "tests/recordings/format-1/" name ".rec "
+#define REPLAY(name) "--replay " RECORDING(name)
+#define COMPARISON REPLAY("runs") "--baseline " RECORDING("runs")
 #define RATIO_EVENTS \
 	"-e cycles,instructions,branches,branch-misses,cache-references,cache-misses," \
 	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses"
@@ -99,7 +103,8 @@ static void add_jsonl_case(json_t *facts, const struct jsonl_case *c, const char
 	if (!*c->path)
 		facts_add(facts, types, "%s, types of line", c->name);
 	for (size_t i = 1; i < json_array_size(keys); i++)
-		part = json_object_get(part, fields_at(keys, i));
+		part = json_is_array(part) ? json_array_get(part, 0) :
+					     json_object_get(part, fields_at(keys, i));
 	if (part)
 		facts_add_json(facts, c->name, c->path, part);
 }
@@ -136,6 +141,24 @@ static void json_lines_keep_their_types_and_members(void)
 		  WITH_PMU },
 		{ "total of -r", "total", ".events", CLOCK "-r 2" ONE_THREAD, ANY_PMU },
 		{ "total", "total", ".metrics", RATIO_EVENTS ONE_THREAD, WITH_PMU },
+		{ "group", "group", "", CLOCK "--by app,user,cgroup" ONE_THREAD, ANY_PMU },
+		{ "thread of --show", "thread", ".labels",
+		  REPLAY("host") "--show command,app,user,service,container,pod,namespace",
+		  ANY_PMU },
+		{ "cluster", "cluster", "", REPLAY("metrics") "--per-cluster", ANY_PMU },
+		{ "cache", "cache", "", REPLAY("metrics") "--per-cache", ANY_PMU },
+		{ "die", "die", "", REPLAY("metrics") "--per-die", ANY_PMU },
+		{ "node", "node", "", REPLAY("metrics") "--per-node", ANY_PMU },
+		{ "comm of --blame", "comm", "", REPLAY("host") "--by comm --blame", ANY_PMU },
+		{ "total of --blame", "total", ".waited_for.0", REPLAY("host") "--blame", ANY_PMU },
+		{ "total of --states", "total", ".events", REPLAY("host") "--states", ANY_PMU },
+		{ "estimate", "total", ".events.cycles", REPLAY("multiplexed"), ANY_PMU },
+		{ "estimate", "total", ".metrics", REPLAY("multiplexed") "--metric x=cycles/2",
+		  ANY_PMU },
+		{ "hole", "hole", "", REPLAY("runs") "-I 1h", ANY_PMU },
+		{ "comparison", "total", "", COMPARISON, ANY_PMU },
+		{ "comparison", "total", ".events.task-clock", COMPARISON, ANY_PMU },
+		{ "run of a comparison", "run", ".baseline", COMPARISON, ANY_PMU },
 	};
 	json_t *facts = facts_new();
 
@@ -155,6 +178,8 @@ static void doctors_json_lines_keep_their_types_and_members(void)
 		{ "pmu-counters", "pmu-counters", ".free_counters", "", WITH_PMU },
 		{ "pmu-period", "pmu-period", ".smallest_period", "", WITH_PMU },
 		{ "verdict", "verdict", "", "", ANY_PMU },
+		{ "read-cost", "read-cost", ".read_ns", "", WITHOUT_PMU },
+		{ "verdict of --verify", "verdict", "", "--verify", WITHOUT_PMU },
 	};
 	json_t *facts = facts_new();
 
@@ -163,14 +188,23 @@ static void doctors_json_lines_keep_their_types_and_members(void)
 	released_check("doctor", facts);
 }
 
-static void csv_gains_columns_only_at_the_end(void)
+static void add_columns(json_t *facts, const char *suffix, const char *arguments)
 {
-	const char *text = fields_at(output_lines(ANY_PMU, "--format csv -o - true"), 0);
+	const char *text =
+		fields_at(output_lines(ANY_PMU, test_format("--format csv -o - %s", arguments)), 0);
 	const json_t *header = fields_split(fields_at(fields_split(text, "\r"), 0), ",");
-	json_t *facts = facts_new();
 
 	for (size_t i = 0; i < json_array_size(header); i++)
-		facts_add(facts, fields_at(header, i), "column %zu", i + 1);
+		facts_add(facts, fields_at(header, i), "column %zu%s", i + 1, suffix);
+}
+
+static void csv_gains_columns_only_at_the_end(void)
+{
+	json_t *facts = facts_new();
+
+	add_columns(facts, "", "true");
+	add_columns(facts, " of a comparison by labels", COMPARISON "--by app,user");
+	add_columns(facts, " of --per-cache", REPLAY("metrics") "--per-cache");
 	released_check("csv", facts);
 }
 
@@ -200,6 +234,8 @@ static void perfs_formats_keep_their_fields(void)
 		{ "--by cgroup", "--by cgroup" },
 		{ "-I --per-core", "-a -I 1h --per-core" },
 		{ "-r -G", "-r 2 -G /" },
+		{ "--per-die", "-a --per-die" },
+		{ "--per-node", "-a --per-node" },
 	};
 	json_t *facts = facts_new();
 
@@ -232,6 +268,7 @@ static void stat_keeps_its_default_events_and_list_its_names(void)
 	add_counted(facts, "stat", WITH_PMU, "");
 	add_counted(facts, "stat -d", WITH_PMU, "-d");
 	add_counted(facts, "stat -ddd", WITH_PMU, "-ddd");
+	add_counted(facts, "stat --states", WITHOUT_PMU, "--states");
 	add_counted(facts, "short names", ANY_PMU, "-e cs,migrations,faults");
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const json_t *names =
@@ -293,6 +330,14 @@ static void exit_statuses_keep_their_meanings(void)
 		{ "COMMAND gets signal 9", "sh -c 'kill -9 $$'" },
 		{ "COMMAND meets a time limit", "--timeout 1 sleep 1000" },
 		{ "list finds nothing", "list no-such-event" },
+		{ "above --max-margin", REPLAY("multiplexed") "--max-margin 0" },
+		{ "above --fail-above",
+		  REPLAY("host") "--baseline " RECORDING("runs") "--fail-above task-clock=1" },
+		{ "no such recording", REPLAY("none") },
+		{ "--perf and an unknown option", "--perf --no-such-option" },
+		{ "--perf and a failure", "--perf " NO_PROCESS },
+		{ "--perf and a COMMAND that is not found", "--perf /dev/no-such-program" },
+		{ "--perf and a COMMAND that gets signal 9", "--perf sh -c 'kill -9 $$'" },
 	};
 	json_t *facts = facts_new();
 
@@ -305,11 +350,10 @@ static void exit_statuses_keep_their_meanings(void)
 }
 
 #if HAVE_SERVE
-static void add_metrics(json_t *facts, const char *suffix, const char *options)
+static void add_metrics(json_t *facts, const char *suffix, enum pmu pmu, const char *options)
 {
-	const struct serving *serving =
-		serving_await(process_start("%s serve --listen 127.0.0.1:0 " SERVE_TICK "%s",
-					    bpfstat_on(WITHOUT_PMU), options));
+	const struct serving *serving = serving_await(process_start(
+		"%s serve --listen 127.0.0.1:0 " SERVE_TICK "%s", bpfstat_on(pmu), options));
 
 	process_output(MANY_SWITCHES, machine_cpu(0));
 	facts_add_metrics(facts, serving_settle(serving), suffix);
@@ -320,9 +364,13 @@ static void metrics_keep_their_types_and_exactly_their_labels(void)
 {
 	json_t *facts = facts_new();
 
-	add_metrics(facts, "", "");
-	add_metrics(facts, " with -e", "-e runqueue-wait,user_time,system_time");
-	add_metrics(facts, " with --tids", "--tids -e faults,runqueue-wait,user_time,system_time");
+	add_metrics(facts, "", WITHOUT_PMU, "");
+	add_metrics(facts, " with -e", WITHOUT_PMU, "-e runqueue-wait,user_time,system_time");
+	add_metrics(facts, " with --tids", WITHOUT_PMU,
+		    "--tids -e faults,runqueue-wait,user_time,system_time");
+	add_metrics(
+		facts, " with everything", WITH_PMU,
+		"-e cycles --states --blame --levels host,cgroup,process,thread,app,app_thread");
 	released_check("metrics", facts);
 }
 
@@ -332,6 +380,7 @@ static void routes_keep_their_answers(void)
 		{ "/", "/", "" },
 		{ "/healthz", "/healthz", "" },
 		{ "/metrics", "/metrics", "" },
+		{ "/metrics for a named scraper", "/metrics?scraper=a", "" },
 		{ "/metrics as OpenMetrics", "/metrics",
 		  "Accept: application/openmetrics-text\r\n" },
 	};

@@ -54,8 +54,11 @@ static const char *type_of(const char *path, const json_t *value)
 	};
 
 	/* A ratio is written without a point when it happens to be whole. */
-	if (json_is_integer(value) && strstr(path, ".metrics."))
+	if (json_is_integer(value) && (strstr(path, ".metrics.") || strstr(path, "_percent")))
 		return "number";
+	/* Which of the two depends on how long the run took. */
+	if (strstr(path, ".peak_hook_share") && (json_is_number(value) || json_is_null(value)))
+		return "number or null";
 	return names[json_typeof(value)];
 }
 
@@ -143,6 +146,7 @@ void facts_add_metrics(json_t *facts, const struct metrics *page, const char *su
 {
 	static const char *const fixed[][2] = {
 		{ "bpfstat_host_cpu_seconds_total", "scope" },
+		{ "bpfstat_host_wait_seconds_total", "state" },
 		{ "bpfstat_losses_total", "kind" },
 		{ "bpfstat_event_status", "event" },
 	};
