@@ -158,6 +158,26 @@ static void list_shows_the_events_metrics_and_groups_that_can_be_counted(void)
 	assert_lacks(list("--names"), "twice");
 }
 
+static const char *metric_of_so_many_events(const char *name, int count)
+{
+	const char *sum = "0";
+
+	for (int i = 1; i <= count; i++)
+		sum = test_format("%s + r%x", sum, i);
+	return test_format("{\"MetricName\":\"%s\",\"MetricExpr\":\"%s\"}", name, sum);
+}
+
+static void list_leaves_out_a_metric_with_more_events_than_a_run_holds(void)
+{
+	const char *path = scratch_path("table.json");
+
+	scratch_write(path, test_format("[%s,%s]", metric_of_so_many_events("sum_fits", 64),
+					metric_of_so_many_events("sum_is_too_long", 65)));
+	assert_string_equal(
+		process_output(MACHINE "bpfstat list --event-tables %s sum_", sysfs(), path),
+		"Metrics:\n  sum_fits\n");
+}
+
 static void every_command_takes_the_tables(void)
 {
 	static const char *const commands[] = { "stat -a", "top", "serve --listen 127.0.0.1:0" };
@@ -182,6 +202,7 @@ int main(void)
 		TEST(perf_that_misbehaves_gives_no_table),
 		TEST(installed_perf_gives_its_tables_unasked),
 		TEST(list_shows_the_events_metrics_and_groups_that_can_be_counted),
+		TEST(list_leaves_out_a_metric_with_more_events_than_a_run_holds),
 		TEST(every_command_takes_the_tables),
 	};
 

@@ -12,12 +12,14 @@
 #include "base/memory.h"
 #include "base/undo.h"
 #include "events/metrics/expansion.h"
+#include "events/metrics/inputs.h"
 #include "events/open/encoding.h"
 #include "events/pmu/event.h"
 #include "events/pmu/tracefs.h"
 #include "events/pmu/vendor.h"
 #include "events/syntax/modifiers.h"
 #include "events/tables/encode.h"
+#include "events/tables/groups.h"
 #include "model/metrics/builtin.h"
 
 struct catalog {
@@ -243,7 +245,8 @@ static bool metric_can_be_counted(struct catalog *catalog, const struct metric_d
 	struct error ignored;
 	const bool can =
 		!metric_expand(&expanded, &(struct known_metric){ metric, METRIC_FROM_TABLE, NULL },
-			       &scope, &ignored);
+			       &scope, &ignored) &&
+		metric_inputs_fit(&expanded);
 
 	expression_free(&expanded);
 	return can;
@@ -289,7 +292,8 @@ static void list_metric_groups(struct catalog *catalog, uint32_t type)
 		const struct metric_definition *metric = &table->metrics[i];
 		char *groups = metric->groups ? xstrdup(metric->groups) : NULL, *rest = groups;
 
-		for (struct event_name name = { 0 }; (name.name = strsep(&rest, ";"));) {
+		for (struct event_name name = { 0 };
+		     (name.name = strsep(&rest, METRIC_GROUP_SEPARATOR));) {
 			name.description = table_group_description(table, name.name);
 			offer_for_metric(catalog, &name, metric, &visited);
 		}

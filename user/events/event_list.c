@@ -19,7 +19,8 @@ void event_list_make_room(struct event_list *list)
 	list->encodings[list->count] = NULL;
 }
 
-void event_list_number_groups(struct event_list *list)
+/* Each after its first member, as is needed once events have changed places. */
+static void number_groups(struct event_list *list)
 {
 	int numbers[EVENT_LIMIT];
 
@@ -70,7 +71,7 @@ void event_list_merge_groups(struct event_list *list, size_t leader, size_t memb
 		list->encodings[i]->is_pinned = head->is_pinned;
 		move_up(list, i, end++);
 	}
-	event_list_number_groups(list);
+	number_groups(list);
 }
 
 int event_list_refuse_unrecorded(const struct event_list *recorded, const char *name,
@@ -111,7 +112,7 @@ void event_list_remove(struct event_list *list, size_t index)
 		list->inputs[i] = list->inputs[i + 1];
 		list->encodings[i] = list->encodings[i + 1];
 	}
-	event_list_number_groups(list);
+	number_groups(list);
 }
 
 void event_list_free(struct event_list *list)

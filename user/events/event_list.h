@@ -96,8 +96,6 @@ int event_list_refuse_unrecorded(const struct event_list *recorded, const char *
 				 struct error *error);
 /* For one more event, which starts as zeros. */
 void event_list_make_room(struct event_list *list);
-/* Numbers each group after its first member, as is needed once events have changed places. */
-void event_list_number_groups(struct event_list *list);
 /* The groups of the two become one, in the place of the earlier, with `leader` first. */
 void event_list_merge_groups(struct event_list *list, size_t leader, size_t member);
 /* Later events move up. */

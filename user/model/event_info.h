@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "model/waits.h"
 
 /* Of the events that a switch reads, with a counter or not. A set of counters fits one word. */
@@ -93,10 +94,19 @@ static inline bool event_is_hooked(const struct event_info *event)
 	return event->is_tracepoint && !event->has_counter;
 }
 
+/* Copies of an event differ in their names only from the '#' on. */
+static inline bool event_is_copy_of(const struct event_info *event, const char *canonical)
+{
+	const size_t length = strcspn(canonical, "#");
+
+	return strcspn(event->canonical, "#") == length &&
+	       !strncmp(event->canonical, canonical, length);
+}
+
 /* Of one that has `core_types`: "cpu_core/cycles/" says by itself where it counts. */
 static inline bool event_names_its_core_type(const struct event_info *event)
 {
-	return !strncmp(event->key, event->core_types, strlen(event->core_types));
+	return starts_with(event->key, event->core_types);
 }
 
 /* Most of so many do not fire, and people are shown only those that did. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "model/rows/cpu_group.h"
@@ -237,7 +238,7 @@ static char *header_of(const struct format_context *context)
 static int csv_check(const struct format_context *context, struct error *error)
 {
 	char *header = header_of(context);
-	const bool is_ours = !strncmp(context->first_line, FIRST_HEADER, strlen(FIRST_HEADER));
+	const bool is_ours = starts_with(context->first_line, FIRST_HEADER);
 	const bool has_labels = context->labels.count || strstr(context->first_line, ",label_");
 	const bool has_changes = strstr(context->first_line, CHANGE_COLUMNS);
 	const bool had_domains = strstr(context->first_line, DOMAIN_COLUMNS);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/macros.h"
 #include "base/parse.h"
 
@@ -34,11 +35,11 @@ static bool parse_end(const char *text, size_t length, bool is_fifo, struct cont
 
 bool control_parse_address(const char *text, struct control_address *address)
 {
-	const bool is_fifo = !strncmp(text, FIFO_PREFIX, strlen(FIFO_PREFIX));
+	const bool is_fifo = starts_with(text, FIFO_PREFIX);
 	size_t length;
 
 	*address = (struct control_address){ .commands.fd = -1, .acks.fd = -1 };
-	if (!is_fifo && strncmp(text, FD_PREFIX, strlen(FD_PREFIX)) != 0)
+	if (!is_fifo && !starts_with(text, FD_PREFIX))
 		return false;
 	text += strlen(is_fifo ? FIFO_PREFIX : FD_PREFIX);
 	length = strcspn(text, ",");

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "base/undo.h"
 
@@ -95,7 +96,7 @@ static void consider(struct cgroup_mount *best, const struct mount_entry *entry)
 {
 	const enum cgroup_hierarchy hierarchy = hierarchy_of(entry);
 	const char *point = unescape(entry->point), *prefix = unescape(entry->root);
-	const bool is_foreign = !strncmp(prefix, "/..", strlen("/.."));
+	const bool is_foreign = starts_with(prefix, "/..");
 	struct stat status;
 
 	if (hierarchy == HIERARCHY_NONE || !is_visible(entry, &status))

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "model/snapshot.h"
 
@@ -19,7 +20,7 @@ static const char *const container_prefixes[] = {
 /* What follows the prefix, or NULL. */
 static const char *after(const char *text, const char *prefix)
 {
-	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+	return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 static bool take_service(struct cgroup_path *parsed, const char *name)

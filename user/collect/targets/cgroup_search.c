@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "collect/labels/cgroup_labels.h"
@@ -139,7 +140,7 @@ static bool matches(const struct alias *alias, const struct wanted *wanted)
 		return length >= SHORT_ID_DIGITS && !strncmp(text, wanted->whole, length);
 	if (!strcmp(text, wanted->whole))
 		return true;
-	return wanted->head && !strncmp(text, wanted->head, strlen(wanted->head)) &&
+	return wanted->head && starts_with(text, wanted->head) &&
 	       ends_with(text + strlen(wanted->head), wanted->tail);
 }
 

@@ -15,6 +15,7 @@
 #include "base/clock.h"
 #include "base/descriptors.h"
 #include "base/file.h"
+#include "base/letters.h"
 
 #ifndef PIDFD_THREAD
 #define PIDFD_THREAD O_EXCL
@@ -31,7 +32,7 @@ static bool is_zombie(pid_t id)
 {
 	char *stat = file_read("/proc/%d/task/%d/stat", id, id);
 	const char *name_end = stat ? strrchr(stat, ')') : NULL;
-	const bool is_dead = name_end && !strncmp(name_end, ") Z", strlen(") Z"));
+	const bool is_dead = starts_with(name_end, ") Z");
 
 	free(stat);
 	return is_dead;

@@ -28,7 +28,7 @@ static inline const char *finding_status_name(enum finding_status status)
 }
 
 /* What bpfstat counted, and the truth. */
-struct comparison {
+struct compared_count {
 	bool is_made;
 	uint64_t counted;
 	uint64_t expected;
@@ -41,7 +41,7 @@ struct finding {
 	enum finding_status status;
 	struct error text; /* what was found, and its cure or "" */
 	struct pmu_capacity capacity;
-	struct comparison comparison;
+	struct compared_count comparison;
 	uint64_t read_ns; /* of the counters, at one switch; 0 unless it is about that */
 };
 

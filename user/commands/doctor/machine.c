@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "base/file.h"
+#include "base/letters.h"
 #include "base/memory.h"
 #include "events/pmu/pmu.h"
 
@@ -44,11 +45,11 @@ static void visit_and_free(fact_visitor *visit, const char *name, char *value)
 /* In a line such as "model name\t: AMD EPYC". NULL if it has another key. */
 static const char *value_of(const char *line, const char *key)
 {
-	if (strncmp(line, key, strlen(key)))
+	if (!starts_with(line, key))
 		return NULL;
 	line += strlen(key);
 	line += strspn(line, "\t ");
-	return strncmp(line, ": ", 2) ? NULL : line + 2;
+	return starts_with(line, ": ") ? line + strlen(": ") : NULL;
 }
 
 static void visit_cpuinfo(fact_visitor *visit)

@@ -45,7 +45,7 @@ static void print_fact(const char *name, const char *value)
 /* Nothing for one that is as it should be, and has no figure. */
 static void print_briefly(const struct finding *finding)
 {
-	const struct comparison *comparison = &finding->comparison;
+	const struct compared_count *comparison = &finding->comparison;
 	const bool is_ok = finding->status == FINDING_OK;
 
 	if (is_ok && !finding->event && !finding->read_ns && !finding->capacity.counters)

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/parse.h"
+#include "base/text_list.h"
 #include "collect/collector.h"
 #include "commands/options/labels.h"
 #include "commands/options/metrics.h"
@@ -18,15 +19,6 @@
 #include "commands/options/replaying.h"
 #include "events/event_list.h"
 #include "session/session.h"
-
-struct text_list {
-	char **texts;
-	size_t count;
-	size_t capacity;
-};
-
-void text_list_add(struct text_list *list, const char *text, size_t length);
-void text_list_free(struct text_list *list);
 
 /* How -G was written. perf pairs its names with the events before it. */
 struct cgroup_pairing {

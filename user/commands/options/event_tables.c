@@ -12,24 +12,13 @@
 
 #include "base/memory.h"
 #include "base/privilege.h"
+#include "commands/options/find_perf.h"
 #include "events/tables/input.h"
 
-#define DEFAULT_PATH "/usr/bin:/bin"
-
 /* Nobody asked for perf to be run, so one that the working directory offers is passed over. */
-static char *find_perf(void)
+static bool is_absolute(const char *path)
 {
-	const char *variable = getenv("PATH");
-	char *folders = xstrdup(variable ? variable : DEFAULT_PATH), *rest = folders, *path = NULL;
-
-	for (const char *folder; (folder = strsep(&rest, ":")); path = NULL) {
-		path = xasprintf("%s/perf", folder);
-		if (*folder == '/' && !access(path, X_OK))
-			break;
-		free(path);
-	}
-	free(folders);
-	return path;
+	return *path == '/';
 }
 
 /* Listing takes no privilege. Without new ones, not even root gets its capabilities back. */
@@ -77,7 +66,7 @@ static char *run(const char *const *argv, struct error *error)
 
 static char *list_with_perf(struct error *error)
 {
-	char *perf = find_perf(), *text;
+	char *perf = find_perf(is_absolute), *text;
 
 	if (!perf) {
 		error_set(error, ENOENT, "perf is not installed, and --event-tables was not given");

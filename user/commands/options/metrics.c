@@ -87,12 +87,10 @@ static int take_names(const struct option_use *use, void *field, struct error *e
 		return error_hint(error, "to write one of your own, use --metric NAME=EXPRESSION");
 	}
 	for (size_t length; *at; at += length + strspn(at + length, "," BLANKS)) {
-		if (options->name_count == METRIC_LIMIT)
+		if (options->names.count == METRIC_LIMIT)
 			return refuse_too_many(use, error);
 		length = strcspn(at, "," BLANKS);
-		options->names =
-			xreallocarray(options->names, options->name_count + 1, sizeof(char *));
-		options->names[options->name_count++] = memory_check(strndup(at, length));
+		text_list_add(&options->names, at, length);
 	}
 	return 0;
 }
@@ -147,8 +145,8 @@ struct metric_request metric_options_request(const struct metric_options *option
 	return (struct metric_request){
 		.own = options->own,
 		.own_count = options->own_count,
-		.names = (const char *const *)options->names,
-		.name_count = options->name_count,
+		.names = (const char *const *)options->names.texts,
+		.name_count = options->names.count,
 		.topdown_level = options->topdown_level ? (unsigned int)options->topdown_level :
 							  options->topdown,
 	};
@@ -158,8 +156,6 @@ void metric_options_free(struct metric_options *options)
 {
 	for (size_t i = 0; i < options->own_count; i++)
 		free((char *)options->own[i].name);
-	for (size_t i = 0; i < options->name_count; i++)
-		free(options->names[i]);
 	free(options->own);
-	free(options->names);
+	text_list_free(&options->names);
 }

@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_COMMANDS_OPTIONS_METRICS_H
 #define BPFSTAT_COMMANDS_OPTIONS_METRICS_H
 
+#include "base/text_list.h"
 #include "commands/options/options.h"
 #include "events/metrics/request.h"
 
@@ -10,8 +11,7 @@
 struct metric_options {
 	struct metric_definition *own; /* their names are owned */
 	size_t own_count;
-	char **names;
-	size_t name_count;
+	struct text_list names;
 	bool topdown;
 	uint64_t topdown_level;
 	bool metric_only;

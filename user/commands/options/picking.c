@@ -48,14 +48,6 @@ static void pick(struct picker *picker, size_t index, bool is_implied)
 	own->is_implied = is_implied;
 }
 
-static const char *name_of(const struct event_spec *spec)
-{
-	for (size_t i = 0; i < spec->terms.count; i++)
-		if (!strcmp(spec->terms.items[i].name, "name") && spec->terms.items[i].value)
-			return spec->terms.items[i].value;
-	return spec->text;
-}
-
 static bool pick_named(struct picker *picker, const char *name)
 {
 	const struct event_list *recorded = &picker->recorded;
@@ -89,7 +81,8 @@ static int pick_texts(struct picker *picker, const struct event_request *request
 	for (size_t i = 0; i < request->text_count && !result; i++)
 		result = event_specs_parse(&specs, request->texts[i], error);
 	for (size_t i = 0; i < specs.count && !result; i++)
-		if (!pick_named(picker, name_of(&specs.items[i])))
+		if (!pick_named(picker,
+				event_spec_given_name(&specs.items[i]) ?: specs.items[i].text))
 			result = event_list_refuse_unrecorded(&picker->recorded,
 							      specs.items[i].text, error);
 	event_specs_free(&specs);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 
 #define FILE_LIMIT (256 * 1024)
@@ -43,7 +44,7 @@ static char *read_trimmed(const char *what, const char *path, struct error *erro
 	} else if (!check_text(bytes, size, what, path, error)) {
 		while (size && strchr(BLANKS, bytes[size - 1]))
 			bytes[--size] = '\0';
-		if (!strncmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		if (starts_with(start, BYTE_ORDER_MARK))
 			start += strlen(BYTE_ORDER_MARK);
 		text = xstrdup(start + strspn(start, BLANKS));
 	}

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/macros.h"
 #include "base/memory.h"
 
@@ -49,5 +50,5 @@ void microhttpd_add_header(const struct microhttpd *mhd, struct MHD_Response *re
 
 bool microhttpd_follows_tls_policy(const struct microhttpd *mhd)
 {
-	return strncmp(mhd->get_version(), "0.", strlen("0.")) != 0;
+	return !starts_with(mhd->get_version(), "0.");
 }

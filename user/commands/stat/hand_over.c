@@ -5,13 +5,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/letters.h"
 #include "session/control_protocol.h"
 
 #define SHORTEST_ABBREVIATION 3
 
 static bool abbreviates(const char *word, const char *whole)
 {
-	return strlen(word) >= SHORTEST_ABBREVIATION && !strncmp(word, whole, strlen(word));
+	return strlen(word) >= SHORTEST_ABBREVIATION && starts_with(whole, word);
 }
 
 int hand_over_check(const struct stat_settings *settings, struct error *error)

@@ -154,20 +154,29 @@ static void name_recorded_target(struct stat_settings *settings)
 	free(host);
 }
 
-int perf_style_resolve(struct stat_settings *settings, struct error *error)
+/* For "Performance counter stats for ...". */
+static void name_subject(struct stat_settings *settings)
 {
 	const struct counting_options *counting = &settings->counting;
-	struct perf_style *style = &settings->perf;
 
-	if (refuse_conflicts(settings, error))
-		return -1;
 	if (counting->replaying.path &&
 	    !replaying_selects(&counting->replaying, &counting->collector.target))
 		name_recorded_target(settings);
 	else
 		name_target(settings);
-	style->subject = settings->subject;
-	style->follows_locale = settings->format.format == &format_perf_text;
+	settings->perf.subject = settings->subject;
+}
+
+int perf_style_resolve(struct stat_settings *settings, struct error *error)
+{
+	const bool is_text = settings->format.format == &format_perf_text;
+	struct perf_style *style = &settings->perf;
+
+	if (refuse_conflicts(settings, error))
+		return -1;
+	style->follows_locale = is_text;
+	if (is_text)
+		name_subject(settings);
 	style->groups_digits = settings->digits != DIGITS_PLAIN;
 	style->comments_json = settings->as_perf;
 	style->repeats = settings->repeat > 1;

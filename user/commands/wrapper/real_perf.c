@@ -3,14 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <paths.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "commands/options/find_perf.h"
 #include "commands/options/same_file.h"
 
 /* Every release must have these bytes, by which the others know it. */
@@ -34,32 +33,13 @@ static bool is_real_perf(const char *path)
 {
 	struct stat file;
 
-	return !stat(path, &file) && S_ISREG(file.st_mode) && !access(path, X_OK) &&
+	return !stat(path, &file) && S_ISREG(file.st_mode) &&
 	       !is_same_file(path, "/proc/self/exe") && !has_signature(path, (size_t)file.st_size);
-}
-
-/* For the caller to free; NULL if there is none. */
-static char *find_real_perf(void)
-{
-	const char *search = getenv("PATH");
-	char *folders = xstrdup(search ? search : _PATH_DEFPATH), *rest = folders, *path = NULL;
-
-	while (rest && !path) {
-		const char *folder = strsep(&rest, ":");
-
-		path = xasprintf("%s/perf", *folder ? folder : ".");
-		if (!is_real_perf(path)) {
-			free(path);
-			path = NULL;
-		}
-	}
-	free(folders);
-	return path;
 }
 
 int real_perf_exec(char *const *argv, struct error *error)
 {
-	char *path = find_real_perf();
+	char *path = find_perf(is_real_perf);
 
 	if (!path) {
 		error_set(error, ENOENT, "this needs the real perf, and PATH has only %s",

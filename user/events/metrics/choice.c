@@ -10,10 +10,10 @@
 #include "base/suggest.h"
 #include "events/core_types.h"
 #include "events/metrics/expansion.h"
+#include "events/tables/groups.h"
 #include "events/tables/tables.h"
 #include "model/metrics/builtin.h"
 
-#define GROUP_SEPARATOR ";"
 #define EVERY_GROUP "all"
 
 struct chooser {
@@ -79,18 +79,6 @@ static int add(const struct chooser *chooser, const struct known_metric *metric)
 	return result;
 }
 
-static bool is_in_group(const struct metric_definition *definition, const char *group)
-{
-	const char *at = definition->groups ? definition->groups : "";
-
-	for (size_t length; *at; at += length + strspn(at + length, GROUP_SEPARATOR)) {
-		length = strcspn(at, GROUP_SEPARATOR);
-		if (length == strlen(group) && !strncasecmp(at, group, length))
-			return true;
-	}
-	return false;
-}
-
 static bool is_of_chosen_type(const struct chooser *chooser,
 			      const struct metric_definition *definition)
 {
@@ -111,7 +99,8 @@ static int add_from(const struct chooser *chooser, enum metric_origin origin, co
 	     i++) {
 		const bool is_named = metric_is_called(metric.definition, name);
 
-		if (!(is_named || wants_all || is_in_group(metric.definition, name)) ||
+		if (!(is_named || wants_all ||
+		      metric_groups_have(metric.definition->groups, name, strlen(name))) ||
 		    !is_of_chosen_type(chooser, metric.definition))
 			continue;
 		if (!add(chooser, &metric))
@@ -147,7 +136,7 @@ static void offer_names(struct suggestion *suggestion, const struct metric_defin
 
 	suggestion_offer(suggestion, definition->name);
 	while (rest)
-		suggestion_offer(suggestion, strsep(&rest, GROUP_SEPARATOR));
+		suggestion_offer(suggestion, strsep(&rest, METRIC_GROUP_SEPARATOR));
 	free(groups);
 }
 

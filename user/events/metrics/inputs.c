@@ -61,13 +61,9 @@ static int find_named(const struct event_list *list, const char *name)
 	return found;
 }
 
-/* Copies of an event differ in their names only from the '#' on. */
 static bool is_copy(const struct event_list *list, size_t left, size_t right)
 {
-	const char *name = list->infos[left].canonical, *other = list->infos[right].canonical;
-	const size_t length = strcspn(name, "#");
-
-	return length == strcspn(other, "#") && !strncmp(name, other, length) &&
+	return event_is_copy_of(&list->infos[left], list->infos[right].canonical) &&
 	       list->infos[left].filter == list->infos[right].filter &&
 	       (!list->encodings[left] || code_equals(&list->encodings[left]->variants[0].code,
 						      &list->encodings[right]->variants[0].code));
@@ -219,6 +215,14 @@ static struct inputs inputs_of(const struct expression *expression)
 		if (node_reads_event(node) && !input_called(&inputs, node->name))
 			inputs.items[inputs.count++].text = node->name;
 	return inputs;
+}
+
+bool metric_inputs_fit(const struct expression *expanded)
+{
+	const struct inputs inputs = inputs_of(expanded);
+
+	free(inputs.items);
+	return inputs.count <= COUNTER_LIMIT;
 }
 
 /* Backwards, since an input's text is the name of the first node that reads it. */

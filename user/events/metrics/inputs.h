@@ -18,4 +18,7 @@ int metrics_find_inputs(struct event_list *list, const struct metric_request *re
 			const struct metric_set *recorded, struct event_tables *tables,
 			struct error *error);
 
+/* False if it names more events than a run can count. */
+bool metric_inputs_fit(const struct expression *expanded);
+
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/cpu_list.h"
+#include "base/letters.h"
 
 #define WORD_NAME "config"
 #define WORD_BITS 64
@@ -12,7 +13,7 @@ bool pmu_format_parse(struct pmu_format *format, const char *text)
 {
 	struct cpu_list bits;
 
-	if (strncmp(text, WORD_NAME, strlen(WORD_NAME)) != 0)
+	if (!starts_with(text, WORD_NAME))
 		return false;
 	text += strlen(WORD_NAME);
 	*format = (struct pmu_format){ .mask = UINT64_MAX };

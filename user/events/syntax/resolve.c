@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "events/pmu/tracefs.h"
 #include "events/pmu/vendor.h"
@@ -336,8 +337,7 @@ static enum outcome resolve_uncore_family(struct lookup *lookup)
 	for (size_t i = 0; i < pmus->count && lookup->spec->has_slashes; i++) {
 		const char *name = pmus->items[i].name;
 
-		if (!strncmp(name, UNCORE_PREFIX, strlen(UNCORE_PREFIX)) &&
-		    strncasecmp(name, typed, length) != 0)
+		if (starts_with(name, UNCORE_PREFIX) && strncasecmp(name, typed, length) != 0)
 			name += strlen(UNCORE_PREFIX);
 		if (!strncasecmp(name, typed, length) &&
 		    !name[length + strspn(name + length, "_0123456789")] &&

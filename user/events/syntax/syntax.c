@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "events/syntax/modifiers.h"
 
@@ -122,7 +123,7 @@ bool event_name_is_of_probe(const char *name, struct error *error)
 	static const char *const kinds[] = { "uprobe:", "uretprobe:", "kprobe:", "kretprobe:" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (strncmp(name, kinds[i], strlen(kinds[i])) != 0)
+		if (!starts_with(name, kinds[i]))
 			continue;
 		error_usage(error,
 			    "bpfstat makes no %.*ss: it counts only events that the kernel has",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "events/pmu/tracefs.h"
@@ -24,7 +25,7 @@ bool unknown_event_is_evident(const struct event_spec *spec, struct error *error
 
 	if (!spec->name[length])
 		return false;
-	if (!strncmp(spec->name, BREAKPOINT_PREFIX, strlen(BREAKPOINT_PREFIX))) {
+	if (starts_with(spec->name, BREAKPOINT_PREFIX)) {
 		error_usage(error, "breakpoints such as '%s' are not supported", spec->text);
 		error_hint(error,
 			   "an address belongs to one process; count it with `perf stat -p`");

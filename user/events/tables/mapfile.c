@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "events/tables/cpuid.h"
 
@@ -76,7 +77,7 @@ static char *path_of_row(const char *const row[COLUMNS])
 	if (!strcmp(row[KIND], "metrics") && names_a_file(row[PATH]))
 		return in_perfs_syntax(row[PATH]);
 	if (!strcmp(row[KIND], "core") || !strcmp(row[KIND], "hybridcore") ||
-	    !strncmp(row[KIND], "uncore", strlen("uncore")))
+	    starts_with(row[KIND], "uncore"))
 		return xstrdup(row[PATH]);
 	return NULL;
 }

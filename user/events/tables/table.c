@@ -7,6 +7,7 @@
 
 #include "base/letters.h"
 #include "base/memory.h"
+#include "events/tables/groups.h"
 
 /* A CPU has few types of core, and one name for an uncore PMU is enough to refuse it by. */
 #define NAMESAKE_LIMIT 8
@@ -92,16 +93,6 @@ void table_add_event(struct table *table, const struct table_event *event)
 	table->events[table->event_count++] = first;
 }
 
-static bool has_group(const char *groups, const char *group, size_t length)
-{
-	for (size_t found; *groups; groups += found + !!groups[found]) {
-		found = strcspn(groups, ";");
-		if (found == length && !strncmp(groups, group, length))
-			return true;
-	}
-	return false;
-}
-
 /* The result has no blanks around a name, no empty name and none twice. */
 static void join_groups(struct metric_definition *metric, const char *more)
 {
@@ -109,13 +100,14 @@ static void join_groups(struct metric_definition *metric, const char *more)
 	size_t used = (size_t)snprintf(joined, sizeof(joined), "%s",
 				       metric->groups ? metric->groups : "");
 
-	for (size_t length; *(more += strspn(more, "; ")); more += length) {
-		length = strcspn(more, ";");
+	for (size_t length; *(more += strspn(more, METRIC_GROUP_SEPARATOR " ")); more += length) {
+		length = strcspn(more, METRIC_GROUP_SEPARATOR);
 		while (more[length - 1] == ' ')
 			length--;
-		if (used + 1 + length < sizeof(joined) && !has_group(joined, more, length))
-			used += (size_t)sprintf(joined + used, "%s%.*s", used ? ";" : "",
-						(int)length, more);
+		if (used + 1 + length < sizeof(joined) && !metric_groups_have(joined, more, length))
+			used += (size_t)sprintf(joined + used, "%s%.*s",
+						used ? METRIC_GROUP_SEPARATOR : "", (int)length,
+						more);
 	}
 	free((char *)metric->groups);
 	metric->groups = used ? xstrdup(joined) : NULL;

@@ -72,19 +72,12 @@ static int find_input(const struct ratio *ratio, const struct expression *expres
 	return RATIO_NO_EVENT;
 }
 
-/* Copies of an event differ from the '#' on. */
-static bool is_called(const struct event_info *event, const char *name)
-{
-	return strcspn(event->canonical, "#") == strlen(name) &&
-	       !strncmp(event->canonical, name, strlen(name));
-}
-
 /* As in perf, three events are in seconds, however they were spelt. */
 static void take_unit(struct ratio_step *step, const struct event_info *event)
 {
 	const bool is_in_seconds = event->role == ROLE_DURATION ||
-				   is_called(event, task_events[INPUT_USER_TIME].name) ||
-				   is_called(event, task_events[INPUT_SYSTEM_TIME].name);
+				   event_is_copy_of(event, task_events[INPUT_USER_TIME].name) ||
+				   event_is_copy_of(event, task_events[INPUT_SYSTEM_TIME].name);
 
 	step->unit = is_in_seconds && step->node.operation == OP_NAME ? NS_PER_SECOND : 1;
 	/* Only the total has that event, but every row has a period. */

@@ -23,7 +23,7 @@ struct samples *samples_new(size_t event_count, size_t basis_count)
 	return samples;
 }
 
-struct samples *samples_copy(const struct samples *samples)
+static struct samples *samples_copy(const struct samples *samples)
 {
 	return memcpy(samples_new(samples->event_count, samples->basis_count), samples,
 		      sizeof(*samples) + samples_fit_count(samples) * sizeof(struct fit));

@@ -22,7 +22,6 @@ struct samples {
 };
 
 struct samples *samples_new(size_t event_count, size_t basis_count);
-struct samples *samples_copy(const struct samples *samples);
 
 static inline size_t samples_fit_count(const struct samples *samples)
 {

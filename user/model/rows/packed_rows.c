@@ -252,11 +252,6 @@ void packed_rows_add(struct packed_rows *rows, const struct row *row)
 	copy->blame = NULL;
 }
 
-size_t packed_rows_count(const struct packed_rows *rows)
-{
-	return rows->count;
-}
-
 struct row *packed_rows_get(struct packed_rows *rows, size_t index)
 {
 	gaps_free(rows->unpacked->gaps);

@@ -15,7 +15,6 @@ void packed_rows_free(struct packed_rows *rows);
 
 /* Keeps a copy of all but the row's judgement and spreads. */
 void packed_rows_add(struct packed_rows *rows, const struct row *row);
-size_t packed_rows_count(const struct packed_rows *rows);
 /* Not judged, and valid until the next call. */
 struct row *packed_rows_get(struct packed_rows *rows, size_t index);
 /* Row `order[i]` becomes row i. */

@@ -7,7 +7,8 @@
 
 #include "model/readings/states.h"
 
-const struct ratio *bin_ipc_ratio(const struct report *report)
+/* The first that the events allow, or NULL. */
+static const struct ratio *find_ipc(const struct report *report)
 {
 	for (size_t i = 0; i < report->ratio_count; i++)
 		if (report->ratios[i].kind == RATIO_IPC)
@@ -26,7 +27,7 @@ static struct amount estimate_of(const struct measurement *measurement)
 
 static void take_ipc(struct bin *bin, const struct report *report, const struct row *row)
 {
-	const struct ratio *ratio = bin_ipc_ratio(report);
+	const struct ratio *ratio = find_ipc(report);
 	struct ratio_result ipc;
 
 	if (!ratio)

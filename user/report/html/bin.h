@@ -41,9 +41,6 @@ struct bin {
 	size_t least_covered_event;
 };
 
-/* The first IPC that the events allow, or NULL. */
-const struct ratio *bin_ipc_ratio(const struct report *report);
-
 /* One interval's bin, without lapses or a leader. `event` may be NO_SUCH_EVENT. */
 struct bin bin_of(const struct report *report, int event);
 /* Uses up `next`, which follows it. */

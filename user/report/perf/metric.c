@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/letters.h"
 #include "base/macros.h"
 
 #define RATE_STEP 1000
@@ -154,7 +155,7 @@ struct perf_label perf_metric_heading(const struct perf_metric *metric,
 {
 	struct perf_label label = perf_metric_label(metric);
 
-	if (!metric->definition && !strncmp(metric->unit, OF_ALL, strlen(OF_ALL)))
+	if (!metric->definition && starts_with(metric->unit, OF_ALL))
 		snprintf(label.text, sizeof(label.text), "%s %s",
 			 events->infos[metric->event].label, metric->unit);
 	return label;

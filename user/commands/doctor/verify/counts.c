@@ -58,7 +58,7 @@ static const struct count_check hardware_checks[] = {
 struct evidence {
 	bool is_compared[WORKER_LIMIT];
 	size_t compared;
-	struct comparison worst;
+	struct compared_count worst;
 	double worst_excess;  /* its error, as a multiple of what is allowed */
 	const char *obstacle; /* why a thread was last left out */
 	enum reason reason;
@@ -96,7 +96,7 @@ static void weigh(struct evidence *evidence, const struct count_check *check,
 				 (double)allowance(check, truth) :
 			 INFINITY;
 	if (!evidence->compared || excess > evidence->worst_excess) {
-		evidence->worst = (struct comparison){ true, measurement->value, truth };
+		evidence->worst = (struct compared_count){ true, measurement->value, truth };
 		evidence->worst_excess = excess;
 	}
 	evidence->compared += !evidence->is_compared[worker];
@@ -132,7 +132,7 @@ static int gather(struct evidence *evidence, const struct count_check *check, st
 static void describe(struct finding *finding, const struct count_check *check,
 		     const struct evidence *evidence)
 {
-	const struct comparison *worst = &evidence->worst;
+	const struct compared_count *worst = &evidence->worst;
 
 	if (!evidence->compared) {
 		conclude_hindered(finding, evidence->obstacle, evidence->reason);

@@ -61,7 +61,7 @@ bool estimates_judge_values(struct finding *finding, struct attempts *attempts,
 	uint64_t mean;
 
 	if (broken) {
-		finding->comparison = (struct comparison){ true, broken->value, run->truth };
+		finding->comparison = (struct compared_count){ true, broken->value, run->truth };
 		finding_describe(finding, "a copy that is called %s counted %s, expected %s",
 				 status_name(broken->status), quantity_exact(broken->value).text,
 				 quantity_exact(run->truth).text);
@@ -90,7 +90,7 @@ bool estimates_judge_values(struct finding *finding, struct attempts *attempts,
 		run->count, quantity_coverage(reading_coverage(&times)).text,
 		quantity_exact(mean).text, quantity_exact(run->truth).text, POOLED_SHARE * 100,
 		quantity_percent(worst).text);
-	finding->comparison = (struct comparison){ true, mean, run->truth };
+	finding->comparison = (struct compared_count){ true, mean, run->truth };
 	return score(finding, attempts, error_of(mean, run->truth) <= POOLED_SHARE);
 }
 
