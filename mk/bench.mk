@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # The benchmarks: one program, which needs root and an otherwise idle machine.
-# One of them builds for a guest, in a make of its own.
+# Some of them build for a guest, in a make of their own.
 
 BENCH_PROGRAM := $(BUILD)/tests/bench/bench
 

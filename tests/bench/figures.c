@@ -6,7 +6,7 @@
 
 #include "support/test.h"
 
-#define LABEL_WIDTH 50
+#define LABEL_WIDTH 58
 
 void samples_add(struct samples *samples, double value)
 {
@@ -72,11 +72,14 @@ void print_target(const char *what, double value, double uncertainty, double lim
 void print_ratio_target(const char *what, double scale, const struct samples *numerator,
 			const struct samples *denominator, double limit)
 {
-	const double divisor = samples_median(denominator);
-	const double ratio = samples_median(numerator) / divisor;
-	const double uncertainty =
-		hypot(samples_uncertainty(numerator), ratio * samples_uncertainty(denominator));
+	double divisor, ratio, uncertainty;
 
+	if (!numerator->count || !denominator->count)
+		return;
+	divisor = samples_median(denominator);
+	ratio = samples_median(numerator) / divisor;
+	uncertainty =
+		hypot(samples_uncertainty(numerator), ratio * samples_uncertainty(denominator));
 	if (divisor > 0)
 		print_target(what, scale * ratio, scale * uncertainty / divisor, limit);
 	else

@@ -24,7 +24,7 @@ void print_samples(const char *label, const struct samples *samples);
 
 /* A figure beside its upper limit, and whether it keeps to it. */
 void print_target(const char *what, double value, double uncertainty, double limit);
-/* The same for `scale` times the ratio of two medians. */
+/* The same for `scale` times the ratio of two medians. Nothing if either has no samples. */
 void print_ratio_target(const char *what, double scale, const struct samples *numerator,
 			const struct samples *denominator, double limit);
 

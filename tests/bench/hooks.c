@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* What the hooks add to a switch, and to the birth and death of a task. */
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "bench/paired.h"
-#include "support/machine.h"
+#include "support/guest.h"
 
 #define BPFSTAT "bpfstat -e " SOFTWARE_EVENTS
+#define PER_THREAD " --per-thread"
 #define PERF "perf stat -e " SOFTWARE_EVENTS
 /* The emulated PMU knows only these two events. */
 #define HARDWARE_EVENTS "cycles:u,cycles:k,instructions:u,instructions:k"
@@ -16,47 +15,124 @@
 	",cycles/name=a/u,cycles/name=b/k,instructions/name=c/u,instructions/name=d/k"
 #define ALL_CALLS "context-switches,syscalls:sys_enter_*"
 
+/*
+ * The first rows of each table. Totals alone let the hooks skip work, so they never stand for a
+ * run that tells threads apart.
+ */
+enum {
+	THREADS,
+	TOTALS,
+	PEER,
+	COMMON_ROWS
+};
+
+#define COMMON_OBSERVERS(events) \
+	[THREADS] = { "bpfstat -p, per thread", "bpfstat -e " events PER_THREAD, \
+		      .watch = WATCH_PROCESS }, \
+	[TOTALS] = { "bpfstat -p, totals only", "bpfstat -e " events, .watch = WATCH_PROCESS }, \
+	[PEER] = { "perf stat -p", "perf stat -e " events, .watch = WATCH_PROCESS }
+
+static void print_targets(const struct observer *observers, const struct observer *peer,
+			  double limit)
+{
+	print_ratio_target(test_format("per thread, against %s", peer->label), 1,
+			   &observers[THREADS].added, &peer->added, limit);
+	print_ratio_target(test_format("totals only, against %s", peer->label), 1,
+			   &observers[TOTALS].added, &peer->added, limit);
+}
+
+static void print_always_on_target(const struct observer *always_on, const struct observer *peer)
+{
+	print_ratio_target("the always-on setup, against perf stat -p", 1, &always_on->added,
+			   &peer->added, 0.35);
+}
+
 void bench_switch(int rounds)
 {
 	enum {
-		TARGET,
-		NO_COUNTER,
+		NO_COUNTER = COMMON_ROWS,
 		BYSTANDER,
 		STATES,
-		PERF_TARGET
+		ALWAYS_ON
 	};
 	static struct observer observers[] = {
-		[TARGET] = { "bpfstat -p", BPFSTAT, .watch = WATCH_PROCESS },
-		[NO_COUNTER] = { "bpfstat -p without page-faults", "bpfstat -e " SWITCH_EVENTS,
-				 .watch = WATCH_PROCESS },
-		[BYSTANDER] = { "bpfstat -p, to a bystander", BPFSTAT,
+		COMMON_OBSERVERS(SOFTWARE_EVENTS),
+		[NO_COUNTER] = { "bpfstat -p, per thread, without page-faults",
+				 "bpfstat -e " SWITCH_EVENTS PER_THREAD, .watch = WATCH_PROCESS },
+		[BYSTANDER] = { "bpfstat -p, to a bystander", BPFSTAT PER_THREAD,
 				.watch = WATCH_OTHER_PROCESS },
-		[STATES] = { "bpfstat -p --states", BPFSTAT " --states", .watch = WATCH_PROCESS },
-		[PERF_TARGET] = { "perf stat -p", PERF, .watch = WATCH_PROCESS },
+		[STATES] = { "bpfstat -p, per thread, with --states",
+			     BPFSTAT PER_THREAD " --states", .watch = WATCH_PROCESS },
+		[ALWAYS_ON] = { "bpfstat serve, always on", .watch = WATCH_ALWAYS_ON },
+		{ "bpfstat -p, per thread, with the waits for a CPU",
+		  BPFSTAT ",runqueue-wait,throttled-time" PER_THREAD, .watch = WATCH_PROCESS },
+		{ "bpfstat -a, per thread", BPFSTAT PER_THREAD, .watch = WATCH_HOST },
+		{ "bpfstat -a --states --blame", BPFSTAT " --states",
+		  .watch = WATCH_HOST_WITH_BLAME },
 		{ "perf stat -p without page-faults", "perf stat -e " SWITCH_EVENTS,
 		  .watch = WATCH_PROCESS },
 		{ "perf stat -p, to a bystander", PERF, .watch = WATCH_OTHER_PROCESS },
-		{ "perf stat --per-thread -p", PERF " --per-thread", .watch = WATCH_PROCESS },
+		{ "perf stat --per-thread -p", PERF PER_THREAD, .watch = WATCH_PROCESS },
 		{ "perf stat COMMAND", PERF, .watch = WATCH_COMMAND },
 		{ "perf stat -a", PERF, .watch = WATCH_HOST },
-		{ "bpfstat -a", BPFSTAT, .watch = WATCH_HOST },
-		{ "bpfstat -p with the waits for a CPU", BPFSTAT ",runqueue-wait,throttled-time",
-		  .watch = WATCH_PROCESS },
-		{ "bpfstat -a --states --blame", BPFSTAT " --states",
-		  .watch = WATCH_HOST_WITH_BLAME },
 	};
 	struct workload *workload = timed_workload("switch");
-	const struct samples *perf = &observers[PERF_TARGET].added;
+	const struct samples *perf = &observers[PEER].added;
 
 	measure_paired(workload, observers, ARRAY_SIZE(observers), rounds);
-	print_ratio_target("a target's switch, against perf stat -p", 1, &observers[TARGET].added,
-			   perf, 0.20);
+	print_targets(observers, &observers[PEER], 0.15);
+	print_always_on_target(&observers[ALWAYS_ON], &observers[PEER]);
 	print_ratio_target("without page-faults, against the same", 1, &observers[NO_COUNTER].added,
 			   perf, 0.10);
 	print_ratio_target("with --states, against the same", 1, &observers[STATES].added, perf,
 			   0.30);
 	print_ratio_target("a bystander's switch, % of an unobserved one", 100,
 			   &observers[BYSTANDER].added, &workload->unobserved, 4);
+}
+
+void bench_guest_switch(int rounds)
+{
+	enum {
+		ALWAYS_ON = COMMON_ROWS,
+		BPERF
+	};
+	static struct observer observers[] = {
+		COMMON_OBSERVERS(SOFTWARE_EVENTS),
+		[ALWAYS_ON] = { "bpfstat serve, always on", .watch = WATCH_ALWAYS_ON },
+		[BPERF] = { "bperf -p", "bperf stat --bpf-counters -e " SOFTWARE_EVENTS,
+			    .watch = WATCH_PROCESS },
+		{ "bpfstat -p, per thread, without page-faults",
+		  "bpfstat -e " SWITCH_EVENTS PER_THREAD, .watch = WATCH_PROCESS },
+		{ "bpfstat -p, to a bystander", BPFSTAT PER_THREAD, .watch = WATCH_OTHER_PROCESS },
+		{ "perf stat COMMAND", PERF, .watch = WATCH_COMMAND },
+		{ "perf stat -a", PERF, .watch = WATCH_HOST },
+	};
+
+	/* bperf pins a map. */
+	guest_mount("bpf", "/sys/fs/bpf", "");
+	measure_paired(timed_workload("switch"), observers, ARRAY_SIZE(observers), rounds);
+	print_targets(observers, &observers[BPERF], 0.16);
+	print_always_on_target(&observers[ALWAYS_ON], &observers[PEER]);
+}
+
+void bench_hardware_events(int rounds)
+{
+	static struct observer observers[] = {
+		COMMON_OBSERVERS(HARDWARE_EVENTS),
+		{ "perf stat COMMAND", "perf stat -e " HARDWARE_EVENTS, .watch = WATCH_COMMAND },
+		{ "bpfstat -p, per thread, multiplexed", "bpfstat -e " TOO_MANY_EVENTS PER_THREAD,
+		  .watch = WATCH_PROCESS },
+		{ "perf stat -p, multiplexed", "perf stat -e " TOO_MANY_EVENTS,
+		  .watch = WATCH_PROCESS },
+	};
+	const struct samples *totals = &observers[TOTALS].added;
+
+	measure_paired(timed_workload("switch"), observers, ARRAY_SIZE(observers), rounds);
+	print_ratio_target("per thread, against perf stat -p", 1, &observers[THREADS].added,
+			   &observers[PEER].added, 0.30);
+	if (totals->count)
+		print_target("totals only, between threads of one target", samples_median(totals),
+			     samples_uncertainty(totals), 500);
 }
 
 /* Each switch of the ping-pong comes with two system calls, which a bystander pays for too. */
@@ -69,11 +145,13 @@ void bench_tracepoints(int rounds)
 		CALLS_OF_BYSTANDER
 	};
 	static struct observer observers[] = {
-		[DEFAULTS] = { "bpfstat -p", BPFSTAT, .watch = WATCH_PROCESS },
-		[BYSTANDER] = { "the same, to a bystander", BPFSTAT, .watch = WATCH_OTHER_PROCESS },
-		[CALLS] = { "bpfstat -p, all system calls", "bpfstat -e " ALL_CALLS,
+		[DEFAULTS] = { "bpfstat -p", BPFSTAT PER_THREAD, .watch = WATCH_PROCESS },
+		[BYSTANDER] = { "the same, to a bystander", BPFSTAT PER_THREAD,
+				.watch = WATCH_OTHER_PROCESS },
+		[CALLS] = { "bpfstat -p, all system calls", "bpfstat -e " ALL_CALLS PER_THREAD,
 			    .watch = WATCH_PROCESS },
-		[CALLS_OF_BYSTANDER] = { "the same, to a bystander", "bpfstat -e " ALL_CALLS,
+		[CALLS_OF_BYSTANDER] = { "the same, to a bystander",
+					 "bpfstat -e " ALL_CALLS PER_THREAD,
 					 .watch = WATCH_OTHER_PROCESS },
 	};
 	const struct samples *defaults = &observers[DEFAULTS].added,
@@ -90,53 +168,31 @@ void bench_tracepoints(int rounds)
 	print_ratio_target("the same with its two calls", 1, calls, defaults, 2);
 }
 
-enum {
-	OWN,
-	PEER
-};
-
 void bench_create(int rounds)
 {
 	static struct observer of_threads[] = {
-		[OWN] = { "bpfstat -p", BPFSTAT, .watch = WATCH_PROCESS },
-		[PEER] = { "perf stat -p", PERF, .watch = WATCH_PROCESS },
-		{ "bpfstat -p without page-faults", "bpfstat -e " SWITCH_EVENTS,
-		  .watch = WATCH_PROCESS },
-		{ "bpfstat -p, to a bystander", BPFSTAT, .watch = WATCH_OTHER_PROCESS },
+		COMMON_OBSERVERS(SOFTWARE_EVENTS),
+		{ "bpfstat -p, to a bystander", BPFSTAT PER_THREAD, .watch = WATCH_OTHER_PROCESS },
+		{ "bpfstat -a, per thread", BPFSTAT PER_THREAD, .watch = WATCH_HOST },
 		{ "perf stat COMMAND", PERF, .watch = WATCH_COMMAND },
 		{ "perf stat -a", PERF, .watch = WATCH_HOST },
-		{ "bpfstat -a", BPFSTAT, .watch = WATCH_HOST },
 	};
-	static struct observer of_processes[ARRAY_SIZE(of_threads)];
+	static struct observer of_processes[COMMON_ROWS];
 
 	memcpy(of_processes, of_threads, sizeof(of_processes));
 	measure_paired(timed_workload("thread"), of_threads, ARRAY_SIZE(of_threads), rounds);
-	print_ratio_target("a thread's creation and join, against perf stat -p", 1,
-			   &of_threads[OWN].added, &of_threads[PEER].added, 0.10);
+	print_targets(of_threads, &of_threads[PEER], 0.15);
 	measure_paired(timed_workload("process"), of_processes, ARRAY_SIZE(of_processes), rounds);
 }
 
-/* Runs again inside the guest, where a nanosecond is one instruction. */
-void bench_instructions(int rounds)
+void bench_guest_create(int rounds)
 {
 	static struct observer observers[] = {
-		[OWN] = { "bpfstat -p", "bpfstat -e " HARDWARE_EVENTS, .watch = WATCH_PROCESS },
-		[PEER] = { "perf stat -p", "perf stat -e " HARDWARE_EVENTS,
-			   .watch = WATCH_PROCESS },
-		{ "perf stat COMMAND", "perf stat -e " HARDWARE_EVENTS, .watch = WATCH_COMMAND },
-		{ "bpfstat -p, multiplexed", "bpfstat -e " TOO_MANY_EVENTS,
-		  .watch = WATCH_PROCESS },
-		{ "perf stat -p, multiplexed", "perf stat -e " TOO_MANY_EVENTS,
-		  .watch = WATCH_PROCESS },
+		COMMON_OBSERVERS(SOFTWARE_EVENTS),
+		{ "bpfstat -p, to a bystander", BPFSTAT PER_THREAD, .watch = WATCH_OTHER_PROCESS },
+		{ "bpfstat serve, always on", .watch = WATCH_ALWAYS_ON },
 	};
 
-	if (!machine_is_guest()) {
-		execl("tests/vm/run", "tests/vm/run", "--perf", "--add", program_invocation_name,
-		      "arm64-pmu", test_format("ROUNDS=%d bench instructions", rounds), NULL);
-		test_fail("cannot run tests/vm/run: %s", strerror(errno));
-	}
-	measure_paired(timed_workload("switch"), observers, ARRAY_SIZE(observers), rounds);
-	print_ratio_target("instructions per switch, against perf stat -p", 1,
-			   &observers[OWN].added, &observers[PEER].added, 0.30);
-	bench_tracepoints(rounds);
+	measure_paired(timed_workload("thread"), observers, ARRAY_SIZE(observers), rounds);
+	print_targets(observers, &observers[PEER], 0.15);
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * bench [NAME...]: runs those benchmarks, or all; ROUNDS sets how often each repeats. A missed
- * target is a finding and not a failure: the exit status says only whether all could be measured.
+ * bench [NAME...]: runs those benchmarks, or all. ROUNDS sets how often each repeats, and
+ * OBSERVERS is a pattern for the rows of paired runs, such as 'bpfstat*'. A missed target is a
+ * finding and not a failure: the exit status says only whether all could be measured.
  */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,13 +38,42 @@ static const struct benchmark {
 	{ "record-cpu", bench_record_cpu, 3,
 	  "the exporter with 1,000 busy threads, with and without --record" },
 	{ "replay", bench_replay, 3, "a synthetic day of 1,000 busy threads, stored every 5 s" },
-	{ "instructions", bench_instructions, 1,
-	  "the ping-pong on arm64, emulated at 1 ns an instruction" },
+	{ "x86-switch", bench_guest_switch, 3, "the ping-pong, in instructions" },
+	{ "x86-create", bench_guest_create, 3, "creating and joining threads, in instructions" },
+	{ "arm64-switch", bench_hardware_events, 3,
+	  "the ping-pong with hardware events, in instructions" },
+	{ "arm64-tracepoints", bench_tracepoints, 3,
+	  "the ping-pong with every system call counted, in instructions" },
+};
+
+/* A benchmark whose name starts so runs in that guest, where a nanosecond is one instruction. */
+static const struct guest {
+	const char *prefix;
+	const char *arguments; /* of tests/vm/run */
+} guests[] = {
+	{ "x86-", "--perf --bperf --add /usr/bin/redis-server --add /usr/bin/redis-benchmark "
+		  "x86-icount" },
+	{ "arm64-", "--perf arm64-pmu" },
 };
 
 static void clean_up(void)
 {
 	test_cleanup(NULL);
+}
+
+/* Boots the benchmark's guest, and runs this program there. Returns if it has none. */
+static void move_to_guest(const char *name, long rounds)
+{
+	for (const struct guest *guest = guests; guest < guests + ARRAY_SIZE(guests); guest++) {
+		if (strncmp(name, guest->prefix, strlen(guest->prefix)))
+			continue;
+		execl("/bin/sh", "sh", "-c",
+		      test_format("exec tests/vm/run --add \"$0\" %s "
+				  "\"ROUNDS=%ld OBSERVERS='$OBSERVERS' bench %s\"",
+				  guest->arguments, rounds, name),
+		      program_invocation_name, NULL);
+		test_fail("cannot run sh: %s", strerror(errno));
+	}
 }
 
 /* In a process of its own, so that a failure ends this benchmark alone. */
@@ -52,11 +83,14 @@ static bool run(const struct benchmark *benchmark)
 	pid_t child;
 	int status;
 
-	printf("\n== %s: %s\n", benchmark->name, benchmark->subject);
+	if (!machine_is_guest())
+		printf("\n== %s: %s\n", benchmark->name, benchmark->subject);
 	child = fork();
 	if (!child) {
 		atexit(clean_up);
 		assert_between(rounds, 1, MAX_SAMPLES);
+		if (!machine_is_guest())
+			move_to_guest(benchmark->name, rounds);
 		benchmark->run((int)rounds);
 		exit(0);
 	}
@@ -73,7 +107,7 @@ static const struct benchmark *find(const char *name)
 			return &benchmarks[i];
 	fprintf(stderr, "bench: there is no benchmark '%s', but there are:\n", name);
 	for (size_t i = 0; i < ARRAY_SIZE(benchmarks); i++)
-		fprintf(stderr, "  %-13s %s\n", benchmarks[i].name, benchmarks[i].subject);
+		fprintf(stderr, "  %-18s %s\n", benchmarks[i].name, benchmarks[i].subject);
 	exit(2);
 }
 

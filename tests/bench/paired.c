@@ -1,20 +1,30 @@
 // SPDX-License-Identifier: MIT
 #include "bench/paired.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "support/always_on.h"
 #include "support/machine.h"
+#include "support/scratch.h"
 
-/* bpfstat adds little, so it takes more pairs to tell how much. */
-#define OWN_PAIRS_PER_ROUND 3
+/* bpfstat adds little, so it takes more pairs to tell how much, unless instructions are counted. */
+#define OWN_PAIRS_PER_ROUND machine_scale(3, 1)
 /* The kernel keeps perf's hooks in the scheduler for a second after the last per-task event. */
 #define PERF_AFTERMATH_US 1200000
 
 static bool is_perf(const struct observer *observer)
 {
-	return !strncmp(observer->command, "perf ", strlen("perf "));
+	return observer->command && strstr(observer->command, "perf stat");
+}
+
+static bool is_chosen(const struct observer *observer)
+{
+	const char *pattern = getenv("OBSERVERS");
+
+	return !pattern || !*pattern || !fnmatch(pattern, observer->label, FNM_EXTMATCH);
 }
 
 static struct batch timed_batch(struct process *timed)
@@ -48,6 +58,12 @@ struct workload *timed_workload(const char *operation)
 	return workload;
 }
 
+static void require_count(const char *label, const char *csv, const char *event, double least)
+{
+	if (csv_count(csv, event) < least)
+		test_fail("%s counted fewer than %.0f %s:\n%s", label, least, event, csv);
+}
+
 static void finish_and_check(struct process *running, const struct observer *observer, double least)
 {
 	const char *event = strstr(observer->command, "context-switches") ? "context-switches" :
@@ -55,9 +71,7 @@ static void finish_and_check(struct process *running, const struct observer *obs
 
 	process_finish(running);
 	process_release(running);
-	if (csv_count(running->err.text, event) < least)
-		test_fail("%s counted fewer than %.0f %s:\n%s", observer->label, least, event,
-			  running->err.text);
+	require_count(observer->label, running->err.text, event, least);
 }
 
 static double observe_command(const struct workload *workload, const struct observer *observer)
@@ -83,6 +97,22 @@ static double observe_with_blame(const struct workload *workload, const struct o
 	return batch.ns;
 }
 
+/* The proof comes from the history, since the page would take seconds to catch up. */
+static double observe_always_on(const struct workload *workload)
+{
+	const char *history = scratch_folder();
+	struct serving *serving = always_on_start(history, "");
+	const struct batch batch = workload->run_batch(workload);
+	const struct process *replay;
+
+	serving_stop(serving);
+	process_release(serving->process);
+	replay = process_run("bpfstat --replay '%s' -x, -o - -p %d", history, workload->pid);
+	require_count("the always-on setup", replay->out.text, "context-switches",
+		      batch.least_switches);
+	return batch.ns;
+}
+
 static double observe(const struct workload *workload, const struct observer *observer,
 		      struct process *other)
 {
@@ -93,6 +123,8 @@ static double observe(const struct workload *workload, const struct observer *ob
 
 	if (observer->watch == WATCH_COMMAND)
 		return observe_command(workload, observer);
+	if (observer->watch == WATCH_ALWAYS_ON)
+		return observe_always_on(workload);
 	if (observer->watch == WATCH_HOST_WITH_BLAME)
 		return observe_with_blame(workload, observer);
 	running = process_start("%s -x, %s" ARMED_COMMAND, observer->command,
@@ -120,7 +152,7 @@ static double run_own(struct workload *workload, struct observer *observers, siz
 	for (size_t i = 0; i < count; i++) {
 		double observed, after;
 
-		if (is_perf(&observers[i]))
+		if (is_perf(&observers[i]) || !is_chosen(&observers[i]))
 			continue;
 		observed = observe(workload, &observers[i], other);
 		after = run_unobserved(workload);
@@ -139,7 +171,7 @@ static void run_round(struct workload *workload, struct observer *observers, siz
 	for (int pair = 0; pair < OWN_PAIRS_PER_ROUND; pair++)
 		before = run_own(workload, observers, count, other, before);
 	for (size_t i = 0; i < count; i++)
-		if (is_perf(&observers[i]))
+		if (is_perf(&observers[i]) && is_chosen(&observers[i]))
 			samples_add(&observers[i].added,
 				    observe(workload, &observers[i], other) - before);
 	usleep(PERF_AFTERMATH_US);
@@ -149,7 +181,6 @@ void measure_paired(struct workload *workload, struct observer *observers, size_
 {
 	struct process *other = actor_start("repeat [ say=awake wait nap=100 nap=100 ]");
 
-	require_program("perf");
 	for (int round = 0; round < rounds; round++) {
 		/* Warms the caches, and the CPU, after the pause. */
 		workload->run_batch(workload);
@@ -157,8 +188,11 @@ void measure_paired(struct workload *workload, struct observer *observers, size_
 	}
 	process_release(other);
 
-	print_heading(test_format("ns per %s", workload->operation));
+	print_heading(test_format("%s per %s", machine_is_guest() ? "instructions" : "ns",
+				  workload->operation));
 	print_samples("unobserved", &workload->unobserved);
 	for (size_t i = 0; i < count; i++)
-		print_samples(test_format("added by %s", observers[i].label), &observers[i].added);
+		if (is_chosen(&observers[i]))
+			print_samples(test_format("added by %s", observers[i].label),
+				      &observers[i].added);
 }

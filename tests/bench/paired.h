@@ -25,6 +25,7 @@ enum watch {
 	WATCH_HOST,
 	WATCH_HOST_WITH_BLAME,
 	WATCH_COMMAND,
+	WATCH_ALWAYS_ON, /* needs no command */
 };
 
 struct observer {
@@ -35,8 +36,9 @@ struct observer {
 };
 
 /*
- * Fills `unobserved` and each `added`, and prints them. Fails if an observer did not count. Its
- * events must include context-switches, or else `instructions:k`.
+ * Fills `unobserved`, and the `added` of each observer whose label matches $OBSERVERS, and prints
+ * them. Fails if an observer did not count. Its events must include context-switches, or else
+ * `instructions:k`.
  */
 void measure_paired(struct workload *workload, struct observer *observers, size_t count,
 		    int rounds);

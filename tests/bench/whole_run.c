@@ -109,7 +109,7 @@ void bench_startup(int rounds)
 
 	race(contenders, ARRAY_SIZE(contenders), "true", rounds, SETTLE_US);
 	print_ratio_target("a whole run, against perf stat", 1, &contenders[OWN].ms,
-			   &contenders[PEER].ms, 3);
+			   &contenders[PEER].ms, 1.5);
 	race(contenders, PEER + 1, "true", rounds, 0);
 	time_empty_attach(rounds);
 	print_ratio_target("the same back to back", 1, &contenders[OWN].ms, &contenders[PEER].ms,
