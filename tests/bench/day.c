@@ -108,17 +108,17 @@ static void live_one_interval(struct host *host)
 	}
 }
 
-static void record_intervals(struct recorder *recorder, struct host *host)
+static void record_intervals(struct recorder *recorder, struct host *host, uint64_t intervals)
 {
 	const uint64_t start_ns = DAY_START_S * NS_PER_SECOND;
 
-	for (uint64_t i = 1; i <= DAY_INTERVALS; i++) {
+	for (uint64_t i = 1; i <= intervals; i++) {
 		const struct snapshot snapshot = {
 			.time_ns = i * DAY_INTERVAL_NS,
 			.realtime_ns = start_ns + i * DAY_INTERVAL_NS,
 			.period_ns = DAY_INTERVAL_NS,
 			.counted_ns = DAY_INTERVAL_NS,
-			.is_last = i == DAY_INTERVALS,
+			.is_last = i == intervals,
 			.has_idle = true,
 			.threads = host->threads,
 			.thread_count = DAY_THREADS,
@@ -135,7 +135,7 @@ static void record_intervals(struct recorder *recorder, struct host *host)
 	recorder_await(recorder, DAY_INTERVAL_NS);
 }
 
-uint64_t day_record(const char *path)
+uint64_t day_record(const char *path, uint64_t intervals)
 {
 	static struct host host;
 	const struct destination_options place = { path, -1, false, UINT64_MAX, UINT64_MAX };
@@ -157,7 +157,7 @@ uint64_t day_record(const char *path)
 			.interval_ns = DAY_INTERVAL_NS,
 			.repeat = 1,
 		});
-	record_intervals(recorder, &host);
+	record_intervals(recorder, &host, intervals);
 	assert_int_equal(recorder_check(recorder, &error), 0);
 	recorder_close(recorder);
 	event_list_free(&events);

@@ -12,6 +12,6 @@
 #define DAY_START_S 1772323200 /* 2026-03-01T00:00:00Z */
 
 /* To a file or a folder. Returns the context switches that it has in all. */
-uint64_t day_record(const char *path);
+uint64_t day_record(const char *path, uint64_t intervals);
 
 #endif

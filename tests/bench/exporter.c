@@ -1,150 +1,100 @@
 // SPDX-License-Identifier: MIT
-/* What `bpfstat serve` costs, as /proc has it. A round is one period between scrapes. */
-#include <glob.h>
+/* What `bpfstat serve` costs. A round is one period between scrapes. */
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "bench/bench.h"
-#include "support/machine.h"
-#include "support/scratch.h"
+#include "bench/fleet.h"
+#include "support/always_on.h"
 
 #define THREADS 10000
-#define SCRAPE_PERIOD_S 15
-#define BYTES_PER_MB 1e6
-
-struct exporter {
-	struct process *process;
-	const char *scrape; /* a command line */
-};
+/* The first stored interval has a row for each sleeper, and the first two have all names. */
+#define WARM_UP_S 11
 
 struct cost {
 	struct samples cpu_percent;
 	struct samples memory_mb;
 };
 
-static double number_after(const char *text, const char *label)
+/* Wakes `crowd`, unless it is NULL, every second. Returns the page. */
+static const char *measure_period(const struct serving *serving, struct process *crowd,
+				  struct cost *cost)
 {
-	const char *at = text ? strstr(text, label) : NULL;
-
-	return at ? strtod(at + strlen(label), NULL) : 0;
-}
-
-static double map_bytes(pid_t pid)
-{
-	double bytes = 0;
-	glob_t found;
-
-	assert_int_equal(glob(test_format("/proc/%d/fdinfo/*", pid), 0, NULL, &found), 0);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char *info = file_read("%s", found.gl_pathv[i]);
-
-		if (info && strstr(info, "\nmap_type:"))
-			bytes += number_after(info, "\nmemlock:");
-		free(info);
-	}
-	globfree(&found);
-	return bytes;
-}
-
-/* Without the mapped parts of BPF maps, which map_bytes() has. Shared libraries count in full. */
-static double resident_bytes(pid_t pid)
-{
-	const char *smaps = scratch_read(test_format("/proc/%d/smaps", pid));
-	double kib = 0;
-
-	for (const char *at = smaps; (at = strstr(at, "\nRss:")); at++)
-		kib += number_after(at, "\nRss:");
-	for (const char *at = smaps; (at = strstr(at, "anon_inode:bpf-map")); at++)
-		kib -= number_after(at, "\nRss:");
-	return kib * 1024;
-}
-
-static bool is_serving(void *subject)
-{
-	const struct exporter *exporter = subject;
-
-	if (exporter->process->has_exited)
-		test_fail("bpfstat serve has exited: %s", exporter->process->err.text);
-	return !process_run("%s", exporter->scrape)->status;
-}
-
-static void measure_period(struct exporter *exporter, struct process *crowd, struct cost *cost)
-{
-	const pid_t pid = exporter->process->pid;
 	const uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-	uint64_t cpu_start_ns;
-	clockid_t cpu_clock;
+	const uint64_t cpu_start_ns = reader_cpu_ns(serving->process);
+	const char *page;
 
-	assert_int_equal(clock_getcpuclockid(pid, &cpu_clock), 0);
-	cpu_start_ns = clock_ns(cpu_clock);
-	for (uint64_t second = 1; second <= SCRAPE_PERIOD_S; second++) {
-		const uint64_t due_ns = start_ns + second * NS_PER_SECOND;
-		const struct timespec due = { (time_t)(due_ns / NS_PER_SECOND),
-					      (long)(due_ns % NS_PER_SECOND) };
+	for (uint64_t second = 1; second <= ALWAYS_ON_SCRAPE_PERIOD_S; second++) {
+		const struct timespec due = timespec_of(start_ns + second * NS_PER_SECOND);
 
 		if (crowd)
 			crowd_wake(crowd);
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 	}
-	assert_contains(process_output("%s", exporter->scrape), "thread=\"crowd\"");
-	samples_add(&cost->cpu_percent, 100.0 * (double)(clock_ns(cpu_clock) - cpu_start_ns) /
-						(double)(clock_ns(CLOCK_MONOTONIC) - start_ns));
-	samples_add(&cost->memory_mb, (resident_bytes(pid) + map_bytes(pid)) / BYTES_PER_MB);
+	page = reader_scrape(serving);
+	samples_add(&cost->cpu_percent,
+		    100.0 * (double)(reader_cpu_ns(serving->process) - cpu_start_ns) /
+			    (double)(clock_ns(CLOCK_MONOTONIC) - start_ns));
+	samples_add(&cost->memory_mb, reader_mb(serving->process));
+	return page;
 }
 
-/* A limit of 0 is none. */
-static void print_cost(const char *what, const struct samples *sleeping,
-		       const struct samples *waking, double sleeping_limit, double waking_limit)
+static void print_median(const char *what, const struct samples *samples, double limit)
 {
-	print_heading(what);
-	print_samples("the threads sleep", sleeping);
-	print_samples("each wakes every second", waking);
-	if (sleeping_limit)
-		print_target("the threads sleep", samples_median(sleeping),
-			     samples_uncertainty(sleeping), sleeping_limit);
-	if (waking_limit)
-		print_target("each wakes every second", samples_median(waking),
-			     samples_uncertainty(waking), waking_limit);
+	print_target(what, samples_median(samples), samples_uncertainty(samples), limit);
 }
 
-static void measure_serve(bool has_states, int rounds)
+static void print_cost(const char *load, const struct cost *cost, double percent_limit,
+		       double mb_limit)
 {
-	const double limit_mb = has_states ? 0 : 32;
-	static struct cost sleeping, waking;
-	struct process *crowd = crowd_start(THREADS);
-	const int port = free_port();
-	struct exporter exporter = {
-		process_start("bpfstat serve -e " SOFTWARE_EVENTS " %s --listen 127.0.0.1:%d",
-			      has_states ? "--states" : "", port),
-		test_format("curl -sf --noproxy * --compressed -m 10 http://127.0.0.1:%d/metrics",
-			    port),
-	};
-
-	require_program("curl");
-	process_await_condition(is_serving, &exporter, "bpfstat serve to answer");
-	/* So that every thread is in the table, and has been through a snapshot. */
-	crowd_wake(crowd);
-	sleep(2);
-	for (int round = 0; round < rounds; round++) {
-		measure_period(&exporter, crowd, &waking);
-		sleep(1);
-		measure_period(&exporter, NULL, &sleeping);
-	}
-	print_cost("% of a CPU, hooks aside", &sleeping.cpu_percent, &waking.cpu_percent, 0.5,
-		   has_states ? 0 : 0.5);
-	print_cost("MB resident, with the maps", &sleeping.memory_mb, &waking.memory_mb, limit_mb,
-		   limit_mb);
+	printf("%s:\n", load);
+	print_median("% of a CPU, hooks aside", &cost->cpu_percent, percent_limit);
+	print_median("MB resident, with the maps", &cost->memory_mb, mb_limit);
 }
 
 void bench_serve(int rounds)
 {
-	measure_serve(false, rounds);
+	static struct cost sleeping, waking;
+	struct process *crowd = crowd_start(THREADS);
+	const struct serving *serving = serving_start("-e " SOFTWARE_EVENTS);
+
+	/* So that every thread is in the table, and has been through a snapshot. */
+	crowd_wake(crowd);
+	sleep(2);
+	for (int round = 0; round < rounds; round++) {
+		assert_contains(measure_period(serving, crowd, &waking), "thread=\"crowd\"");
+		sleep(1);
+		measure_period(serving, NULL, &sleeping);
+	}
+	print_cost("the threads sleep", &sleeping, 0.5, 32);
+	print_cost("each wakes every second", &waking, 0.5, 32);
 }
 
-void bench_serve_states(int rounds)
+static void measure_always_on(int services, int rounds)
 {
-	measure_serve(true, rounds);
+	struct cost *cost = test_own(calloc(1, sizeof(*cost)));
+	const int threads = THREADS / services;
+	const struct fleet fleet =
+		fleet_start((struct fleet_shape){ services, threads, .busy = threads / 10 });
+	struct serving *serving = always_on_start(scratch_folder_on_disk(), "");
+
+	reader_scrape(serving);
+	sleep(WARM_UP_S);
+	for (int round = 0; round < rounds; round++) {
+		const struct metrics *page = metrics_parse(measure_period(serving, NULL, cost));
+
+		assert_true(metrics_get(page, "bpfstat_table_used_slots")->units >= THREADS);
+	}
+	print_cost(test_format("%d services of %d threads", services, threads), cost, 1, 64);
+	print_target("MB at the peak, with the maps", reader_peak_mb(serving->process), 0, 64);
+	serving_stop(serving);
+	fleet_stop(fleet);
+}
+
+void bench_always_on(int rounds)
+{
+	measure_always_on(100, rounds);
+	measure_always_on(1000, rounds);
 }

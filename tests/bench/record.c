@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "bench/bench.h"
-#include "support/scratch.h"
+#include "bench/fleet.h"
 
 #define BUSY_THREADS 1000
 #define SLEEPERS 10000
@@ -52,23 +52,6 @@ void bench_record_size(UNUSED int rounds)
 		     bytes_for_each(crowd->pid, "--states", SLEEPERS), 0, 1);
 }
 
-static struct process *serve_start(const char *options)
-{
-	struct process *serve =
-		process_start("bpfstat serve --listen 127.0.0.1:%d %s", free_port(), options);
-
-	process_await(serve, &serve->err, "serving");
-	return serve;
-}
-
-static uint64_t cpu_ns_of(const struct process *process)
-{
-	clockid_t clock;
-
-	assert_int_equal(clock_getcpuclockid(process->pid, &clock), 0);
-	return clock_ns(clock);
-}
-
 /* The two run side by side, so that both have the same load and the same noise. */
 void bench_record_cpu(int rounds)
 {
@@ -77,16 +60,16 @@ void bench_record_cpu(int rounds)
 	const struct process *plain, *recording;
 
 	busy_start(INTERVAL_MS);
-	plain = serve_start("");
-	recording = serve_start(test_format("--record %s", path));
+	plain = serving_start("%s", "")->process;
+	recording = serving_start("--record %s", path)->process;
 	for (int round = 0; round < rounds; round++) {
-		const uint64_t plain_ns = cpu_ns_of(plain), recording_ns = cpu_ns_of(recording);
+		const uint64_t plain_ns = reader_cpu_ns(plain), recording_ns = reader_cpu_ns(recording);
 		const double percent = 100.0 / (CPU_PERIOD_S * (double)NS_PER_SECOND);
 		double plain_percent, recording_percent;
 
 		sleep(CPU_PERIOD_S);
-		plain_percent = (double)(cpu_ns_of(plain) - plain_ns) * percent;
-		recording_percent = (double)(cpu_ns_of(recording) - recording_ns) * percent;
+		plain_percent = (double)(reader_cpu_ns(plain) - plain_ns) * percent;
+		recording_percent = (double)(reader_cpu_ns(recording) - recording_ns) * percent;
 		samples_add(&without, plain_percent);
 		samples_add(&with, recording_percent);
 		samples_add(&added, recording_percent - plain_percent);

@@ -6,13 +6,13 @@
 
 #include "bench/bench.h"
 #include "bench/day.h"
+#include "bench/fleet.h"
 #include "support/random.h"
 #include "support/scratch.h"
 
 #define MINUTES_PER_ROUND 20
 #define MINUTE_S 60
 #define DAY_MINUTES 1440
-#define BYTES_PER_MB 1e6
 
 struct timed_run {
 	const char *output;
@@ -70,7 +70,7 @@ void bench_replay(int rounds)
 {
 	const char *file = test_format("%s/day.rec", scratch_folder_on_disk()),
 		   *folder = scratch_folder_on_disk();
-	const uint64_t switches = day_record(file);
+	const uint64_t switches = day_record(file, DAY_INTERVALS);
 
 	print_target("bytes for a thread and interval",
 		     bytes_in(file) / DAY_THREADS / DAY_INTERVALS, 0, 12);
@@ -82,7 +82,7 @@ void bench_replay(int rounds)
 	print_target("the day's page by app, MB",
 		     (double)strlen(replay(file, "--format html --by app").output) / BYTES_PER_MB,
 		     0, 3);
-	day_record(folder);
+	day_record(folder, DAY_INTERVALS);
 	puts("from a folder:");
 	time_minutes(folder, rounds);
 	time_day(folder, switches, rounds);
