@@ -50,7 +50,8 @@ struct workload *timed_workload(const char *operation)
 
 	workload->operation = operation;
 	workload->command =
-		test_format("timed %s %d", operation, machine_cpu(machine_online_cpus() > 1));
+		test_format("timed %s %d %s", operation, machine_cpu(machine_online_cpus() > 1),
+			    machine_is_guest() ? "emulated" : "");
 	timed = process_start("%s", workload->command);
 	workload->pid = timed->pid;
 	workload->context = timed;
