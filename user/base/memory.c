@@ -9,6 +9,7 @@
 #include "base/owner.h"
 
 #define SMALLEST_CAPACITY 8
+#define BYTES_WORTH_FREEING (256 * 1024)
 
 void memory_exhausted(void)
 {
@@ -102,4 +103,13 @@ void *xreserve_zeroed(void *items, size_t *capacity, size_t needed, size_t item_
 		memset((char *)items + old_capacity * item_size, 0,
 		       (*capacity - old_capacity) * item_size);
 	return items;
+}
+
+void *xunreserve(void *items, size_t *capacity, size_t used, size_t item_size)
+{
+	if (*capacity * item_size < BYTES_WORTH_FREEING || used >= *capacity / 4)
+		return items;
+	free(items);
+	*capacity = 0;
+	return NULL;
 }

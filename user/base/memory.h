@@ -31,5 +31,8 @@ void *xreserve(void *items, size_t *capacity, size_t needed, size_t item_size)
 /* As xreserve(), with the new room zeroed. */
 void *xreserve_zeroed(void *items, size_t *capacity, size_t needed, size_t item_size)
 	__attribute__((returns_nonnull));
+/* Before they are filled anew: frees them if they are large and `used` is a small part, so that one
+ * burst does not take memory for good. Returns `items` or NULL. */
+void *xunreserve(void *items, size_t *capacity, size_t used, size_t item_size);
 
 #endif

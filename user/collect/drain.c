@@ -331,6 +331,16 @@ static void apply_patterns(struct drain *drain, struct snapshot *snapshot)
 	snapshot->match_count = drain->targets->matches.count;
 }
 
+static void empty_snapshot(struct drain *drain, struct snapshot *snapshot)
+{
+	free_samples(drain);
+	drain->readings = xunreserve(drain->readings, &drain->reading_capacity,
+				     drain->reading_count, sizeof(*drain->readings));
+	drain->threads = xunreserve(drain->threads, &drain->thread_capacity, snapshot->thread_count,
+				    sizeof(*drain->threads));
+	drain->reading_count = snapshot->thread_count = snapshot->cpu_count = 0;
+}
+
 void drain_epoch(struct drain *drain, const struct drain_request *request,
 		 struct snapshot *snapshot)
 {
@@ -344,10 +354,7 @@ void drain_epoch(struct drain *drain, const struct drain_request *request,
 	if (drain->waits)
 		waits_settle(drain->waits, request->epoch);
 
-	free_samples(drain);
-	drain->reading_count = 0;
-	snapshot->thread_count = 0;
-	snapshot->cpu_count = 0;
+	empty_snapshot(drain, snapshot);
 	for (uint32_t slot = 0; maps_take_dirty(drain->maps, request->epoch, &slot); slot++)
 		drain_slot(drain, request, slot, snapshot);
 	cpu_list_for_each(cpu, request->cpus)

@@ -3,6 +3,7 @@
  */
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/log.h"
 #include "commands/commands.h"
@@ -16,11 +17,15 @@
 #include "session/session.h"
 
 #define LARGE_ALLOCATION (128 * 1024)
+#define MOST_INTERVALS_UNTRIMMED 16
 
 struct serve_command {
 	struct serve_settings settings;
 	struct exporter *exporter;
 	struct server *server; /* or NULL */
+	size_t samples;        /* in the interval under way */
+	size_t most_samples;   /* in any since the heap was trimmed */
+	unsigned int intervals_untrimmed;
 	bool is_serving;
 	bool textfile_is_failing;
 	bool has_warned_of_cost;
@@ -79,6 +84,21 @@ static int start_serving(struct serve_command *serve, struct error *error)
 	return serve->server ? server_start(serve->server, serve->exporter, error) : 0;
 }
 
+/*
+ * Else the rows of one burst of threads would stay resident for good. Under a steady load, each
+ * interval would only fault the same memory in again.
+ */
+static void trim_heap(struct serve_command *serve)
+{
+	if (2 * serve->samples <= serve->most_samples ||
+	    ++serve->intervals_untrimmed == MOST_INTERVALS_UNTRIMMED) {
+		malloc_trim(0);
+		serve->most_samples = serve->intervals_untrimmed = 0;
+	}
+	serve->most_samples = MAX(serve->most_samples, serve->samples);
+	serve->samples = 0;
+}
+
 static int on_snapshot(void *context, const struct snapshot *snapshot, enum snapshot_place place,
 		       struct error *error)
 {
@@ -86,6 +106,7 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 	const bool ends_interval = place != SNAPSHOT_WITHIN_INTERVAL || !serve->is_serving;
 
 	exporter_add(serve->exporter, snapshot, ends_interval);
+	serve->samples += snapshot->thread_count;
 	if (!serve->has_warned_of_cost)
 		serve->has_warned_of_cost = cost_warning_log(&serve->settings.counting.source->run,
 							     &snapshot->overhead);
@@ -95,8 +116,7 @@ static int on_snapshot(void *context, const struct snapshot *snapshot, enum snap
 		return 0;
 	if (serve->settings.textfile)
 		refresh_textfile(serve);
-	/* Else the rows of one burst of threads would stay resident for good. */
-	malloc_trim(0);
+	trim_heap(serve);
 	return 0;
 }
 

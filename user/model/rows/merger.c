@@ -35,6 +35,9 @@ struct merger {
 	struct hashmap open;               /* by serial: the first of its stints */
 	ARRAY_OF(struct stint *) by_slot;  /* a short cut; `count` is unused */
 	ARRAY_OF(struct stint *) of_input; /* for each sample of the snapshot being added */
+	/* Of the stints that have a row, so a sleeper takes none. Many events are sparse instead.
+	 */
+	ARRAY_OF(struct reading) readings;
 	ARRAY_OF(uint32_t) free_numbers;
 	uint32_t number_count;
 	size_t pile;
@@ -57,6 +60,11 @@ struct merger {
 				  sizeof(typeof(*(array).items))), \
 	 &(array).items[(array).count++])
 
+#define EMPTY(array) \
+	((array).items = xunreserve((array).items, &(array).capacity, (array).count, \
+				    sizeof(*(array).items)), \
+	 (array).count = 0)
+
 struct merger *merger_new(const struct event_set *events)
 {
 	struct merger *merger = xcalloc(1, sizeof(*merger));
@@ -72,11 +80,18 @@ static struct stint *first_of_thread(const struct merger *merger, const uint64_t
 	return hashmap_get(&merger->open, serial, sizeof(*serial));
 }
 
+static void clear_usage(struct stint *stint)
+{
+	usage_release(&stint->sample.usage);
+	free(stint->sample.usage.sparse);
+	stint->sample.usage = (struct usage){ 0 };
+}
+
 static void drop_stint(struct merger *merger, struct stint *stint)
 {
 	TAILQ_REMOVE(&merger->stints, stint, link);
 	*APPEND(merger->free_numbers) = stint->sample.slot;
-	usage_release(&stint->sample.usage);
+	clear_usage(stint);
 	label_set_release(stint->sample.labels);
 	free((char *)stint->sample.cgroup);
 	free(stint);
@@ -103,12 +118,13 @@ static void age_stints(struct merger *merger, bool drops_all)
 			drop_stint(merger, stint);
 			continue;
 		}
-		if (stint->has_row)
-			usage_clear(&stint->sample.usage, merger->events.count);
+		if (stint->has_row) {
+			clear_usage(stint);
+			stint->rested_ns = 0;
+		}
 		stint->had_row = stint->has_row;
 		stint->had_new_names = stint->has_new_names;
 		stint->has_row = stint->has_new_names = stint->is_first = false;
-		stint->rested_ns = 0;
 	}
 	if (drops_all)
 		forget_accounts(merger);
@@ -130,6 +146,9 @@ static void clear_sum(struct merger *merger, bool drops_stints)
 	hashmap_clear(&merger->matched_paths, NULL);
 	merger->cpus.count = merger->matches.count = merger->waits.count = merger->pile = 0;
 	merger->ended = 0;
+	EMPTY(merger->readings);
+	EMPTY(merger->threads);
+	EMPTY(merger->of_input);
 	merger->sum = (struct snapshot){ 0 };
 	merger->is_taken = false;
 }
@@ -140,6 +159,7 @@ void merger_free(struct merger *merger)
 		return;
 	clear_sum(merger, true);
 	free(merger->room);
+	free(merger->readings.items);
 	free(merger->of_input.items);
 	free(merger->free_numbers.items);
 	free(merger->threads.items);
@@ -150,18 +170,51 @@ void merger_free(struct merger *merger)
 	free(merger);
 }
 
-/* A row covers its whole interval, also the snapshots that the thread slept through. */
-static void charge_rest(const struct merger *merger, struct stint *stint)
+/* They move as more stints get a row. */
+static void point_at_readings(const struct merger *merger, struct stint *stint)
 {
-	if (stint->sample.rest && merger->sum.counted_ns > stint->rested_ns)
-		states_add_rest(&merger->events, &stint->sample.usage, stint->sample.rest,
-				merger->sum.counted_ns - stint->rested_ns);
-	stint->rested_ns = MAX(stint->rested_ns, merger->sum.counted_ns);
+	if (!readings_are_many(merger->events.count))
+		stint->sample.usage.readings = &merger->readings.items[stint->first_reading];
+}
+
+/* Gives it a row in this interval. Its sum is for usage_close(). */
+static struct usage *open_row(struct merger *merger, struct stint *stint)
+{
+	const size_t count = merger->events.count, first = merger->readings.count;
+
+	if (!stint->has_row && !readings_are_many(count)) {
+		merger->readings.items =
+			xreserve(merger->readings.items, &merger->readings.capacity, first + count,
+				 sizeof(struct reading));
+		memset(&merger->readings.items[first], 0, count * sizeof(struct reading));
+		merger->readings.count += count;
+		stint->first_reading = first;
+	}
 	stint->has_row = true;
+	point_at_readings(merger, stint);
+	usage_open(&stint->sample.usage, count);
+	return &stint->sample.usage;
+}
+
+/* A row covers its whole interval, also the snapshots that the thread slept through. */
+static void charge_rest(struct merger *merger, struct stint *stint)
+{
+	const uint64_t counted_ns = merger->sum.counted_ns;
+	const bool has_rested = stint->sample.rest && counted_ns > stint->rested_ns;
+
+	if (has_rested || !stint->has_row) {
+		struct usage *sum = open_row(merger, stint);
+
+		if (has_rested)
+			states_add_rest(&merger->events, sum, stint->sample.rest,
+					counted_ns - stint->rested_ns);
+		usage_close(sum, merger->events.count);
+	}
+	stint->rested_ns = MAX(stint->rested_ns, counted_ns);
 }
 
 /* A thread rests in its newest account only, even if an older one is closed late. */
-static void leave_account(const struct merger *merger, struct stint *stint)
+static void leave_account(struct merger *merger, struct stint *stint)
 {
 	if (stint->sample.rest)
 		charge_rest(merger, stint);
@@ -172,8 +225,7 @@ static void leave_account(const struct merger *merger, struct stint *stint)
 static struct stint *open_stint(struct merger *merger, const struct thread_sample *sample)
 {
 	const uint64_t *serial = &sample->identity.serial;
-	struct stint *stint =
-		xcalloc(1, sizeof(*stint) + merger->events.count * sizeof(struct reading));
+	struct stint *stint = xcalloc(1, sizeof(*stint));
 
 	stint->sample = (struct thread_sample){
 		.identity = sample->identity,
@@ -183,7 +235,6 @@ static struct stint *open_stint(struct merger *merger, const struct thread_sampl
 				merger->number_count++,
 		.cgroup = sample->cgroup ? xstrdup(sample->cgroup) : NULL,
 		.labels = label_set_hold(sample->labels),
-		.usage.readings = stint->readings,
 	};
 	stint->is_first = stint->has_new_names = true;
 	TAILQ_INSERT_TAIL(&merger->stints, stint, link);
@@ -269,8 +320,8 @@ static struct stint *add_thread(struct merger *merger, const struct thread_sampl
 	stint->sample.ended_ns = sample->ended_ns;
 	stint->sample.rest = stint->is_left ? WAIT_NONE : sample->rest;
 	stint->rested_ns = merger->sum.counted_ns + counted_ns;
-	stint->has_row = true;
-	usage_add(&stint->sample.usage, &usage, merger->events.count);
+	usage_add(open_row(merger, stint), &usage, merger->events.count);
+	usage_close(&stint->sample.usage, merger->events.count);
 	if (sample->state != ACCOUNT_ALIVE)
 		close_stint(merger, stint);
 	return stint;
@@ -403,6 +454,7 @@ struct snapshot *merger_sum(struct merger *merger)
 		if (!stint->has_row)
 			continue;
 		charge_rest(merger, stint);
+		point_at_readings(merger, stint);
 		stint->row = (uint32_t)merger->threads.count;
 		*APPEND(merger->threads) = stint->sample;
 	}

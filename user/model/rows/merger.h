@@ -11,12 +11,7 @@
 /* An account, for as long as its cgroup and labels stay. */
 struct stint {
 	TAILQ_ENTRY(stint) link;
-	struct stint *sibling; /* the next open one of the same thread */
-	/* Owns its cgroup and labels. `slot` is its number, which is reused after it is gone. */
-	struct thread_sample sample;
-	uint32_t row; /* its place in the merged snapshot, if `has_row` */
-	uint32_t input_slot;
-	uint64_t rested_ns; /* the counted time of this interval that it has been charged for */
+	/* Beside the link, since each interval looks at these of every sleeper. */
 	bool has_row;
 	bool had_row;  /* in the interval before */
 	bool is_first; /* this is its first interval */
@@ -24,7 +19,13 @@ struct stint {
 	bool is_left; /* its thread has a newer account */
 	bool has_new_names;
 	bool had_new_names;
-	struct reading readings[];
+	/* Owns its cgroup and labels. `slot` is its number, which is reused after it is gone. */
+	struct thread_sample sample;
+	struct stint *sibling; /* the next open one of the same thread */
+	uint32_t row;          /* its place in the merged snapshot, if `has_row` */
+	uint32_t input_slot;
+	size_t first_reading; /* among the merger's, if `has_row` */
+	uint64_t rested_ns;   /* the counted time of this interval that it has been charged for */
 };
 
 TAILQ_HEAD(stint_list, stint);

@@ -5,30 +5,38 @@
 
 #include "base/macros.h"
 #include "base/memory.h"
+#include "model/readings/sparse.h"
 
 /* Rows that are looked at to choose a column's base. */
 #define PROBED_ROWS 64
 
 struct table {
 	struct wire_out *out;
-	const struct snapshot *snapshot;
 	size_t row_count;
 	uint64_t **columns; /* NULL for one that is all zeros */
 };
 
-static uint64_t figure_of(const struct snapshot *snapshot, size_t row, size_t column)
+static void set_figure(struct table *table, size_t row, size_t column, uint64_t value)
 {
-	const struct usage *usage = usage_of_row(snapshot, row);
-	const struct reading *reading;
+	if (!value)
+		return;
+	if (!table->columns[column])
+		table->columns[column] = xcalloc(table->row_count, sizeof(value));
+	table->columns[column][row] = value;
+}
 
-	if (column == COLUMN_ENDED)
-		return row < snapshot->thread_count ? snapshot->threads[row].ended_ns : 0;
-	if (column < COLUMN_FIRST_EVENT)
-		return *usage_figure((struct usage *)usage, column);
-	reading = &usage->readings[(column - COLUMN_FIRST_EVENT) / FIGURES_PER_EVENT];
-	if (column % FIGURES_PER_EVENT == FIGURE_REASONS)
-		return reading->reasons;
-	return *reading_figure((struct reading *)reading, column % FIGURES_PER_EVENT);
+static void set_row(struct table *table, size_t row, struct usage usage, size_t event_count)
+{
+	for (size_t column = COLUMN_ON_CPU; column < COLUMN_ENDED; column++)
+		set_figure(table, row, column, *usage_figure(&usage, column));
+	for (size_t event = 0; event < event_count; event++) {
+		struct reading *reading = &usage.readings[event];
+
+		for (enum event_figure figure = 0; figure < FIGURES_IN_USE; figure++)
+			set_figure(table, row, COLUMN_OF(event, figure),
+				   figure == FIGURE_REASONS ? reading->reasons :
+							      *reading_figure(reading, figure));
+	}
 }
 
 static uint64_t stored_value(const struct table *table, size_t row, size_t column, size_t base)
@@ -72,18 +80,10 @@ static size_t choose_base(const struct table *table, size_t column)
 	return best;
 }
 
-static void put_column(struct table *table, size_t column)
+static void put_column(const struct table *table, size_t column)
 {
 	size_t field, base, used = 0;
 
-	for (size_t row = 0; row < table->row_count; row++) {
-		const uint64_t value = figure_of(table->snapshot, row, column);
-
-		if (value && !table->columns[column])
-			table->columns[column] = xcalloc(table->row_count, sizeof(value));
-		if (value)
-			table->columns[column][row] = value;
-	}
 	if (!table->columns[column])
 		return;
 	base = choose_base(table, column);
@@ -101,15 +101,20 @@ static void put_column(struct table *table, size_t column)
 void columns_put(struct wire_out *out, const struct snapshot *snapshot, size_t event_count)
 {
 	const size_t column_count = COLUMN_OF(event_count, 0);
-	struct table table = { out, snapshot, row_count_of(snapshot),
+	struct table table = { out, row_count_of(snapshot),
 			       xcalloc(column_count, sizeof(*table.columns)) };
+	struct reading *room = xcalloc(event_count, sizeof(*room));
 
-	for (size_t column = COLUMN_ON_CPU; column <= COLUMN_ENDED; column++)
+	for (size_t row = 0; row < table.row_count; row++)
+		set_row(&table, row,
+			usage_spread_out(usage_of_row(snapshot, row), room, event_count),
+			event_count);
+	for (size_t row = 0; row < snapshot->thread_count; row++)
+		set_figure(&table, row, COLUMN_ENDED, snapshot->threads[row].ended_ns);
+	for (size_t column = 0; column < column_count; column++)
 		put_column(&table, column);
-	for (size_t event = 0; event < event_count; event++)
-		for (enum event_figure figure = 0; figure < FIGURES_IN_USE; figure++)
-			put_column(&table, COLUMN_OF(event, figure));
 	for (size_t column = 0; column < column_count; column++)
 		free(table.columns[column]);
 	free(table.columns);
+	free(room);
 }
