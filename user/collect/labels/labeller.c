@@ -13,13 +13,11 @@
 #include "collect/labels/processes.h"
 #include "collect/labels/users.h"
 
-/* So that no more than about a thousand titles are read each second. */
-#define TITLE_LIFE_NS_PER_PROCESS NS_PER_MS
-
 /* What the drain saw beside a sample. The slot may have been taken again since. */
 struct slot_note {
 	const struct cgroup_labels *owners;
 	uint32_t uid;
+	struct process *process; /* looked up later */
 };
 
 struct labeller {
@@ -33,6 +31,7 @@ struct labeller {
 	struct processes processes;
 	struct users users;
 	uint64_t unknown_commands;
+	uint64_t snapshots;
 
 	struct slot_note *notes; /* by slot */
 	size_t note_capacity;
@@ -168,40 +167,48 @@ void labeller_note_slot(struct labeller *labeller, uint32_t slot,
 		labeller->notes[slot].uid = (uint32_t)maps_slot_extra(labeller->maps, slot)->uid;
 }
 
-/* A title that was asked for before this moment is asked for again. */
-static uint64_t when_titles_fall_due(const struct snapshot *snapshot, uint64_t now_ns)
+/* Returns how many of them live and have run. */
+static size_t find_processes(struct labeller *labeller, const struct snapshot *snapshot)
 {
-	uint64_t leaders = 0, life_ns;
+	size_t running = 0;
 
-	for (size_t i = 0; i < snapshot->thread_count; i++)
-		leaders += snapshot->threads[i].state == ACCOUNT_ALIVE &&
-			   identity_is_leader(&snapshot->threads[i].identity);
-	life_ns = leaders * TITLE_LIFE_NS_PER_PROCESS;
-	if (snapshot->is_last)
-		return now_ns;
-	return now_ns > life_ns ? now_ns - life_ns : 1;
+	labeller->snapshots++;
+	for (size_t i = 0; i < snapshot->thread_count; i++) {
+		const struct thread_sample *sample = &snapshot->threads[i];
+		struct process *process =
+			processes_find(&labeller->processes, &sample->identity.process);
+
+		labeller->notes[sample->slot].process = process;
+		if (sample->state != ACCOUNT_ALIVE || !sample->usage.slices)
+			continue;
+		running += process->ran_in != labeller->snapshots;
+		process->ran_in = labeller->snapshots;
+	}
+	return running;
 }
 
 static void ask_for_what_lacks(struct labeller *labeller, const struct snapshot *snapshot)
 {
 	const uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-	const uint64_t due_ns = when_titles_fall_due(snapshot, now_ns);
+	const size_t running = find_processes(labeller, snapshot);
 
+	processes_pace_titles(&labeller->processes, snapshot->is_last ? 0 : running);
 	for (size_t i = 0; i < snapshot->thread_count; i++) {
 		const struct thread_sample *sample = &snapshot->threads[i];
+		const struct slot_note *note = &labeller->notes[sample->slot];
 
 		if (labels_need_commands(labeller->wanted))
-			processes_take_sample(&labeller->processes, sample, due_ns, now_ns);
+			processes_take_sample(&labeller->processes, note->process, sample, now_ns);
 		if (labeller->wanted & LABEL_BIT(LABEL_USER))
-			users_ask(&labeller->users, labeller->notes[sample->slot].uid, now_ns);
+			users_ask(&labeller->users, note->uid, now_ns);
 	}
 }
 
 static struct label_values gather_values(const struct labeller *labeller,
-					 const struct program *program,
 					 const struct slot_note *note)
 {
 	static const struct cgroup_labels nobody;
+	const struct program *program = note->process->program;
 	const struct cgroup_labels *owners = note->owners ? note->owners : &nobody;
 	const char *user = labeller->wanted & LABEL_BIT(LABEL_USER) ?
 				   users_name(&labeller->users, note->uid) :
@@ -228,11 +235,10 @@ static struct label_values gather_values(const struct labeller *labeller,
 }
 
 /* The threads of a process mostly have the same labels, and keep them. So they share one set. */
-static struct label_set *labels_of(struct labeller *labeller, const struct thread_sample *sample)
+static struct label_set *labels_of(struct labeller *labeller, const struct slot_note *note)
 {
-	struct process *process = processes_find(&labeller->processes, &sample->identity.process);
-	const struct label_values values =
-		gather_values(labeller, process->program, &labeller->notes[sample->slot]);
+	struct process *process = note->process;
+	const struct label_values values = gather_values(labeller, note);
 
 	if (values.unknown & LABELS_OF_PROCESS && !process->was_missed) {
 		process->was_missed = true;
@@ -254,7 +260,8 @@ void labeller_label(struct labeller *labeller, struct thread_sample *samples,
 	labeller->held = xreserve(labeller->held, &labeller->held_capacity,
 				  snapshot->thread_count + 1, sizeof(struct label_set *));
 	for (size_t i = 0; i < snapshot->thread_count; i++) {
-		samples[i].labels = label_set_hold(labels_of(labeller, &samples[i]));
+		samples[i].labels =
+			label_set_hold(labels_of(labeller, &labeller->notes[samples[i].slot]));
 		labeller->held[labeller->held_count++] = samples[i].labels;
 	}
 	snapshot->losses.unknown_commands = labeller->unknown_commands;

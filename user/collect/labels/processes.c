@@ -4,12 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/letters.h"
 #include "base/memory.h"
 #include "collect/labels/titles.h"
 
 /* How many new processes make a sweep worth its pass over the thread table. */
 #define SWEEP_GROWTH 1024
+/* A read takes about 10 us, and few programs ever change their title. */
+#define TITLES_PER_SECOND 1000
+#define STEADY_TITLES_PER_SECOND 100
 
 static struct process *find(const struct processes *processes, const struct process_key *key)
 {
@@ -88,6 +92,7 @@ static void take_line(const struct processes *processes, struct process *process
 	if (is_known && (strcmp(title->name, title->expected_comm) != 0 ||
 			 !program_differs(process->program, &title->line, &processes->naming)))
 		return;
+	process->has_changed_title |= is_known;
 	if (is_known || process->is_fork)
 		program_unshare(&process->program);
 	program_set_title(process->program, &title->line, title->name, &processes->naming);
@@ -148,12 +153,24 @@ static void name_kernel_thread(const struct processes *processes, struct process
 	process->read_ns = 0;
 }
 
+void processes_pace_titles(struct processes *processes, size_t running)
+{
+	processes->title_life_ns = running * NS_PER_SECOND / TITLES_PER_SECOND;
+	processes->steady_title_life_ns = processes->title_life_ns;
+	if (running > STEADY_TITLES_PER_SECOND)
+		processes->steady_title_life_ns += (running - STEADY_TITLES_PER_SECOND) *
+						   NS_PER_SECOND / STEADY_TITLES_PER_SECOND;
+}
+
 static bool needs_title(const struct processes *processes, const struct process *process,
-			const struct thread_sample *sample, uint64_t due_ns)
+			const struct thread_sample *sample, uint64_t now_ns)
 {
 	const struct naming *naming = &processes->naming;
+	const bool is_steady = process->program->app && !process->has_changed_title;
+	const uint64_t life_ns =
+		is_steady ? processes->steady_title_life_ns : processes->title_life_ns;
 
-	if (process->read_ns >= due_ns)
+	if (process->read_ns && now_ns - process->read_ns <= life_ns)
 		return false;
 	if (!process->program->app || (sample->identity.is_kernel_thread && !process->read_ns))
 		return true;
@@ -161,16 +178,15 @@ static bool needs_title(const struct processes *processes, const struct process 
 	return sample->usage.slices && (naming->keeps_commands || naming->rules);
 }
 
-void processes_take_sample(struct processes *processes, const struct thread_sample *sample,
-			   uint64_t due_ns, uint64_t now_ns)
+void processes_take_sample(struct processes *processes, struct process *process,
+			   const struct thread_sample *sample, uint64_t now_ns)
 {
 	const struct thread_identity *identity = &sample->identity;
-	struct process *process = processes_find(processes, &identity->process);
 
 	process->has_execed |= sample->state == ACCOUNT_EXECED;
 	if (identity->is_kernel_thread)
 		name_kernel_thread(processes, process, identity->process_comm);
-	if (sample->state == ACCOUNT_ALIVE && needs_title(processes, process, sample, due_ns))
+	if (sample->state == ACCOUNT_ALIVE && needs_title(processes, process, sample, now_ns))
 		ask_for_title(processes, process, identity, now_ns);
 }
 

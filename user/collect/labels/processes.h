@@ -17,8 +17,10 @@ struct process {
 	struct program *program;
 	struct label_set *labels; /* the labeller's: the last that it gave one of the threads */
 	uint64_t read_ns;         /* when its title was last asked for; 0 if never */
+	uint64_t ran_in;          /* the labeller's: the number of a snapshot */
 	bool is_fork;             /* so the program may be its parent's */
 	bool is_being_read;
+	bool has_changed_title;
 	bool has_execed; /* so /proc tells of another program */
 	bool was_listed; /* it may sleep without an account, and is kept even so */
 	bool was_missed; /* it has been counted among the unknown */
@@ -33,6 +35,9 @@ struct processes {
 	bool can_read_proc;
 	struct hashmap by_key;
 	size_t kept; /* by the last sweep */
+	/* How long a title is trusted: one that has changed before, and one that never has. */
+	uint64_t title_life_ns;
+	uint64_t steady_title_life_ns;
 };
 
 /* From the ring of processes. */
@@ -44,9 +49,11 @@ void processes_take_listed(struct processes *processes, const struct task_record
 
 /* Made if need be. Valid until the next sweep. */
 struct process *processes_find(struct processes *processes, const struct process_key *key);
-/* Follows what the sample says, and asks for the title if that was last done before `due_ns`. */
-void processes_take_sample(struct processes *processes, const struct thread_sample *sample,
-			   uint64_t due_ns, uint64_t now_ns);
+/* The more processes have run since the last snapshot, the less often each title is read. */
+void processes_pace_titles(struct processes *processes, size_t running);
+/* Follows what a sample of the process says, and asks for the title if that is due. */
+void processes_take_sample(struct processes *processes, struct process *process,
+			   const struct thread_sample *sample, uint64_t now_ns);
 
 /* Before each snapshot. Now and then it forgets the processes that have no account. */
 void processes_sweep(struct processes *processes, const struct maps *maps);
