@@ -378,16 +378,14 @@ void accumulator_add(struct accumulator *accumulator, const struct snapshot *sna
 	accumulator->is_grouped = ends_period;
 }
 
-void accumulator_drain(struct accumulator *accumulator, size_t limit,
-		       void (*take)(void *context, const struct row *row), void *context)
+const struct report *accumulator_early_rows(const struct accumulator *accumulator)
 {
-	struct row_index *index = &accumulator->groupings[0].index;
+	return accumulator->groupings[0].index.report;
+}
 
-	if (index->report->row_count <= limit)
-		return;
-	for (size_t i = 0; i < index->report->row_count; i++)
-		take(context, index->report->rows[i]);
-	row_index_clear(index);
+void accumulator_drop_early_rows(struct accumulator *accumulator)
+{
+	row_index_clear(&accumulator->groupings[0].index);
 }
 
 static void group_cpus(struct accumulator *accumulator)

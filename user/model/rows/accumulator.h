@@ -29,9 +29,10 @@ void accumulator_free(struct accumulator *accumulator);
 void accumulator_add(struct accumulator *accumulator, const struct snapshot *snapshot,
 		     bool ends_period);
 
-/* If exited threads have made more than `limit` rows, hands those over and drops them. */
-void accumulator_drain(struct accumulator *accumulator, size_t limit,
-		       void (*take)(void *context, const struct row *row), void *context);
+/* The rows that exited threads have made so far in this period, not yet judged. */
+const struct report *accumulator_early_rows(const struct accumulator *accumulator);
+/* For a caller that has taken those over. The period's total keeps their counts. */
+void accumulator_drop_early_rows(struct accumulator *accumulator);
 
 /*
  * With one view, after each run's last snapshot. The next report covers all runs that ended. One

@@ -105,13 +105,15 @@ static void order_rows(struct report *report)
 void report_judge(struct report *report)
 {
 	clustering_judge(&report->clustering, &report->events);
-	for (size_t i = 0; !report->packed && i < report->row_count; i++)
-		report_judge_row(report, report->rows[i]);
 	report_judge_row(report, report->other);
 	report_judge_row(report, report->idle);
 	report_judge_row(report, report->unattributed);
 	report_judge_row(report, report->total);
 	report_judge_row(report, report->matched);
+	if (report->view.has_raw_rows)
+		return;
+	for (size_t i = 0; !report->packed && i < report->row_count; i++)
+		report_judge_row(report, report->rows[i]);
 	order_rows(report);
 }
 

@@ -56,7 +56,8 @@ struct view {
 	bool blames;
 	struct dimension_list blamed; /* what names a holder, if not what names a row */
 	bool counts_alive;            /* rows have `alive_change` */
-	bool packs_rows; /* to save memory; reports may then have no `rows`. Not with runs */
+	bool has_raw_rows; /* they are only added up further, so neither judged nor sorted */
+	bool packs_rows;   /* to save memory; reports may then have no `rows`. Not with runs */
 
 	/* Groups of CPUs: the topology. A CPU that is not listed is a core alone. */
 	const struct cpu_place *places;

@@ -192,8 +192,7 @@ static bool consider(struct round *round, const struct candidate *newcomer)
 	struct series_row *row = newcomer->row;
 	const bool is_heavy = newcomer->weight_ns >= BUDGET_HEAVY_NS;
 	/* Sleepers, and the dead that come early, leave half of the room to threads that run. */
-	const bool is_modest = !is_heavy && (!row->interval || !row->interval->threads ||
-					     round->request->is_early);
+	const bool is_modest = !is_heavy && (!row->has_run || round->request->is_early);
 	const size_t limit = is_modest ? options->room / 2 : options->room;
 	const bool is_full = !fits(options, &round->plan.room, row->level, limit);
 
@@ -226,30 +225,52 @@ static void open_round(struct round *round)
 	round->plan.room = round->room;
 }
 
+static bool has_any_room(const struct round *round)
+{
+	const struct series_options *options = round->request->options;
+
+	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++)
+		if (options->levels[level] &&
+		    fits(options, &round->plan.room, level, options->room))
+			return true;
+	return false;
+}
+
+/* The heaviest first. Light ones evict nobody, so on a full page their order does not matter. */
+static bool consider_class(struct round *round, bool is_heavy, struct candidate *candidates)
+{
+	const struct budget_request *request = round->request;
+	bool is_full = false;
+	size_t count = 0;
+
+	for (size_t i = 0; i < request->newcomers->count; i++) {
+		struct series_row *row = request->newcomers->rows[i];
+		const uint64_t weight_ns = series_row_weight(row, request->now_ns);
+
+		if ((weight_ns >= BUDGET_HEAVY_NS) != is_heavy)
+			continue;
+		row->fate = FATE_NONE;
+		if (row->has_earned || row->alive)
+			candidates[count++] = (struct candidate){ row, weight_ns, .arrival = i };
+	}
+	if (is_heavy || has_any_room(round))
+		qsort(candidates, count, sizeof(*candidates), compare_newcomers);
+	for (size_t i = 0; i < count; i++)
+		is_full |= consider(round, &candidates[i]);
+	return is_full;
+}
+
 bool budget_decide(const struct budget_request *request)
 {
-	const size_t count = request->newcomers->count;
-	struct candidate *newcomers = xcalloc(count, sizeof(*newcomers));
+	struct candidate *candidates = xcalloc(request->newcomers->count, sizeof(*candidates));
 	struct round round = { .request = request };
-	bool is_full = false;
+	bool is_full;
 
 	open_round(&round);
-	for (size_t i = 0; i < count; i++) {
-		struct series_row *row = request->newcomers->rows[i];
-
-		row->fate = FATE_NONE;
-		newcomers[i] = (struct candidate){
-			.row = row,
-			.weight_ns = series_row_weight(row, request->now_ns),
-			.arrival = i,
-		};
-	}
-	qsort(newcomers, count, sizeof(*newcomers), compare_newcomers);
-	for (size_t i = 0; i < count; i++)
-		if (newcomers[i].row->interval || newcomers[i].row->alive)
-			is_full |= consider(&round, &newcomers[i]);
+	is_full = consider_class(&round, true, candidates);
+	is_full |= consider_class(&round, false, candidates);
 	for (enum level level = 0; level < LEVEL_COUNT; level++)
 		free(round.victims[level]);
-	free(newcomers);
+	free(candidates);
 	return is_full;
 }

@@ -77,6 +77,7 @@ struct view levels_view(const struct series_options *options)
 {
 	struct view view = { .kind = VIEW_GROUP,
 			     .counts_alive = true,
+			     .has_raw_rows = true,
 			     .blames = options->blames,
 			     .blamed = levels[LEVEL_CGROUP].dimensions };
 

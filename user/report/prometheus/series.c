@@ -21,6 +21,12 @@ struct series_level {
 	struct series_row *other; /* for all that has no row on the page. The host's is `threads` */
 };
 
+/* What a newcomer has earned. Most get no place on a full page, so nothing is added up for them. */
+struct claim {
+	struct series_row *newcomer;
+	const struct row *earned;
+};
+
 struct series {
 	struct series_options options;
 	struct event_set events;
@@ -28,6 +34,8 @@ struct series {
 	struct series_level levels[LEVEL_COUNT];
 	struct series_rows shown[LEVEL_COUNT]; /* the rows with values, oldest first */
 	struct series_rows newcomers;          /* those without, that ran or gained a thread */
+	struct claim *claims;                  /* until the budget has decided */
+	size_t claim_count, claim_capacity;
 	struct series_row *idle;
 	struct series_row *unattributed;
 	struct row_key key;
@@ -97,6 +105,7 @@ void series_free(struct series *series)
 	series_row_free(series->idle);
 	series_row_free(series->unattributed);
 	free(series->newcomers.rows);
+	free(series->claims);
 	free(series->key.bytes);
 	free(series->latest.statuses);
 	free(series);
@@ -148,7 +157,33 @@ static void forget_if_unused(struct series *series, const struct series_row *row
 
 static void charge(struct series *series, struct series_row *row, const struct row *earned)
 {
-	series_row_charge(row, earned, series->events.count, series->now_ns);
+	series_row_charge(row, earned, series->events.count);
+}
+
+static void charge_or_claim(struct series *series, struct series_row *row, const struct row *earned)
+{
+	series_row_add_weight(row, earned->on_cpu_ns, series->now_ns);
+	if (row->values || row->kind != SERIES_ROW_NAMED) {
+		charge(series, row, earned);
+		return;
+	}
+	row->has_earned = true;
+	row->has_run |= earned->threads > 0;
+	series->claims = xreserve(series->claims, &series->claim_capacity, series->claim_count + 1,
+				  sizeof(*series->claims));
+	series->claims[series->claim_count++] = (struct claim){ row, earned };
+}
+
+static void settle_claims(struct series *series)
+{
+	for (size_t i = 0; i < series->claim_count; i++) {
+		struct series_row *row = series->claims[i].newcomer;
+
+		charge(series, row->fate == FATE_ADMITTED ? row : series->levels[row->level].other,
+		       series->claims[i].earned);
+		row->has_earned = row->has_run = false;
+	}
+	series->claim_count = 0;
 }
 
 static void add_to_level(struct series *series, enum level level, const struct row *earned)
@@ -157,7 +192,7 @@ static void add_to_level(struct series *series, enum level level, const struct r
 	struct series_row *row = find_row(series, level, &labels);
 
 	if (earned->members)
-		charge(series, row, earned);
+		charge_or_claim(series, row, earned);
 	if (row->kind != SERIES_ROW_NAMED)
 		return;
 	if (level_info(level)->count)
@@ -170,14 +205,15 @@ static void add_to_level(struct series *series, enum level level, const struct r
 	forget_if_unused(series, row);
 }
 
-static void add_row(void *context, const struct row *earned)
+/* The report must last until place_rows(). */
+static void add_rows(struct series *series, const struct report *report)
 {
-	struct series *series = context;
-
-	series->alive += earned->alive_change;
-	for (enum level level = 0; level < LEVEL_COUNT; level++)
-		if (series->options.levels[level])
-			add_to_level(series, level, earned);
+	for (size_t i = 0; i < report->row_count; i++) {
+		series->alive += report->rows[i]->alive_change;
+		for (enum level level = 0; level < LEVEL_COUNT; level++)
+			if (series->options.levels[level])
+				add_to_level(series, level, report->rows[i]);
+	}
 }
 
 /* `earned` may be NULL. */
@@ -250,8 +286,6 @@ static void admit_newcomers(struct series *series)
 
 		if (row->fate == FATE_ADMITTED)
 			show(series, row);
-		else
-			pass_on_interval(series, row);
 		row->is_newcomer = row->fate == FATE_WAITING;
 		if (row->is_newcomer)
 			series->newcomers.rows[waiting++] = row;
@@ -281,6 +315,7 @@ static void place_rows(struct series *series, const struct audience *audience, b
 	series->edition++;
 	for (enum level level = LEVEL_CGROUP; level < LEVEL_COUNT; level++)
 		evict_victims(series, level, audience);
+	settle_claims(series);
 	admit_newcomers(series);
 }
 
@@ -359,8 +394,7 @@ static void end_interval(struct series *series, const struct audience *audience)
 {
 	struct report *report = accumulator_report(series->accumulator);
 
-	for (size_t i = 0; i < report->row_count; i++)
-		add_row(series, report->rows[i]);
+	add_rows(series, report);
 	add_scope(series, series->idle, report->idle);
 	add_scope(series, series->unattributed, report->unattributed);
 	place_rows(series, audience, false);
@@ -373,20 +407,30 @@ static void end_interval(struct series *series, const struct audience *audience)
 	report_free(report);
 }
 
+static void place_early_rows(struct series *series, const struct audience *audience)
+{
+	const struct report *early = accumulator_early_rows(series->accumulator);
+	const bool are_many =
+		early->row_count > rows_that_fit(MOST_WAITING_ROWS, series->events.count);
+
+	if (are_many)
+		add_rows(series, early);
+	if (series->newcomers.count)
+		place_rows(series, audience, true);
+	if (are_many)
+		accumulator_drop_early_rows(series->accumulator);
+}
+
 void series_add(struct series *series, const struct snapshot *snapshot, bool ends_interval,
 		const struct audience *audience)
 {
 	series->now_ns = snapshot->time_ns;
 	note_health(&series->latest, snapshot);
 	accumulator_add(series->accumulator, snapshot, ends_interval);
-	if (ends_interval) {
+	if (ends_interval)
 		end_interval(series, audience);
-		return;
-	}
-	accumulator_drain(series->accumulator,
-			  rows_that_fit(MOST_WAITING_ROWS, series->events.count), add_row, series);
-	if (series->newcomers.count)
-		place_rows(series, audience, true);
+	else
+		place_early_rows(series, audience);
 }
 
 uint64_t series_edition(const struct series *series)

@@ -60,13 +60,16 @@ void series_row_learn_owners(struct series_row *row, struct label_set *set)
 		label_set_assign(held, set);
 }
 
-void series_row_charge(struct series_row *row, const struct row *earned, size_t event_count,
-		       uint64_t now_ns)
+void series_row_charge(struct series_row *row, const struct row *earned, size_t event_count)
 {
 	if (!row->interval)
 		row->interval = row_new(earned->kind, event_count);
 	row_add_row(row->interval, earned, event_count);
-	row->weight_ns = add_saturating(series_row_weight(row, now_ns), earned->on_cpu_ns);
+}
+
+void series_row_add_weight(struct series_row *row, uint64_t on_cpu_ns, uint64_t now_ns)
+{
+	row->weight_ns = add_saturating(series_row_weight(row, now_ns), on_cpu_ns);
 	row->weighed_ns = now_ns;
 }
 

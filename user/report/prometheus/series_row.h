@@ -47,6 +47,9 @@ struct series_row {
 	enum series_row_fate fate;
 	bool was_frozen;
 	bool is_newcomer;
+	/* A newcomer has no `interval` until it is admitted. Since the last decision, it has: */
+	bool has_earned; /* any count or wait */
+	bool has_run;
 	int64_t alive;
 	uint64_t weight_ns; /* as of `weighed_ns` */
 	uint64_t weighed_ns;
@@ -71,9 +74,9 @@ void series_rows_add(struct series_rows *list, struct series_row *row);
 
 /* For the row of a cgroup: keeps the set that has the most names, whichever comes first. */
 void series_row_learn_owners(struct series_row *row, struct label_set *set);
-/* Adds to the interval under way, and to the weight. */
-void series_row_charge(struct series_row *row, const struct row *earned, size_t event_count,
-		       uint64_t now_ns);
+/* Adds to the interval under way. */
+void series_row_charge(struct series_row *row, const struct row *earned, size_t event_count);
+void series_row_add_weight(struct series_row *row, uint64_t on_cpu_ns, uint64_t now_ns);
 /* Its recent use of the CPUs: its time on them, halved every 30 s. */
 uint64_t series_row_weight(const struct series_row *row, uint64_t now_ns);
 
