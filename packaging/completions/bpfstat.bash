@@ -40,7 +40,7 @@ _bpfstat_value() {
 	local labels=(command app user service container pod namespace)
 
 	case $1 in
-	-e | --event | --sort)
+	-e | --event | --sort | --reference)
 		_bpfstat_offer_item < <("$program" list --names 2>/dev/null)
 		;;
 	-M | --metrics)
@@ -75,6 +75,9 @@ _bpfstat_value() {
 		;;
 	--cputype)
 		_bpfstat_offer < <(printf '%s\n' core atom)
+		;;
+	--td-level)
+		_bpfstat_offer < <(printf '%s\n' {1..6})
 		;;
 	--per-cache)
 		_bpfstat_offer < <(printf '%s\n' L1 L2 L3 L4)

@@ -188,10 +188,15 @@ static void report_shared(struct doctor *doctor, const struct pmu *first, size_t
 {
 	struct finding finding = { .check = "shared-pmus" };
 
-	finding_describe(
-		&finding,
-		"%zu, such as %s, count for a socket or device; bpfstat leaves them to perf", count,
-		first->name);
+	if (count == 1)
+		finding_describe(&finding,
+				 "%s counts for a socket or device; bpfstat leaves it to perf",
+				 first->name);
+	else
+		finding_describe(
+			&finding,
+			"%zu, such as %s, count for a socket or device; bpfstat leaves them to perf",
+			count, first->name);
 	doctor_report(doctor, &finding);
 }
 

@@ -91,7 +91,7 @@ static const struct option_spec core_type_options[] = {
 	},
 	{
 		.name = "hybrid-merge",
-		.help = "their sum, which is the default but with --perf",
+		.help = "their sum (default, except with --perf)",
 		.take = take_flag,
 		.offset = FIELD(hybrid_merge),
 	},
