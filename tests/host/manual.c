@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "model/readings/measurement.h"
 #include "support/machine.h"
 #include "support/pty.h"
 #include "support/report.h"
@@ -18,20 +19,22 @@
 
 struct command {
 	const char *name;
+	const char *page;        /* of the manual, for the options that usage.md lacks */
 	const char *sections[5]; /* of the man page, beside COMMON OPTIONS */
 };
 
 static const struct command commands[] = {
 	{ "stat",
+	  "usage",
 	  { "COUNTING OPTIONS", "METRIC OPTIONS", "STAT", "RECORDING OPTIONS", "REPLAY OPTIONS" } },
 #if HAVE_TOP
-	{ "top", { "COUNTING OPTIONS", "METRIC OPTIONS", "TOP", "REPLAY OPTIONS" } },
+	{ "top", "top", { "COUNTING OPTIONS", "METRIC OPTIONS", "TOP", "REPLAY OPTIONS" } },
 #endif
 #if HAVE_SERVE
-	{ "serve", { "COUNTING OPTIONS", "SERVE", "RECORDING OPTIONS" } },
+	{ "serve", "production", { "COUNTING OPTIONS", "SERVE", "RECORDING OPTIONS" } },
 #endif
-	{ "list", { "LIST" } },
-	{ "doctor", { "DOCTOR" } },
+	{ "list", "events", { "LIST" } },
+	{ "doctor", "troubleshooting", { "DOCTOR" } },
 };
 
 struct names {
@@ -119,15 +122,92 @@ static void man_page_has_the_options_of_each_command(void)
 	}
 }
 
-static void usage_page_has_the_options_of_stat(void)
+static void manual_has_the_options_of_each_command(void)
 {
-	const char *page = scratch_read("docs/usage.md");
-	char *options = test_format("%s", options_in_help(&commands[0]) + 1);
+	for (const struct command *command = commands; command < commands + ARRAY_SIZE(commands);
+	     command++) {
+		const char *pages =
+			test_format("%s%s", scratch_read("docs/usage.md"),
+				    scratch_read(test_format("docs/%s.md", command->page)));
+		char *options = test_format("%s", options_in_help(command) + 1);
 
-	for (const char *option; (option = strsep(&options, " "));)
-		if (!strstr("-h --help --version", option) &&
-		    !strstr(page, test_format("`%s`", option)))
-			assert_contains(page, test_format("`%s ", option));
+		for (const char *option; (option = strsep(&options, " "));)
+			if (!strstr(pages, test_format("`%s`", option)) &&
+			    !strstr(pages, test_format("`%s ", option)))
+				test_fail("the manual lacks %s of %s", option, command->name);
+	}
+}
+
+/* The row of a table in which the option is first, or follows its letter; without commas. */
+static const char *row_of(const char *page, const char *option)
+{
+	char *lines = test_format("%s", page);
+
+	for (char *line; (line = strsep(&lines, "\n"));) {
+		const char *found = strstr(line, test_format("`%s ", option));
+		char *end = line;
+
+		if (*line != '|' || !found || found > strstr(line, " | "))
+			continue;
+		for (const char *at = line; *at; at++)
+			if (*at != ',')
+				*end++ = *at;
+		*end = '\0';
+		return line;
+	}
+	test_fail("no table has a row for %s", option);
+}
+
+static void manual_has_the_limits_that_the_errors_name(void)
+{
+	static const char *const cases[][3] = {
+		{ "usage", "stat",
+		  "--pid --interval-print --max-threads --td-level --duration --delay "
+		  "--min-coverage --max-margin --keep" },
+		{ "production", "serve", "--max-series --expire-after" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const char *page = scratch_read(test_format("docs/%s.md", cases[i][0]));
+		char *options = test_format("%s", cases[i][2]);
+
+		for (const char *option; (option = strsep(&options, " "));) {
+			const char *said =
+				process_run("bpfstat %s %s x", cases[i][1], option)->err.text;
+			const char *most = strstr(said, " to ");
+
+			assert_non_null(most);
+			assert_contains(row_of(page, option),
+					test_format("%.*s", (int)strcspn(most, ","), most));
+		}
+	}
+}
+
+static void manual_has_every_status_and_reason(void)
+{
+	const char *page = scratch_read("docs/statuses.md");
+
+	for (enum status status = 0; status < STATUS_COUNT; status++)
+		assert_contains(page, test_format("\n| `%s` | ", status_name(status)));
+	for (unsigned int reason = 1; reason <= REASON_SKIPPED_PROBE; reason <<= 1)
+		assert_contains(page, test_format("| `%s` | ", reason_name(reason)));
+}
+
+static void version_is_the_same_everywhere(void)
+{
+	static const char *const cases[][2] = {
+		{ "packaging/bpfstat.1", "\"bpfstat " BPFSTAT_VERSION "\"" },
+		{ "packaging/libbpfstat.3", "\"bpfstat " BPFSTAT_VERSION "\"" },
+		{ "packaging/container/Containerfile", "bpfstat:" BPFSTAT_VERSION },
+		{ "packaging/kubernetes/bpfstat.yaml", "bpfstat:" BPFSTAT_VERSION },
+		{ "tests/container/build", "bpfstat:" BPFSTAT_VERSION },
+		{ "tests/container/in-guest", "bpfstat:" BPFSTAT_VERSION },
+		{ "docs/formats.md", "\"version\":\"" BPFSTAT_VERSION "\"" },
+	};
+
+	assert_string_equal(process_output("bpfstat --version"), "bpfstat " BPFSTAT_VERSION "\n");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_contains(scratch_read(cases[i][0]), cases[i][1]);
 }
 
 static void usage_pages_program_measures_its_region(void)
@@ -201,6 +281,7 @@ static void check_completions(struct shell shell)
 		{ "bpfstat stat --format=js\t", "bpfstat stat --format=jsonl" },
 		{ "bpfstat -ae cs,context-sw\t", "bpfstat -ae cs,context-switches" },
 		{ "bpfstat -e sched:sched_swi\t", "bpfstat -e sched:sched_switch" },
+		{ "bpfstat --reference page-f\t", "bpfstat --reference page-faults" },
 		{ "bpfstat list runqueue-w\t", "bpfstat list runqueue-wait" },
 		{ "bpfstat -o packaging/bpfstat.\t", "bpfstat -o packaging/bpfstat.1" },
 		{ "bpfstat -e a:b -I 5 reuse_p\t", "bpfstat -e a:b -I 5 reuse_pid" },
@@ -242,7 +323,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(man_page_has_the_options_of_each_command),
-		TEST(usage_page_has_the_options_of_stat),
+		TEST(manual_has_the_options_of_each_command),
+		TEST(manual_has_the_limits_that_the_errors_name),
+		TEST(manual_has_every_status_and_reason),
+		TEST(version_is_the_same_everywhere),
 		TEST(usage_pages_program_measures_its_region),
 		TEST(bash_completes_options_values_events_and_commands),
 		TEST(zsh_completes_options_values_events_and_commands),
