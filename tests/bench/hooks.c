@@ -193,6 +193,8 @@ void bench_guest_create(int rounds)
 		{ "bpfstat serve, always on", .watch = WATCH_ALWAYS_ON },
 	};
 
+	/* Up to here, the tree of pids is as deep for one batch as for the next. */
+	guest_set("/proc/sys/kernel/pid_max", "4096");
 	measure_paired(timed_workload("thread"), observers, ARRAY_SIZE(observers), rounds);
 	print_targets(observers, &observers[PEER], 0.15);
 }

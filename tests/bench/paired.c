@@ -138,10 +138,16 @@ static double observe(const struct workload *workload, const struct observer *ob
 	return batch.ns;
 }
 
+/*
+ * An idle process stands in for the observer. Its recent pid keeps a node of the kernel's tree of
+ * pids alive, which each new task would otherwise allocate and free.
+ */
 static double run_unobserved(struct workload *workload)
 {
+	struct process *stand_in = actor_start("say=armed wait");
 	const double ns = workload->run_batch(workload).ns;
 
+	process_release(stand_in);
 	samples_add(&workload->unobserved, ns);
 	return ns;
 }

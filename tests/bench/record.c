@@ -63,7 +63,8 @@ void bench_record_cpu(int rounds)
 	plain = serving_start("%s", "")->process;
 	recording = serving_start("--record %s", path)->process;
 	for (int round = 0; round < rounds; round++) {
-		const uint64_t plain_ns = reader_cpu_ns(plain), recording_ns = reader_cpu_ns(recording);
+		const uint64_t plain_ns = reader_cpu_ns(plain),
+			       recording_ns = reader_cpu_ns(recording);
 		const double percent = 100.0 / (CPU_PERIOD_S * (double)NS_PER_SECOND);
 		double plain_percent, recording_percent;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* CPU time and peak memory at one size and at ten times that, which take turns. */
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
