@@ -8,10 +8,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/letters.h"
 #include "base/text_stream.h"
-
-#define CPU_DIRECTORY "/sys/devices/system/cpu"
-#define BLANKS " \t\r\n"
 
 static uint64_t bit_of(int cpu)
 {
@@ -56,7 +54,7 @@ int cpu_list_next(const struct cpu_list *list, int cpu)
 /* Moves past a number and the blanks around it; -1 if there is none in range. */
 static int take_cpu(const char **text)
 {
-	const char *at = *text + strspn(*text, BLANKS);
+	const char *at = *text + strspn(*text, WHITE_SPACE);
 	int cpu = 0;
 
 	if (!isdigit((unsigned char)*at))
@@ -66,14 +64,14 @@ static int take_cpu(const char **text)
 		if (cpu >= CPU_LIST_LIMIT)
 			return -1;
 	}
-	*text = at + strspn(at, BLANKS);
+	*text = at + strspn(at, WHITE_SPACE);
 	return cpu;
 }
 
 bool cpu_list_parse(struct cpu_list *list, const char *text)
 {
 	*list = (struct cpu_list){ 0 };
-	if (!text[strspn(text, BLANKS)])
+	if (!text[strspn(text, WHITE_SPACE)])
 		return true;
 	for (;; text++) {
 		const int first = take_cpu(&text);

@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 
+#define CPU_DIRECTORY "/sys/devices/system/cpu"
+
 /* The largest NR_CPUS of any architecture. */
 #define CPU_LIST_LIMIT 8192
 

@@ -7,6 +7,14 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define WHITE_SPACE " \t\r\n"
+
+/* Either may be NULL. */
+static inline bool is_same_text(const char *left, const char *right)
+{
+	return left && right ? !strcmp(left, right) : left == right;
+}
+
 /* False for a NULL text. */
 static inline bool starts_with(const char *text, const char *start)
 {

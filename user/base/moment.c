@@ -7,11 +7,11 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/letters.h"
 #include "base/macros.h"
 #include "base/parse.h"
 
 #define TEXT_SIZE 64
-#define BLANKS " \t\r\n"
 #define MINUTE 60L
 #define HOUR 3600L
 #define DAY 86400L
@@ -29,7 +29,7 @@ static bool skip_word(const char **text, const char *word)
 
 static void skip_blanks(const char **text)
 {
-	*text += strspn(*text, BLANKS);
+	*text += strspn(*text, WHITE_SPACE);
 }
 
 static bool scan_digits(const char **text, int least, int most, int *number)
@@ -205,7 +205,7 @@ static bool parse_span(const char *text, uint64_t *ns)
 		snprintf(number, sizeof(number), "%.*s", (int)length, text);
 		text += length;
 		skip_blanks(&text);
-		length = strcspn(text, "0123456789." BLANKS);
+		length = strcspn(text, "0123456789." WHITE_SPACE);
 		if (!parse_duration(number, unit_named(text, length), &part_ns) ||
 		    __builtin_add_overflow(*ns, part_ns, ns))
 			return false;
@@ -237,7 +237,7 @@ bool parse_moment(const char *text, struct moment *moment)
 	size_t length;
 
 	skip_blanks(&text);
-	for (length = strlen(text); length && strchr(BLANKS, text[length - 1]);)
+	for (length = strlen(text); length && strchr(WHITE_SPACE, text[length - 1]);)
 		length--;
 	if (length >= sizeof(trimmed))
 		return false;

@@ -7,11 +7,11 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/letters.h"
 #include "base/macros.h"
 #include "base/memory.h"
 
-#define BLANKS " \t\r\n"
-#define ID_SEPARATORS "," BLANKS
+#define ID_SEPARATORS "," WHITE_SPACE
 #define LOWER_CASE_BIT 0x20
 #define UNIT_SHIFT 10
 #define BILLION UINT64_C(1000000000)
@@ -37,7 +37,7 @@ static bool is_digit(char character)
 
 static const char *skip_blanks(const char *text)
 {
-	return text + strspn(text, BLANKS);
+	return text + strspn(text, WHITE_SPACE);
 }
 
 /* Whether `text` is `word`, blanks aside. */

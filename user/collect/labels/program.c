@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "collect/labels/app.h"
 
@@ -87,11 +88,6 @@ void program_set_exec(struct program *program, const struct command_line *line, 
 	set_line(program, line, naming);
 	program->first_app = program->app ? xstrdup(program->app) : app_of_exec(line, path);
 	program->app = program->first_app;
-}
-
-static bool is_same_text(const char *left, const char *right)
-{
-	return left && right ? !strcmp(left, right) : left == right;
 }
 
 bool program_differs(const struct program *program, const struct command_line *line,

@@ -6,12 +6,11 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/cpu_list.h"
 #include "base/file.h"
 #include "base/letters.h"
 #include "base/memory.h"
 #include "events/pmu/pmu.h"
-
-#define CPU_FOLDER "/sys/devices/system/cpu"
 
 /* x86 has these for each CPU. The first one's stand for all. */
 static const struct {
@@ -26,8 +25,8 @@ static const struct {
 	const char *name;
 	const char *path;
 } file_facts[] = {
-	{ "online_cpus", CPU_FOLDER "/online" },
-	{ "smt", CPU_FOLDER "/smt/control" },
+	{ "online_cpus", CPU_DIRECTORY "/online" },
+	{ "smt", CPU_DIRECTORY "/smt/control" },
 	{ "vendor", "/sys/class/dmi/id/sys_vendor" },
 	{ "product", "/sys/class/dmi/id/product_name" },
 	{ "clocksource", "/sys/devices/system/clocksource/clocksource0/current_clocksource" },
@@ -92,7 +91,7 @@ static void write_core_type(FILE *out, const struct pmu *pmu)
 	write_and_free(out, "cpus", file_read("%s/cpus", pmu->path));
 	write_and_free(out, "name", file_read("%s/caps/pmu_name", pmu->path));
 	write_and_free(out, "midr",
-		       file_read(CPU_FOLDER "/cpu%d/regs/identification/midr_el1", cpu));
+		       file_read(CPU_DIRECTORY "/cpu%d/regs/identification/midr_el1", cpu));
 	write_and_free(out, "mux_ms", file_read("%s/perf_event_mux_interval_ms", pmu->path));
 }
 

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "model/metrics/builtin.h"
 #include "model/metrics/metric.h"
 
 #define FIELD(name) offsetof(struct metric_options, name)
-#define BLANKS " \t\r\n"
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 #define DEEPEST_TOPDOWN_LEVEL 6
 
@@ -54,9 +54,9 @@ static int check_name(const struct option_use *use, const struct metric_options 
 static int take_definition(const struct option_use *use, void *field, struct error *error)
 {
 	struct metric_options *options = field;
-	const char *start = use->value + strspn(use->value, BLANKS);
+	const char *start = use->value + strspn(use->value, WHITE_SPACE);
 	const size_t length = strspn(start, NAME_BYTES);
-	const char *sign = start + length + strspn(start + length, BLANKS);
+	const char *sign = start + length + strspn(start + length, WHITE_SPACE);
 	char *name;
 
 	if (!length || *sign != '=' || length > METRIC_NAME_LIMIT) {
@@ -80,16 +80,16 @@ static int take_definition(const struct option_use *use, void *field, struct err
 static int take_names(const struct option_use *use, void *field, struct error *error)
 {
 	struct metric_options *options = field;
-	const char *at = use->value + strspn(use->value, "," BLANKS);
+	const char *at = use->value + strspn(use->value, "," WHITE_SPACE);
 
 	if (!*at || strchr(at, '=')) {
 		option_refuse(use, error, "names of metrics, or of groups of them");
 		return error_hint(error, "to write one of your own, use --metric NAME=EXPRESSION");
 	}
-	for (size_t length; *at; at += length + strspn(at + length, "," BLANKS)) {
+	for (size_t length; *at; at += length + strspn(at + length, "," WHITE_SPACE)) {
 		if (options->names.count == METRIC_LIMIT)
 			return refuse_too_many(use, error);
-		length = strcspn(at, "," BLANKS);
+		length = strcspn(at, "," WHITE_SPACE);
 		text_list_add(&options->names, at, length);
 	}
 	return 0;

@@ -12,7 +12,6 @@
 
 #define FILE_LIMIT (256 * 1024)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define BLANKS " \t\r\n"
 #define SCHEME "Bearer "
 
 static int check_text(const char *bytes, size_t size, const char *what, const char *path,
@@ -42,11 +41,11 @@ static char *read_trimmed(const char *what, const char *path, struct error *erro
 		error_system(error, errno, "cannot read the %s '%s'", what, path);
 		error_hint(error, "name a file that the user who starts bpfstat may read");
 	} else if (!check_text(bytes, size, what, path, error)) {
-		while (size && strchr(BLANKS, bytes[size - 1]))
+		while (size && strchr(WHITE_SPACE, bytes[size - 1]))
 			bytes[--size] = '\0';
 		if (starts_with(start, BYTE_ORDER_MARK))
 			start += strlen(BYTE_ORDER_MARK);
-		text = xstrdup(start + strspn(start, BLANKS));
+		text = xstrdup(start + strspn(start, WHITE_SPACE));
 	}
 	if (in)
 		fclose(in);
@@ -149,7 +148,7 @@ bool credentials_admit(const struct credentials *credentials, const char *author
 		return false;
 	offered = authorization + strlen(SCHEME);
 	offered += strspn(offered, " ");
-	for (length = strlen(offered); length && strchr(BLANKS, offered[length - 1]);)
+	for (length = strlen(offered); length && strchr(WHITE_SPACE, offered[length - 1]);)
 		length--;
 	return equals_secret(offered, length, credentials->token);
 }

@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "events/syntax/modifiers.h"
 
-#define BLANKS " \t\r\n"
 #define PUNCTUATION ",/{}'\""
 #define QUOTED_LENGTH 100
 
@@ -35,12 +34,12 @@ static int expected(const struct parser *parser, const char *what)
 
 static void skip_blanks(struct parser *parser)
 {
-	parser->at += strspn(parser->at, BLANKS);
+	parser->at += strspn(parser->at, WHITE_SPACE);
 }
 
 static bool take(struct parser *parser, char wanted)
 {
-	const char *at = parser->at + strspn(parser->at, BLANKS);
+	const char *at = parser->at + strspn(parser->at, WHITE_SPACE);
 
 	if (*at != wanted)
 		return false;
@@ -69,7 +68,7 @@ static int parse_value(struct parser *parser, struct term *term)
 	const bool is_quoted = take(parser, '\'');
 
 	skip_blanks(parser);
-	term->value = take_until(parser, is_quoted ? "'" : BLANKS PUNCTUATION);
+	term->value = take_until(parser, is_quoted ? "'" : WHITE_SPACE PUNCTUATION);
 	if (!*term->value)
 		return expected(parser, "a value");
 	return is_quoted && !take(parser, '\'') ? expected(parser, "a closing quote") : 0;
@@ -86,7 +85,7 @@ static int parse_terms(struct parser *parser, struct terms *terms)
 			xreserve(terms->items, &terms->capacity, terms->count + 1, sizeof(*term));
 		term = &terms->items[terms->count++];
 		skip_blanks(parser);
-		*term = (struct term){ .name = take_until(parser, BLANKS PUNCTUATION "=") };
+		*term = (struct term){ .name = take_until(parser, WHITE_SPACE PUNCTUATION "=") };
 		if (!*term->name)
 			return expected(parser, "a term");
 		if (take(parser, '=') && parse_value(parser, term))
@@ -99,7 +98,7 @@ static int parse_terms(struct parser *parser, struct terms *terms)
 static int parse_modifiers(struct parser *parser, unsigned int *modifiers)
 {
 	const bool has_colon = take(parser, ':');
-	char *letters = take_until(parser, BLANKS PUNCTUATION);
+	char *letters = take_until(parser, WHITE_SPACE PUNCTUATION);
 	const int result = has_colon && !*letters ?
 				   expected(parser, "a modifier") :
 				   modifiers_parse(modifiers, letters, parser->error);
@@ -145,7 +144,7 @@ static int parse_event(struct parser *parser, struct event_specs *specs, int gro
 	spec = &specs->items[specs->count++];
 	skip_blanks(parser);
 	start = parser->at;
-	*spec = (struct event_spec){ .name = take_until(parser, BLANKS PUNCTUATION),
+	*spec = (struct event_spec){ .name = take_until(parser, WHITE_SPACE PUNCTUATION),
 				     .group = group };
 	if (!*spec->name)
 		return expected(parser, "an event");
@@ -171,7 +170,7 @@ static int parse_event(struct parser *parser, struct event_specs *specs, int gro
 
 	spec->text = memory_check(strndup(start, (size_t)(parser->at - start)));
 	/* The text becomes a key in reports, which stays on one line. */
-	for (char *blank = spec->text; (blank = strpbrk(blank, BLANKS)); blank++)
+	for (char *blank = spec->text; (blank = strpbrk(blank, WHITE_SPACE)); blank++)
 		*blank = ' ';
 	return 0;
 }
@@ -213,9 +212,9 @@ static int parse_group(struct parser *parser, struct event_specs *specs)
 /* perf lets a group have a name, which counting has no use for. */
 static bool take_group_start(struct parser *parser)
 {
-	const char *at = parser->at + strspn(parser->at, BLANKS);
+	const char *at = parser->at + strspn(parser->at, WHITE_SPACE);
 
-	at += strcspn(at, BLANKS PUNCTUATION ":");
+	at += strcspn(at, WHITE_SPACE PUNCTUATION ":");
 	if (*at != '{')
 		return false;
 	parser->at = at + 1;

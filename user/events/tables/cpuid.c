@@ -10,6 +10,7 @@
 #include <cpuid.h>
 #endif
 
+#include "base/cpu_list.h"
 #include "base/file.h"
 
 #define MIDR_VERSION_BITS UINT64_C(0xf0000f) /* the variant above the revision */
@@ -44,7 +45,7 @@ static void ask_cpu(char cpuid[CPUID_SIZE], const struct pmu *pmu)
 	char *midr;
 
 	cpu_list_read(&online, "online", &ignored);
-	midr = file_read("/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1",
+	midr = file_read(CPU_DIRECTORY "/cpu%d/regs/identification/midr_el1",
 			 pmu_first_cpu(pmu, &online));
 	snprintf(cpuid, CPUID_SIZE, "%s", midr ? midr : "");
 	free(midr);

@@ -10,9 +10,8 @@
 #include <cpuid.h>
 #endif
 
+#include "base/cpu_list.h"
 #include "base/file.h"
-
-#define CPU_DIRECTORY "/sys/devices/system/cpu"
 
 /* Each reader returns NAN for what it cannot learn. */
 

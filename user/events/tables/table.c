@@ -37,11 +37,6 @@ static const char *copy(struct table *table, const char *text)
 	return text ? keep(table, xstrdup(text)) : NULL;
 }
 
-static bool same_text(const char *a, const char *b)
-{
-	return a && b ? !strcmp(a, b) : a == b;
-}
-
 static struct table_event *copy_event(struct table *table, const struct table_event *event,
 				      const char *name)
 {
@@ -61,7 +56,7 @@ static struct table_event *copy_event(struct table *table, const struct table_ev
 static void add_namesake(struct table *table, struct table_event *known,
 			 const struct table_event *event)
 {
-	for (size_t count = 1; !same_text(known->pmu, event->pmu); count++) {
+	for (size_t count = 1; !is_same_text(known->pmu, event->pmu); count++) {
 		if (count == NAMESAKE_LIMIT)
 			return;
 		if (!known->namesake) {
@@ -70,7 +65,7 @@ static void add_namesake(struct table *table, struct table_event *known,
 		}
 		known = known->namesake;
 	}
-	if (!same_text(known->terms, event->terms))
+	if (!is_same_text(known->terms, event->terms))
 		known->flaw = "it has two different codes";
 }
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 
-#define BLANKS " \t\r\n"
 #define DIGITS "0123456789"
 #define NAME_BYTES DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.:"
 /* In a name, perf wants a backslash before each. */
@@ -57,7 +57,7 @@ static size_t name_length(const char *text)
 
 struct token token_at(const char *text)
 {
-	const char *start = text + strspn(text, BLANKS);
+	const char *start = text + strspn(text, WHITE_SPACE);
 	const size_t as_number = number_length(start), as_name = name_length(start);
 
 	if (!*start)

@@ -19,7 +19,7 @@ struct html {
 	FILE *out;
 	struct timeline timeline;
 	struct notes of_intervals; /* their marks, which the whole run need not have */
-	unsigned int doubts; /* the reasons for which anything in an interval was approximate */
+	unsigned int reasons; /* for which anything in an interval was approximate */
 	bool has_summary;
 };
 
@@ -48,7 +48,7 @@ static bool has_note(const struct notes *notes, const char *text)
 	return false;
 }
 
-static unsigned int reasons_for_doubt(const struct report *report)
+static unsigned int reasons_of_approximate(const struct report *report)
 {
 	unsigned int reasons = 0;
 	const struct row *row;
@@ -69,7 +69,7 @@ static void add_interval(struct html *html, const struct report *report)
 	struct notes notes = { 0 };
 
 	timeline_add(&html->timeline, report);
-	html->doubts |= reasons_for_doubt(report);
+	html->reasons |= reasons_of_approximate(report);
 	notes_explain(&notes, report);
 	for (size_t i = 0; i < notes.count; i++) {
 		const struct note *note = &notes.items[i];
@@ -204,8 +204,8 @@ static bool lost_margins_with_idle(const struct timeline *timeline, const struct
 	return false;
 }
 
-/* A tooltip can show a doubt that is too small for any cell, and so has no note yet. */
-static void note_small_doubts(struct notes *notes, unsigned int reasons)
+/* A tooltip can show a margin that is too small for any cell, and so has no note yet. */
+static void note_small_margins(struct notes *notes, unsigned int reasons)
 {
 	struct note *note;
 
@@ -228,7 +228,7 @@ static void note_charts(struct notes *notes, const struct html *html, const stru
 		if (!has_note(notes, note->text))
 			notes_add(notes, note->mark, "In some intervals: %s", note->text);
 	}
-	note_small_doubts(notes, html->doubts);
+	note_small_margins(notes, html->reasons);
 	if (has_doubtful_sums(&html->timeline))
 		notes_add(
 			notes, MARK_APPROXIMATE,
@@ -304,10 +304,7 @@ static void html_end(void *state, const struct format_context *context,
 
 	if (!html->has_summary)
 		write_head(html->out, &context->run);
-	if (outcome->has_exit_status && outcome->exit_status)
-		notes_add(&notes, "", "The command ended with status %d.", outcome->exit_status);
-	notes_on_losses(&notes, &outcome->losses);
-	notes_on_cost(&notes, &outcome->overhead);
+	notes_on_outcome(&notes, outcome);
 	write_notes(html->out, &notes);
 	assets_write_script(html->out);
 	fputs("</body>\n</html>\n", html->out);

@@ -339,6 +339,14 @@ void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounte
 			  owner.names.descendants, uncounted_descendants == 1 ? "it" : "them");
 }
 
+void notes_on_outcome(struct notes *notes, const struct run_outcome *outcome)
+{
+	if (outcome->has_exit_status && outcome->exit_status)
+		notes_add(notes, "", "The command ended with status %d.", outcome->exit_status);
+	notes_on_losses(notes, &outcome->losses);
+	notes_on_cost(notes, &outcome->overhead);
+}
+
 void notes_on_losses(struct notes *notes, const struct losses *losses)
 {
 	const struct {

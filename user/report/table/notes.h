@@ -8,11 +8,12 @@
 
 #include "base/macros.h"
 #include "model/rows/report.h"
+#include "report/format.h"
 
 struct note {
 	const char *mark; /* that it explains, or "" */
 	char *text;       /* untrusted */
-	bool has_figures; /* of one report, so it is news in each */
+	bool has_figures; /* of one report, so it is printed after each */
 };
 
 /* A zeroed struct is the empty list. Every function appends, if it has anything to say. */
@@ -34,6 +35,8 @@ void notes_explain(struct notes *notes, const struct report *report);
 void notes_on_scope(struct notes *notes, const char *event_note, size_t uncounted_descendants);
 void notes_on_losses(struct notes *notes, const struct losses *losses);
 void notes_on_cost(struct notes *notes, const struct overhead *overhead);
+/* How the COMMAND ended, if it failed, and then those two. */
+void notes_on_outcome(struct notes *notes, const struct run_outcome *outcome);
 
 /* The note in lines of `width` at most, each with its newline. Safe, for the caller to free. */
 char *note_wrap(const struct note *note, size_t width);

@@ -321,10 +321,7 @@ static void table_end(void *state, const struct format_context *context,
 
 	if (context->run.machine)
 		notes_add(&notes, "", "Recorded on %s.", context->run.machine);
-	if (outcome->has_exit_status && outcome->exit_status)
-		notes_add(&notes, "", "The command ended with status %d.", outcome->exit_status);
-	notes_on_losses(&notes, &outcome->losses);
-	notes_on_cost(&notes, &outcome->overhead);
+	notes_on_outcome(&notes, outcome);
 	print_notes(state, &notes);
 }
 
