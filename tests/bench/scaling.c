@@ -13,7 +13,7 @@
 
 #define FACTOR 10
 /* Past the first stored interval, which has every thread. */
-#define ALWAYS_ON_MS 4500
+#define ALWAYS_ON_MS 5200
 
 struct cost {
 	double cpu_ms;
