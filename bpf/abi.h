@@ -6,6 +6,7 @@
 #include <linux/bpf.h>
 #include <linux/types.h>
 
+#include "model/grain.h"
 #include "model/process_key.h"
 #include "model/reason.h"
 #include "model/task_events.h"
@@ -41,6 +42,7 @@ struct settings {
 	__u32 tick_ns;
 	__u32 odometer_words; /* of sums */
 	__u8 scope;
+	__u8 grain;
 	__u8 has_patterns; /* any cgroup may be a target, until the reader rules it out */
 	__u8 hierarchy;
 	__u8 inherit;
@@ -135,15 +137,15 @@ struct slot {
 	/* The task's books, as a hook last saw them: what it has switched, and run. */
 	__u32 switches;
 	__u64 runtime_ns;
-	__u64 closed_epoch; /* 0 while the account is open */
-	__u64 task;         /* 0 unless it is open */
+	__u64 task; /* 0 unless the account is open */
+	__u32 global_pid;
+	__u32 program;
 
+	__u64 closed_epoch; /* 0 while it is open */
 	struct comm process_comm;
 	__u64 serial; /* 0 while the slot holds no account */
 	__u64 number; /* of the account; a thread's first gives it its serial */
 	__u64 process_start_ns;
-	__u32 global_pid;
-	__u32 program;
 	__s32 pid; /* in the reader's namespace; -1 if hidden from it */
 	__s32 tid;
 	__s32 ppid;
@@ -236,6 +238,8 @@ struct span {
 	struct party expected; /* the thread that it began with */
 	struct party found;    /* and ended with */
 	__u64 found_paid_ns;   /* the hook has charged this much time to that thread */
+	__u64 unread_ns;       /* the counters were last read this long before it began */
+	__u32 unread_account;  /* which would have paid for that time */
 	__u32 cpu;
 	__u32 reason;
 	__u8 has_start;  /* else it began with a bystander, some time after the account's start */
@@ -309,6 +313,8 @@ struct cpu_state {
 	__u8 preempted; /* the thread that is leaving */
 
 	__u64 slice_start_ns;
+	__u64 unread_ns;    /* from the last reading of the counters to that start */
+	__u64 spared_reads; /* switches at which they were left unread */
 	__u64 moved_ns;     /* the last of those moves */
 	__u64 moved_to;     /* and its cgroup */
 	__u64 owed_ns;      /* the payer's part of a span, to be charged with this slice */

@@ -162,7 +162,7 @@ static __always_inline void advance_slowly(const struct cpu_state *cpu, __u32 co
 					   __u64 slice_ns)
 {
 	advance_counter(counter, slice_ns);
-	if (settings.can_rotate && cpu->baselines[counter].read_mode & READ_THEN_NOTE_PIECES)
+	if (can_rotate() && cpu->baselines[counter].read_mode & READ_THEN_NOTE_PIECES)
 		note_pieces(true);
 }
 
@@ -188,15 +188,19 @@ static __always_inline bool read_quickly(const struct cpu_state *cpu, __u32 coun
 	       !read_with_slice(index, baseline, slice_ns, value);
 }
 
-/* With no tallies, nobody pays for what the counters advanced: they only get new baselines. */
-static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own,
-					struct tally *total, __u64 slice_ns)
+/* If there is no payer, the counters only get new baselines. */
+static __always_inline void advance_counters_quickly(struct cpu_state *cpu)
 {
+	struct tally *own = tally_of(cpu, cpu->payer), *total = total_of(cpu);
+	const __u64 slice_ns = cpu->unread_ns;
 	const __u32 quick =
 		settings.counter_count < QUICK_COUNTERS ? settings.counter_count : QUICK_COUNTERS;
 	const bool has_helper = settings.has_read_value;
 	struct odometer *odometer = payers_odometer(cpu);
 
+	if (!total)
+		return;
+	cpu->unread_ns = 0;
 	for (__u32 counter = 0; counter < quick; counter++) {
 		struct baseline *baseline = &cpu->baselines[counter];
 		struct bpf_perf_event_value value;
@@ -215,6 +219,15 @@ static __noinline void advance_counters(struct cpu_state *cpu, struct tally *own
 	}
 	for (__u32 counter = QUICK_COUNTERS; counter < settings.counter_count; counter++)
 		advance_slowly(cpu, counter, slice_ns);
+}
+
+/* The same in less code, for hooks that run seldom. */
+static __always_inline void advance_counters(struct cpu_state *cpu)
+{
+#pragma nounroll
+	for (__u32 counter = 0; counter < settings.counter_count; counter++)
+		advance_slowly(cpu, counter, cpu->unread_ns);
+	cpu->unread_ns = 0;
 }
 
 #endif

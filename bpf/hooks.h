@@ -34,10 +34,15 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 	/* A CPU often returns to the thread that it has just left. */
 	payer = guess_payer(cpu, next, cpu->previous_payer);
 	next_counted = payer != NO_ACCOUNT || is_counted(cpu, next);
-	if (next_counted || cpu->payer != NO_ACCOUNT)
+	if (next_counted || cpu->payer != NO_ACCOUNT) {
 		end_slice(cpu, prev, true);
-	if (next_counted && payer == NO_ACCOUNT)
-		payer = find_payer(cpu, next);
+		if (next_counted && payer == NO_ACCOUNT)
+			payer = find_payer(cpu, next);
+		if (settings.counter_count && may_spare_read(cpu, payer))
+			cpu->spared_reads++;
+		else if (settings.counter_count)
+			advance_counters_quickly(cpu);
+	}
 	begin_slice(cpu, next, payer, true);
 }
 
@@ -172,6 +177,7 @@ int bpfstat_cut(const __u64 *arguments)
 	if (settings.scope == SCOPE_TASKS && is_exec)
 		reclaim_target(cpu, task, arguments[1]);
 	end_running_slice(cpu, task);
+	advance_counters(cpu);
 
 	if (!arguments[0]) {
 		cpu->epoch = flush->epoch;
@@ -200,6 +206,8 @@ int bpfstat_own_cut(void *context)
 	if (!counts_itself() || !claim_cpu(cpu))
 		return FLUSH_BUSY;
 	end_running_slice(cpu, task);
+	if (settings.counter_count)
+		advance_counters_quickly(cpu);
 	payer = guess_payer(cpu, task, cpu->payer);
 	begin_slice(cpu, task, payer == NO_ACCOUNT ? running_payer() : payer, false);
 	release_cpu(cpu);

@@ -15,6 +15,11 @@
 const volatile struct settings settings;
 struct shared shared;
 
+static __always_inline bool can_rotate(void)
+{
+	return TURNS && settings.can_rotate;
+}
+
 static __always_inline bool tracks_cgroups(void)
 {
 	return !LEAN && settings.hierarchy != HIERARCHY_NONE;

@@ -12,6 +12,9 @@
 #include "firings.h"
 #include "odometers.h"
 
+/* What has not been read when a switch is missed is in doubt with that span, so it is kept short. */
+#define LONGEST_UNREAD_NS 1000000
+
 static __always_inline bool is_counted(const struct cpu_state *cpu, const struct task_struct *task)
 {
 	return cpu->counting && is_target(task);
@@ -99,7 +102,7 @@ static __always_inline __u32 payer_if_counted(struct cpu_state *cpu, const struc
 	return is_counted(cpu, task) ? find_payer(cpu, task) : NO_ACCOUNT;
 }
 
-/* The counters must just have been read, unless the payer is NO_ACCOUNT. */
+/* The clock must just have been read, unless the payer is NO_ACCOUNT. */
 static __always_inline void begin_slice(struct cpu_state *cpu, const struct task_struct *task,
 					__u32 payer, bool switched)
 {
@@ -190,23 +193,41 @@ static __always_inline __u64 advance_clock(struct cpu_state *cpu)
 	return slice_ns;
 }
 
-/* Reads the clock and the counters, and charges what they advanced to the payer, if any. */
+/* Charges the payer, if there is one, with all but the counters. */
 static __always_inline void end_slice(struct cpu_state *cpu, const struct task_struct *task,
 				      bool switched)
 {
 	const __u64 slice_ns = advance_clock(cpu);
 	struct tally *own = tally_of(cpu, cpu->payer), *total = total_of(cpu);
 
-	if (!total)
-		return;
-	if (counts_itself() && own)
-		stop_odometer(slice_ns, switched);
-	if (settings.counter_count)
-		advance_counters(cpu, own, total, slice_ns);
+	cpu->unread_ns += slice_ns;
 	if (hooks_tracepoints())
 		charge_firings();
-	if (own)
-		charge(cpu, task, own, total, slice_ns, switched);
+	if (!own || !total)
+		return;
+	if (counts_itself())
+		stop_odometer(slice_ns, switched);
+	charge(cpu, task, own, total, slice_ns, switched);
+}
+
+/* A thread that exits can outlive its program, and even its process id. */
+static __always_inline bool are_of_one_grain(__u32 payer, __u32 next_payer)
+{
+	const struct slot *slot = array_at(&slots, payer), *next = array_at(&slots, next_payer);
+
+	if (settings.grain == GRAIN_CPU)
+		return payer != NO_ACCOUNT && next_payer != NO_ACCOUNT;
+	if (!slot || !next || (tracks_cgroups() && slot->cgroup_id != next->cgroup_id))
+		return false;
+	return settings.grain == GRAIN_CGROUP ||
+	       (slot->global_pid == next->global_pid && !slot->exiting && !next->exiting);
+}
+
+/* Whether the next payer may pay for what the counters have advanced so far. */
+static __always_inline bool may_spare_read(const struct cpu_state *cpu, __u32 next_payer)
+{
+	return settings.grain != GRAIN_THREAD && cpu->unread_ns < LONGEST_UNREAD_NS &&
+	       are_of_one_grain(cpu->payer, next_payer) && !cpu->hotplugged && !keeps_pieces(cpu);
 }
 
 #endif

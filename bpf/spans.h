@@ -205,7 +205,8 @@ __noinline int close_span(__u64 span_ns)
 	tally->on_cpu_ns = span_ns;
 #pragma nounroll
 	for (__u32 counter = 0; counter < settings.counter_count; counter++)
-		advance_counter(counter, span_ns);
+		advance_counter(counter, cpu->unread_ns + span_ns);
+	cpu->unread_ns = 0;
 	if (hooks_tracepoints())
 		charge_firings();
 	/* A span is no one thread's, and so no piece. */
@@ -242,6 +243,8 @@ __noinline int recover(bool switched)
 	}
 	span_ns = advance_clock(cpu);
 	cpu->span = (struct span){ .expected.account = NO_ACCOUNT,
+				   .unread_ns = cpu->unread_ns,
+				   .unread_account = cpu->payer,
 				   .has_start = cpu->payer != NO_ACCOUNT };
 	cpu->run_delay_ns = ~0ULL;
 	if (missed) {

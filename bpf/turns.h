@@ -13,11 +13,17 @@ int advance_mark(__u32 counter, bool is_fresh);
 int extend_pieces(__u32 counter);
 int note_pieces(bool is_fresh);
 
+static __always_inline bool keeps_pieces(const struct cpu_state *cpu)
+{
+	return can_rotate() &&
+	       cpu->baselines[settings.counter_count - 1].read_mode & READ_THEN_NOTE_PIECES;
+}
+
 static __always_inline struct mark *mark_of(struct cpu_state *cpu, __u32 counter)
 {
 	/* Or the compiler would check one copy of it, and use another. */
 	barrier_var(counter);
-	if (!settings.can_rotate || counter >= settings.counter_count)
+	if (!can_rotate() || counter >= settings.counter_count)
 		return NULL;
 	return cpu_mark(cpu, settings.counter_count, counter);
 }
@@ -30,7 +36,7 @@ __noinline int advance_mark(__u32 counter, bool is_fresh)
 	struct mark *mark;
 	bool is_read;
 
-	if (!cpu || !settings.can_rotate || counter >= settings.counter_count)
+	if (!cpu || !can_rotate() || counter >= settings.counter_count)
 		return 0;
 	mark = cpu_mark(cpu, settings.counter_count, counter);
 	if (mark->role == MARK_UNUSED)
@@ -102,7 +108,7 @@ __noinline int extend_pieces(__u32 counter)
 static __always_inline void advance_marks(bool is_fresh)
 {
 #pragma nounroll
-	for (__u32 counter = 0; settings.can_rotate && counter < settings.counter_count; counter++)
+	for (__u32 counter = 0; can_rotate() && counter < settings.counter_count; counter++)
 		advance_mark(counter, is_fresh);
 }
 
@@ -110,7 +116,7 @@ __noinline int note_pieces(bool is_fresh)
 {
 	advance_marks(is_fresh);
 #pragma nounroll
-	for (__u32 counter = 0; settings.can_rotate && counter < settings.counter_count; counter++)
+	for (__u32 counter = 0; can_rotate() && counter < settings.counter_count; counter++)
 		extend_pieces(counter);
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include "collect/labels/name_rules.h"
 #include "collect/targets/target.h"
 #include "events/event_list.h"
+#include "model/grain.h"
 #include "model/source.h"
 
 #define COLLECTOR_MIN_THREADS 1
@@ -15,6 +16,7 @@ struct collector_options {
 	struct target target;
 	uint32_t max_threads;               /* 0 sizes the table for this host */
 	unsigned int needs;                 /* a set of enum source_need */
+	enum grain grain;
 	const struct name_rule *name_rules; /* they must outlive the source */
 	bool cgroups_are_optional;          /* without a hierarchy, every thread is in "/" */
 	bool spare_isolated_cpus;           /* unless the target names them */

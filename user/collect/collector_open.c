@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 
@@ -51,13 +52,16 @@ static struct settings choose_settings(const struct collector *collector,
 				       const struct collector_options *options)
 {
 	const struct event_list *events = collector->events;
+	const bool has_patterns = collector->cgroup_targets.pattern_count;
 	struct settings settings = {
 		.mount_id = collector->cgroup_mount.id,
-		.has_patterns = collector->cgroup_targets.pattern_count > 0,
+		.has_patterns = has_patterns,
 		.slot_count = options->max_threads ? options->max_threads : default_slot_count(),
 		.counter_count = (uint32_t)counters_count(collector->counters),
 		.tracepoint_count = collector->probes.tracepoint_count,
 		.scope = scope_of(&options->target),
+		/* A pattern is tried on each thread's cgroup, and takes it off the total. */
+		.grain = has_patterns ? MIN(options->grain, GRAIN_CGROUP) : options->grain,
 		.hierarchy = collector->cgroup_mount.hierarchy,
 		.inherit = !options->target.no_inherit,
 		.counts_itself = options->target.is_self,

@@ -16,6 +16,7 @@
 #include "collect/waits/syscalls.h"
 #include "collector.skel.h"
 #include "lean.skel.h"
+#include "turns.skel.h"
 #include "waits.skel.h"
 
 /* Room for the names of 5,000 containers, or 13,000 services, between two visits of the reader. */
@@ -154,22 +155,27 @@ static bool can_be_lean(const struct settings *settings)
 	       namespace.st_ino == INITIAL_PID_NAMESPACE;
 }
 
+/* The smallest that has all that the run needs. */
+static const void *choose_object(const struct settings *settings, size_t *size)
+{
+	if (settings->wants_waits)
+		return waits_bpf__elf_bytes(size);
+	if (!can_be_lean(settings))
+		return collector_bpf__elf_bytes(size);
+	return settings->can_rotate ? turns_bpf__elf_bytes(size) : lean_bpf__elf_bytes(size);
+}
+
 /* All objects have the same maps and programs, so one skeleton fits each. */
 static int open_skeleton(struct programs *programs, const struct settings *settings)
 {
 	struct collector_bpf *skeleton = memory_disown(xcalloc(1, sizeof(*skeleton)));
 	const int status = collector_bpf__create_skeleton(skeleton);
-	size_t *size;
 
 	programs->skeleton = skeleton;
 	programs->turn_link = -1;
 	if (status)
 		return status;
-	size = &skeleton->skeleton->data_sz;
-	if (settings->wants_waits)
-		skeleton->skeleton->data = (void *)waits_bpf__elf_bytes(size);
-	else if (can_be_lean(settings))
-		skeleton->skeleton->data = (void *)lean_bpf__elf_bytes(size);
+	skeleton->skeleton->data = (void *)choose_object(settings, &skeleton->skeleton->data_sz);
 	return bpf_object__open_skeleton(skeleton->skeleton, NULL);
 }
 

@@ -117,6 +117,7 @@ static void widen_collection(struct recording *recording, struct collector_optio
 		collector->needs | (target->kind == TARGET_CGROUPS ? NEED_CGROUPS : 0);
 	collector->cgroups_are_optional |= !(collector->needs & NEED_CGROUPS);
 	collector->needs |= recording_needs(recording, target->hides_arguments);
+	collector->grain = GRAIN_THREAD;
 	/* For perf's formats, which list the threads of a process even if they did not run. */
 	if (target->kind == TARGET_TASKS)
 		collector->needs |= NEED_SLEEPERS;

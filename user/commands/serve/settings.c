@@ -212,6 +212,7 @@ static void choose_collection(struct collector_options *collector,
 	const struct view view = levels_view(series);
 
 	collector->needs = view_needs(&view);
+	collector->grain = view_grain(&view);
 	collector->cgroups_are_optional = true;
 	collector->spare_isolated_cpus = true;
 }

@@ -2,6 +2,7 @@
 #include "model/rows/dimension.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/macros.h"
 #include "base/memory.h"
@@ -111,27 +112,33 @@ static struct dimension_value take_place(struct labels *to, const struct labels 
 	return VALUE_OF(to->place);
 }
 
-#define OF_TASK(label) .needs = NEED_LABEL(label), .is_text = true
-#define OF_CGROUP(label) .needs = NEED_LABEL(label) | NEED_CGROUPS, .is_text = true
+#define OF_TASK(label, of) .needs = NEED_LABEL(label), .grain = (of), .is_text = true
+#define OF_CGROUP(label) \
+	.needs = NEED_LABEL(label) | NEED_CGROUPS, .grain = GRAIN_CGROUP, .is_text = true
 
 const struct dimension dimensions[DIMENSION_COUNT] = {
 	[DIMENSION_THREAD] = { .name = "thread", .take = take_thread },
-	[DIMENSION_PROCESS] = { .name = "process", .take = take_process, NEED_PROCESS_ENDS },
+	[DIMENSION_PROCESS] = { .name = "process",
+				.take = take_process,
+				NEED_PROCESS_ENDS,
+				GRAIN_PROCESS },
 	[DIMENSION_COMM] = { .name = "comm", .label = "thread", take_comm, .is_text = true },
-	[DIMENSION_PROCESS_COMM] = { .label = "process", take_process_comm },
+	[DIMENSION_PROCESS_COMM] = { .label = "process", take_process_comm, .grain = GRAIN_PROCESS },
 	[DIMENSION_CGROUP] = { .name = "cgroup",
 			       .label = "cgroup",
 			       take_cgroup,
 			       NEED_CGROUPS,
+			       GRAIN_CGROUP,
 			       .is_text = true },
-	[DIMENSION_PID] = { .label = "pid", take_pid, .is_id = true },
+	[DIMENSION_PID] = { .label = "pid", take_pid, .grain = GRAIN_PROCESS, .is_id = true },
 	[DIMENSION_TID] = { .label = "tid", take_tid, .is_id = true },
-	[DIMENSION_CPU] = { .name = "cpu", .take = take_cpu, .is_of_cpus = true },
-	[DIMENSION_CPU_GROUP] = { .take = take_place, .is_of_cpus = true },
+	[DIMENSION_CPU] = { .name = "cpu", .take = take_cpu, .grain = GRAIN_CPU, .is_of_cpus = true },
+	[DIMENSION_CPU_GROUP] = { .take = take_place, .grain = GRAIN_CPU, .is_of_cpus = true },
 	/* Command lines hold secrets, so the exporter has no name for them. */
-	[DIMENSION_COMMAND] = { .name = "command", OF_TASK(LABEL_COMMAND) },
-	[DIMENSION_APP] = { "app", "app", OF_TASK(LABEL_APP) },
-	[DIMENSION_USER] = { "user", "user", OF_TASK(LABEL_USER) },
+	[DIMENSION_COMMAND] = { .name = "command", OF_TASK(LABEL_COMMAND, GRAIN_PROCESS) },
+	[DIMENSION_APP] = { "app", "app", OF_TASK(LABEL_APP, GRAIN_PROCESS) },
+	/* To the kernel, each thread has a user of its own. */
+	[DIMENSION_USER] = { "user", "user", OF_TASK(LABEL_USER, GRAIN_THREAD) },
 	[DIMENSION_SERVICE] = { "service", "service", OF_CGROUP(LABEL_SERVICE) },
 	[DIMENSION_CONTAINER] = { "container", "container", OF_CGROUP(LABEL_CONTAINER) },
 	[DIMENSION_POD] = { "pod", "pod", OF_CGROUP(LABEL_POD) },
@@ -189,6 +196,15 @@ unsigned int dimension_list_needs(const struct dimension_list *list)
 	for (size_t i = 0; i < list->count; i++)
 		needs |= dimensions[list->ids[i]].needs;
 	return needs;
+}
+
+enum grain dimension_list_grain(const struct dimension_list *list)
+{
+	enum grain grain = GRAIN_CPU;
+
+	for (size_t i = 0; i < list->count; i++)
+		grain = MIN(grain, dimensions[list->ids[i]].grain);
+	return grain;
 }
 
 void dimension_list_add(struct dimension_list *list, enum dimension_id id)

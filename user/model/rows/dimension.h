@@ -6,6 +6,7 @@
 #ifndef BPFSTAT_MODEL_ROWS_DIMENSION_H
 #define BPFSTAT_MODEL_ROWS_DIMENSION_H
 
+#include "model/grain.h"
 #include "model/source.h"
 
 /* All that is known of who earned a count. A thread has no `place`, and a CPU nothing else. */
@@ -57,6 +58,7 @@ struct dimension {
 	struct dimension_value (*take)(struct labels *to, const struct labels *from,
 				       enum fold fold);
 	unsigned int needs; /* a set of enum source_need */
+	enum grain grain;   /* within which it never differs */
 	bool is_text;
 	bool is_id;      /* an int32_t, which may be ID_HIDDEN */
 	bool is_of_cpus; /* it sorts CPUs into rows, not threads */
@@ -80,6 +82,8 @@ struct dimension_list {
 bool dimension_list_has(const struct dimension_list *list, enum dimension_id id);
 /* A set of enum source_need. */
 unsigned int dimension_list_needs(const struct dimension_list *list);
+/* The finest of them; GRAIN_CPU for none. */
+enum grain dimension_list_grain(const struct dimension_list *list);
 /* Does nothing if the list has it. */
 void dimension_list_add(struct dimension_list *list, enum dimension_id id);
 

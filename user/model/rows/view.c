@@ -67,6 +67,17 @@ unsigned int view_needs(const struct view *view)
 	       (view->blames ? NEED_BLAME : 0);
 }
 
+enum grain view_grain(const struct view *view)
+{
+	enum grain grain = dimension_list_grain(view_dimensions(view));
+
+	if (view->comm_glob)
+		return GRAIN_THREAD;
+	for (size_t i = 0; i < view->condition_count; i++)
+		grain = MIN(grain, dimensions[view->conditions[i].key].grain);
+	return view->hides_idle ? grain : MIN(grain, GRAIN_CGROUP);
+}
+
 bool view_splits_by_cgroup(const struct view *view)
 {
 	return needs_to_place(view) & NEED_CGROUPS;

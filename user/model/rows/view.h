@@ -55,6 +55,7 @@ struct view {
 	bool with_lifetimes; /* VIEW_PROCESS: a table has them, and goes by them for CPU% */
 	bool blames;
 	struct dimension_list blamed; /* what names a holder, if not what names a row */
+	bool hides_idle; /* its format has nothing of the idle task, or of what is unattributed */
 	bool counts_alive;            /* rows have `alive_change` */
 	bool has_raw_rows; /* they are only added up further, so neither judged nor sorted */
 	bool packs_rows;   /* to save memory; reports may then have no `rows`. Not with runs */
@@ -79,6 +80,8 @@ enum row_kind view_row_kind(const struct view *view);
 const struct dimension_list *view_dimensions(const struct view *view);
 /* What its source must gather: a set of enum source_need. */
 unsigned int view_needs(const struct view *view);
+/* How finely its source must divide what the counters advance. */
+enum grain view_grain(const struct view *view);
 bool view_is_of_cpus(const struct view *view);
 /* The labels that its rows are printed with: the keys of a group, or those that are shown. */
 const struct dimension_list *view_labels(const struct view *view);
