@@ -13,6 +13,8 @@ __u32 file_span(const struct span *span, __u64 epoch);
 int file_run(const struct party *party, __u64 epoch);
 int read_books(struct party *party, bool is_here, __u64 edge_ns);
 int note_unseen_run(__u32 index, __u64 epoch, bool is_here, __u64 edge_ns);
+int excuse_unseen_runs(void);
+int excuse_slice(bool switched);
 
 /* Hands a span to the reader, and returns its account; NO_ACCOUNT if the bank has no room. */
 __noinline __u32 file_span(const struct span *span, __u64 epoch)
@@ -56,14 +58,13 @@ __noinline int file_run(const struct party *party, __u64 epoch)
 /* The end of a slice would have told its name, and whether it died. */
 static __always_inline void catch_up(struct slot *slot, const struct task_struct *task)
 {
-	const struct cpu_state *cpu = this_cpu();
 	struct comm comm;
 
 	if (!bpf_core_read(&comm, sizeof(comm), &task->comm) && !task_is_execing(task) &&
 	    (__u32)BPF_CORE_READ(task, self_exec_id) == slot->program)
 		set_name(slot, &slot->comm, &comm);
-	if (cpu && BPF_CORE_READ(task, __state) == TASK_DEAD && !task_is_on_cpu(task))
-		close_account(cpu, task, SLOT_EXITED);
+	if (BPF_CORE_READ(task, __state) == TASK_DEAD && !task_is_on_cpu(task))
+		close_account(task, SLOT_EXITED);
 }
 
 /*
@@ -120,13 +121,15 @@ __noinline int note_unseen_run(__u32 index, __u64 epoch, bool is_here, __u64 edg
 	return file_run(&party, epoch);
 }
 
-/* Whatever it has run since its slot was last written is no missed switch. */
-static __always_inline void excuse_unseen_runs(const struct task_struct *task)
+/* Whatever the running task has run since its slot was last written is no missed switch. */
+__noinline int excuse_unseen_runs(void)
 {
+	const struct task_struct *task = bpf_get_current_task_btf();
 	struct slot *slot = array_at(&slots, find_slot(task));
 
 	if (slot)
-		note_books(slot, task);
+		note_books(slot, task, task_switches(task));
+	return 0;
 }
 
 /* The same for one that has left its CPU unseen. */
@@ -137,15 +140,26 @@ static __always_inline void excuse_absent_task(const struct cpu_state *cpu)
 	read_books(&party, false, cpu->edge_ns);
 }
 
-/* A run that is not counted is no loss. A bystander has a slot only if it has left a cgroup. */
-static __always_inline void note_uncounted_slice(const struct cpu_state *cpu,
-						 const struct task_struct *task, bool switched)
+/* A run that is not counted is no loss. */
+__noinline int excuse_slice(bool switched)
 {
-	if (settings.scope != SCOPE_CGROUPS && (cpu->counting || !is_target(task)))
-		return;
-	excuse_unseen_runs(task);
+	const struct cpu_state *cpu = this_cpu();
+
+	/* Callers leave out an argument that clang finds unused, and the verifier refuses that. */
+	barrier_var(switched);
+	if (!cpu || (settings.scope == SCOPE_TASKS && !is_target_task(bpf_get_current_task_btf())))
+		return 0;
+	excuse_unseen_runs();
 	if (tracks_waits() && !cpu->skipped_switch)
 		note_stay(0, switched);
+	return 0;
+}
+
+/* A bystander has a slot only if it has left a cgroup. */
+static __always_inline void note_uncounted_slice(const struct cpu_state *cpu, bool switched)
+{
+	if (settings.scope == SCOPE_CGROUPS || !cpu->counting)
+		excuse_slice(switched);
 }
 
 #endif

@@ -167,58 +167,52 @@ static __always_inline void advance_slowly(const struct cpu_state *cpu, __u32 co
 }
 
 /* The usual case, which needs no call. False leaves the counter to advance_slowly(). */
-static __always_inline bool read_quickly(const struct cpu_state *cpu, __u32 counter,
-					 bool has_helper, __u64 slice_ns,
+static __always_inline bool read_quickly(const struct cpu_state *cpu, const struct baseline *baseline,
+					 __u32 counter, __u64 slice_ns,
 					 struct bpf_perf_event_value *value)
 {
-	const struct baseline *baseline = &cpu->baselines[counter];
 	const __u32 index = cpu->first_counter + counter;
+	struct bpf_perf_event_value own;
 
 	if (baseline->fault)
 		return false;
-	if (baseline->read_mode == READ_WITH_OWN_TIMES && has_helper) {
-		/* A failed read leaves zeros. */
-		bpf_perf_event_read_value(&counters, index, value, sizeof(*value));
-		return value->enabled > baseline->value.enabled;
-	}
+	if (baseline->read_mode == READ_WITH_SLICE_TIMES)
+		return !cpu->hotplugged && !read_with_slice(index, baseline, slice_ns, value);
 	if (baseline->read_mode == READ_WITH_PREVIOUS_TIMES)
 		return !read_member(index, baseline, value) &&
 		       value->enabled > baseline->value.enabled;
-	return baseline->read_mode == READ_WITH_SLICE_TIMES && !cpu->hotplugged &&
-	       !read_with_slice(index, baseline, slice_ns, value);
+	if (baseline->read_mode != READ_WITH_OWN_TIMES || !settings.has_read_value)
+		return false;
+	/* A failed read leaves zeros. Only this one needs memory; the others stay in registers. */
+	bpf_perf_event_read_value(&counters, index, &own, sizeof(own));
+	*value = own;
+	return value->enabled > baseline->value.enabled;
 }
 
-/* If there is no payer, the counters only get new baselines. */
-static __always_inline void advance_counters_quickly(struct cpu_state *cpu)
+/* If nobody pays, the counters only get new baselines. */
+static __always_inline void advance_counters_quickly(struct cpu_state *cpu, struct tallies to)
 {
-	struct tally *own = tally_of(cpu, cpu->payer), *total = total_of(cpu);
-	const __u64 slice_ns = cpu->unread_ns;
-	const __u32 quick =
-		settings.counter_count < QUICK_COUNTERS ? settings.counter_count : QUICK_COUNTERS;
-	const bool has_helper = settings.has_read_value;
+	const __u32 count = settings.counter_count;
 	struct odometer *odometer = payers_odometer(cpu);
 
-	if (!total)
-		return;
-	cpu->unread_ns = 0;
-	for (__u32 counter = 0; counter < quick; counter++) {
+	for (__u64 counter = 0; counter < count; counter++) {
 		struct baseline *baseline = &cpu->baselines[counter];
 		struct bpf_perf_event_value value;
 		struct delta delta;
 
-		if (!read_quickly(cpu, counter, has_helper, slice_ns, &value)) {
-			advance_slowly(cpu, counter, slice_ns);
+		if (counter >= QUICK_COUNTERS ||
+		    !read_quickly(cpu, baseline, counter, cpu->unread_ns, &value)) {
+			advance_slowly(cpu, counter, cpu->unread_ns);
 			continue;
 		}
 		delta = delta_between(&baseline->value, &value);
 		baseline->value = value;
-		if (own)
-			add_delta(&own->deltas[counter], &total->deltas[counter], &delta);
+		if (cpu->payer != NO_ACCOUNT)
+			add_delta(&to.own->deltas[counter], &to.total->deltas[counter], &delta);
 		if (odometer)
 			add_to_odometer(odometer, counter, &delta);
 	}
-	for (__u32 counter = QUICK_COUNTERS; counter < settings.counter_count; counter++)
-		advance_slowly(cpu, counter, slice_ns);
+	cpu->unread_ns = 0;
 }
 
 /* The same in less code, for hooks that run seldom. */

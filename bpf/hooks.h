@@ -16,34 +16,34 @@
 /* The helpers that read counters and kernel memory are for GPL-compatible programs only. */
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
+/* Each load from a task is guarded against faults, and costs several instructions: none is repeated. */
 static __always_inline void switch_slices(struct cpu_state *cpu, const struct task_struct *prev,
 					  const struct task_struct *next)
 {
-	bool next_counted;
+	const __u32 prev_switches = task_switches(prev), next_switches = task_switches(next);
+	struct tallies paid;
+	bool must_search;
 	__u32 payer;
 
-	if (cpu->busy) {
-		skip_switch(cpu, prev);
-		return;
-	}
-	if (may_have_lost_track(cpu, prev, true))
+	if (may_have_lost_track(cpu, prev, prev_switches - 1))
 		recover(true);
 	if (cpu->payer == NO_ACCOUNT)
-		note_uncounted_slice(cpu, prev, true);
+		note_uncounted_slice(cpu, true);
 	await_moves(cpu, next);
 	/* A CPU often returns to the thread that it has just left. */
-	payer = guess_payer(cpu, next, cpu->previous_payer);
-	next_counted = payer != NO_ACCOUNT || is_counted(cpu, next);
-	if (next_counted || cpu->payer != NO_ACCOUNT) {
-		end_slice(cpu, prev, true);
-		if (next_counted && payer == NO_ACCOUNT)
-			payer = find_payer(cpu, next);
+	payer = guess_payer(cpu, next, next_switches, cpu->previous_payer);
+	must_search = payer == NO_ACCOUNT && is_counted(cpu, next);
+	if ((must_search || payer != NO_ACCOUNT || cpu->payer != NO_ACCOUNT) &&
+	    find_tallies(cpu, &paid)) {
+		end_slice(cpu, prev, prev_switches, paid, true);
+		if (must_search)
+			payer = find_payer(cpu, next, next_switches);
 		if (settings.counter_count && may_spare_read(cpu, payer))
 			cpu->spared_reads++;
-		else if (settings.counter_count)
-			advance_counters_quickly(cpu);
+		else
+			advance_counters_quickly(cpu, paid);
 	}
-	begin_slice(cpu, next, payer, true);
+	begin_slice(cpu, next, next_switches, payer, true);
 }
 
 SEC("tp_btf/sched_switch")
@@ -60,9 +60,12 @@ int BPF_PROG(bpfstat_switch, bool preempt, const struct task_struct *prev,
 
 	if (tracks_waits())
 		cpu->preempted = preempt;
-	switch_slices(cpu, prev, next);
+	if (cpu->busy)
+		skip_switch();
+	else
+		switch_slices(cpu, prev, next);
 	if (task_is_dead(prev))
-		on_task_dead(cpu, prev);
+		on_task_dead(prev);
 
 	if (cpu->timed_since_ns) {
 		cpu->timed_ns += bpf_ktime_get_ns() - cpu->timed_since_ns;
@@ -74,14 +77,14 @@ int BPF_PROG(bpfstat_switch, bool preempt, const struct task_struct *prev,
 }
 
 /* An account that was opened after the exec had renamed the thread is the new program's. */
-static __always_inline void end_program(const struct cpu_state *cpu, const struct task_struct *task)
+static __always_inline void end_program(const struct task_struct *task)
 {
 	struct slot *slot = array_at(&slots, find_slot(task));
 
 	if (slot && !slot->execing && same_comm(task_comm(task), &slot->comm))
 		slot->program = (__u32)task->self_exec_id;
 	else
-		close_account(cpu, task, SLOT_EXECED);
+		close_account(task, SLOT_EXECED);
 }
 
 /*
@@ -96,13 +99,13 @@ static __always_inline void reclaim_target(const struct cpu_state *cpu,
 	tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
 	if (!cpu->counting || cpu->payer != NO_ACCOUNT)
 		return;
-	excuse_unseen_runs(task);
+	excuse_unseen_runs();
 	add_reason(cpu->epoch, running_payer(), REASON_PAUSED_EXEC);
 	add_reason(cpu->epoch, cpu->ledger + LEDGER_TOTAL, REASON_PAUSED_EXEC);
 }
 
 /* A thread other than the leader comes out of exec with the leader's tid. */
-static __always_inline void follow_exec(const struct cpu_state *cpu, const struct task_struct *task,
+static __always_inline void follow_exec(const struct task_struct *task,
 					__u32 old_tid)
 {
 	__u64 thread = tid_flags_get(old_tid) & TID_TARGET;
@@ -112,7 +115,7 @@ static __always_inline void follow_exec(const struct cpu_state *cpu, const struc
 		thread = TID_TARGET;
 	}
 	tid_flags_set(task->pid, TID_TARGET | TID_TABLE_FULL, thread);
-	end_program(cpu, task);
+	end_program(task);
 }
 
 /* After an epoch with a missed switch: who else has run unseen? */
@@ -141,14 +144,25 @@ static __always_inline void release_cpu(struct cpu_state *cpu)
 	cpu->busy = false;
 }
 
-static __always_inline void end_running_slice(struct cpu_state *cpu, const struct task_struct *task)
+/* The quick way to read the counters takes more code. */
+static __always_inline void end_running_slice(struct cpu_state *cpu, const struct task_struct *task,
+					      bool is_quick)
 {
-	if (may_have_lost_track(cpu, task, false))
+	const __u32 switches = task_switches(task);
+	struct tallies paid;
+
+	if (may_have_lost_track(cpu, task, switches))
 		recover(false);
 	if (cpu->payer == NO_ACCOUNT)
-		note_uncounted_slice(cpu, task, false);
+		note_uncounted_slice(cpu, false);
 	await_moves(cpu, task);
-	end_slice(cpu, task, false);
+	if (!find_tallies(cpu, &paid))
+		return;
+	end_slice(cpu, task, switches, paid, false);
+	if (is_quick)
+		advance_counters_quickly(cpu, paid);
+	else
+		advance_counters(cpu);
 }
 
 /*
@@ -176,18 +190,17 @@ int bpfstat_cut(const __u64 *arguments)
 		return FLUSH_BUSY;
 	if (settings.scope == SCOPE_TASKS && is_exec)
 		reclaim_target(cpu, task, arguments[1]);
-	end_running_slice(cpu, task);
-	advance_counters(cpu);
+	end_running_slice(cpu, task, false);
 
 	if (!arguments[0]) {
 		cpu->epoch = flush->epoch;
 		cpu->counting = flush->counting;
 		cpu->edge_ns = shared.edge_ns;
 	} else if (is_exec) {
-		follow_exec(cpu, task, arguments[1]);
+		follow_exec(task, arguments[1]);
 	}
 
-	begin_slice(cpu, task, running_payer(), false);
+	begin_slice(cpu, task, task_switches(task), running_payer(), false);
 	release_cpu(cpu);
 	return FLUSH_DONE;
 }
@@ -201,15 +214,14 @@ int bpfstat_own_cut(void *context)
 {
 	const struct task_struct *task = bpf_get_current_task_btf();
 	struct cpu_state *cpu = this_cpu();
-	__u32 payer;
+	__u32 switches, payer;
 
 	if (!counts_itself() || !claim_cpu(cpu))
 		return FLUSH_BUSY;
-	end_running_slice(cpu, task);
-	if (settings.counter_count)
-		advance_counters_quickly(cpu);
-	payer = guess_payer(cpu, task, cpu->payer);
-	begin_slice(cpu, task, payer == NO_ACCOUNT ? running_payer() : payer, false);
+	end_running_slice(cpu, task, true);
+	switches = task_switches(task);
+	payer = guess_payer(cpu, task, switches, cpu->payer);
+	begin_slice(cpu, task, switches, payer == NO_ACCOUNT ? running_payer() : payer, false);
 	release_cpu(cpu);
 	return FLUSH_DONE;
 }
@@ -253,7 +265,7 @@ int BPF_PROG(bpfstat_birth, const struct task_struct *child)
 	/* An account at this address is a dead thread's, whose last switch was missed. */
 	if (cpu && find_slot(child) != NO_ACCOUNT) {
 		add_reason(cpu->epoch, find_slot(child), REASON_MISSED_SWITCH);
-		close_account(cpu, child, SLOT_EXITED);
+		close_account(child, SLOT_EXITED);
 	}
 	return 0;
 }
@@ -394,7 +406,7 @@ static __always_inline __u32 announce_task(const struct task_struct *task, bool 
 	if (tracks_waits() && tid_flags_get(task->pid) & TID_TABLE_FULL)
 		add_reason(cpu->epoch, index, REASON_TABLE_FULL);
 	if (task_is_dead(task))
-		close_account(cpu, task, SLOT_EXITED);
+		close_account(task, SLOT_EXITED);
 	return index;
 }
 

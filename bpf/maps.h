@@ -147,6 +147,22 @@ static __always_inline struct tally *total_of(const struct cpu_state *cpu)
 	return tally_of(cpu, cpu->ledger + LEDGER_TOTAL);
 }
 
+/* What a slice is added to, if there is a payer. */
+struct tallies {
+	struct tally *own;
+	struct tally *total;
+};
+
+/* It never fails. Neither is NULL, or the verifier would follow all that comes after it twice. */
+static __always_inline bool find_tallies(const struct cpu_state *cpu, struct tallies *found)
+{
+	found->total = total_of(cpu);
+	if (!found->total)
+		return false;
+	found->own = tally_of(cpu, cpu->payer) ?: found->total;
+	return true;
+}
+
 /* NULL unless the payer has one. */
 static __always_inline struct odometer *payers_odometer(const struct cpu_state *cpu)
 {

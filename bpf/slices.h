@@ -15,6 +15,9 @@
 /* What has not been read when a switch is missed is in doubt with that span, so it is kept short. */
 #define LONGEST_UNREAD_NS 1000000
 
+/* Global, so that the verifier checks it once. */
+int refresh_slot(void);
+
 static __always_inline bool is_counted(const struct cpu_state *cpu, const struct task_struct *task)
 {
 	return cpu->counting && is_target(task);
@@ -33,7 +36,7 @@ static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_
 		end_absence(old_index, cpu->slice_start_ns);
 	/* It was moved in the last moments of an exec, and a serial is one program's. */
 	if (old && old->execing) {
-		close_account(cpu, task, SLOT_EXECED);
+		close_account(task, SLOT_EXECED);
 		old = NULL;
 	}
 	index = open_account(cpu, task, old ? old->serial : 0, true);
@@ -48,7 +51,7 @@ static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_
 	if (history & TID_TABLE_FULL)
 		add_reason(cpu->epoch, index, REASON_TABLE_FULL);
 	if (old && index != old_index)
-		close_slot(cpu, old_index, SLOT_MOVED);
+		close_slot(old_index, SLOT_MOVED);
 	return index;
 }
 
@@ -65,18 +68,18 @@ static __always_inline void announce_slot_cgroup(__u32 index, const struct task_
 
 /* The guess if it is right, which needs no search; else NO_ACCOUNT. */
 static __always_inline __u32 guess_payer(const struct cpu_state *cpu,
-					 const struct task_struct *task, __u32 guess)
+					 const struct task_struct *task, __u32 switches, __u32 guess)
 {
 	const struct slot *slot = array_at(&slots, guess);
 
 	if (!slot || !task_is_at(task, slot->task) || !cpu->counting ||
 	    (tracks_cgroups() && !slot->cgroup_announced) || is_elsewhere(slot, task) ||
-	    slot->migrated || slot->switches != task_switches(task))
+	    slot->migrated || slot->switches != switches)
 		return NO_ACCOUNT;
 	return guess;
 }
 
-static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task_struct *task)
+static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task_struct *task, __u32 switches)
 {
 	struct slot *slot;
 	__u32 index;
@@ -85,7 +88,7 @@ static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task
 		return cpu->ledger + LEDGER_IDLE;
 	index = find_slot(task);
 	slot = array_at(&slots, index);
-	if (slot && slot->switches != task_switches(task))
+	if (slot && slot->switches != switches)
 		note_unseen_run(index, cpu->epoch, true, cpu->edge_ns);
 	if (slot && slot->migrated) {
 		slot->migrated = false;
@@ -99,15 +102,15 @@ static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task
 
 static __always_inline __u32 payer_if_counted(struct cpu_state *cpu, const struct task_struct *task)
 {
-	return is_counted(cpu, task) ? find_payer(cpu, task) : NO_ACCOUNT;
+	return is_counted(cpu, task) ? find_payer(cpu, task, task_switches(task)) : NO_ACCOUNT;
 }
 
 /* The clock must just have been read, unless the payer is NO_ACCOUNT. */
 static __always_inline void begin_slice(struct cpu_state *cpu, const struct task_struct *task,
-					__u32 payer, bool switched)
+					__u32 switches, __u32 payer, bool switched)
 {
 	cpu->task = (__u64)task;
-	cpu->task_switches = task_switches(task);
+	cpu->task_switches = switches;
 	cpu->began_at_cut = !switched;
 	cpu->previous_payer = cpu->payer;
 	cpu->payer = payer;
@@ -126,36 +129,49 @@ static __always_inline void add_slice(struct tally *tally, __u64 slice_ns, bool 
 	tally->switches += switched;
 }
 
-static __noinline void refresh_slot(const struct cpu_state *cpu, struct slot *slot,
-				    const struct task_struct *task)
+/* Keeps the names in the running task's slot fresh, and has the reader look at it. */
+__noinline int refresh_slot(void)
 {
-	refresh_name(slot, &slot->comm, task);
+	const struct task_struct *task = bpf_get_current_task_btf();
+	const struct cpu_state *cpu = this_cpu();
+	struct slot *slot = cpu ? array_at(&slots, cpu->payer) : NULL;
+
+	if (!slot)
+		return 0;
+	set_dirty(cpu->epoch, cpu->payer);
 	refresh_name(slot, &slot->process_comm, task->group_leader);
+	if ((__u32)task->self_exec_id == slot->program)
+		refresh_name(slot, &slot->comm, task);
 	/* The hook at its exec could not run, so the account holds two programs. */
-	if ((__u32)task->self_exec_id != slot->program && !task_is_execing(task))
+	else if (!task_is_execing(task))
 		add_reason(cpu->epoch, cpu->payer, REASON_MISSED_SWITCH);
+	return 0;
 }
 
-/* Keeps the slot's names fresh, and has the reader look at it. */
+/* An exec takes over the leader's tid well before its hook runs. */
+static __always_inline void keep_target(const struct slot *slot, const struct task_struct *task)
+{
+	if (settings.scope == SCOPE_TASKS &&
+	    (slot ? !slot->is_leader && (__u32)task->pid == slot->global_pid :
+		    task->pid == task->tgid))
+		tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
+}
+
 static __always_inline void touch_slot(const struct cpu_state *cpu, const struct task_struct *task,
-				       bool first_in_epoch)
+				       __u32 switches, bool first_in_epoch)
 {
 	struct slot *slot = array_at(&slots, cpu->payer);
 
-	/* An exec takes over the leader's tid well before its hook runs. */
-	if (settings.scope == SCOPE_TASKS && task->pid == task->tgid && !(slot && slot->is_leader))
-		tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
+	keep_target(slot, task);
 	if (!slot) {
 		/* It keeps the slot of a cgroup that it has left, or has got one in mid-slice. */
 		if ((tracks_cgroups() || tracks_waits()) && task->pid)
-			excuse_unseen_runs(task);
+			excuse_unseen_runs();
 		return;
 	}
-	if (first_in_epoch)
-		set_dirty(cpu->epoch, cpu->payer);
 	if (first_in_epoch || !same_comm(task_comm(task), &slot->comm))
-		refresh_slot(cpu, slot, task);
-	note_books(slot, task);
+		refresh_slot();
+	note_books(slot, task, switches);
 	note_uid(cpu->payer, task);
 	/* A parent's wait returns, and the run may end, before the task's last switch. */
 	if (task->exit_state)
@@ -163,12 +179,12 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 }
 
 static __always_inline void charge(struct cpu_state *cpu, const struct task_struct *task,
-				   struct tally *own, struct tally *total, __u64 slice_ns,
-				   bool switched)
+				   __u32 switches, struct tally *own, struct tally *total,
+				   __u64 slice_ns, bool switched)
 {
 	slice_ns += cpu->owed_ns;
 	cpu->owed_ns = 0;
-	touch_slot(cpu, task, !own->slices);
+	touch_slot(cpu, task, switches, !own->slices);
 	add_slice(own, slice_ns, switched);
 	add_slice(total, slice_ns, switched);
 	if (cpu->migrated) {
@@ -195,28 +211,29 @@ static __always_inline __u64 advance_clock(struct cpu_state *cpu)
 
 /* Charges the payer, if there is one, with all but the counters. */
 static __always_inline void end_slice(struct cpu_state *cpu, const struct task_struct *task,
-				      bool switched)
+				      __u32 switches, struct tallies to, bool switched)
 {
 	const __u64 slice_ns = advance_clock(cpu);
-	struct tally *own = tally_of(cpu, cpu->payer), *total = total_of(cpu);
 
 	cpu->unread_ns += slice_ns;
 	if (hooks_tracepoints())
 		charge_firings();
-	if (!own || !total)
+	if (cpu->payer == NO_ACCOUNT)
 		return;
 	if (counts_itself())
 		stop_odometer(slice_ns, switched);
-	charge(cpu, task, own, total, slice_ns, switched);
+	charge(cpu, task, switches, to.own, to.total, slice_ns, switched);
 }
 
 /* A thread that exits can outlive its program, and even its process id. */
 static __always_inline bool are_of_one_grain(__u32 payer, __u32 next_payer)
 {
-	const struct slot *slot = array_at(&slots, payer), *next = array_at(&slots, next_payer);
+	const struct slot *slot, *next;
 
 	if (settings.grain == GRAIN_CPU)
 		return payer != NO_ACCOUNT && next_payer != NO_ACCOUNT;
+	slot = array_at(&slots, payer);
+	next = array_at(&slots, next_payer);
 	if (!slot || !next || (tracks_cgroups() && slot->cgroup_id != next->cgroup_id))
 		return false;
 	return settings.grain == GRAIN_CGROUP ||

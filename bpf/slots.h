@@ -12,6 +12,7 @@
 /* Global, so that the verifier checks each once. */
 __u32 take_free_slot(void);
 int add_reason(__u64 epoch, __u32 account, __u32 reason);
+int close_slot(__u32 index, enum slot_state state);
 
 /* NO_ACCOUNT if there is none. Used slots go first: they are likely to be in a cache. */
 __noinline __u32 take_free_slot(void)
@@ -109,15 +110,16 @@ static __always_inline void note_uid(__u32 index, const struct task_struct *task
 		extra->uid = task->real_cred->uid.val;
 }
 
-static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum slot_state state)
+__noinline int close_slot(__u32 index, enum slot_state state)
 {
 	struct slot_extra *extra = wants_process_ends() ? array_at(&slot_extras, index) : NULL;
 	struct absence *absence = tracks_waits() ? array_at(&absences, index) : NULL;
 	struct odometer *odometer = counts_itself() ? array_at(&odometers, index) : NULL;
 	struct slot *slot = array_at(&slots, index);
+	const struct cpu_state *cpu = this_cpu();
 
-	if (!slot)
-		return;
+	if (!slot || !cpu)
+		return 0;
 	if (odometer) {
 		odometer->tid = 0;
 		odometer->sequence++;
@@ -134,17 +136,17 @@ static __noinline void close_slot(const struct cpu_state *cpu, __u32 index, enum
 	set_dirty(cpu->epoch, index);
 	if (__sync_fetch_and_add(&shared.closes_until_wakeup, -1) == 1)
 		wake_reader();
+	return 0;
 }
 
-static __always_inline void close_account(const struct cpu_state *cpu,
-					  const struct task_struct *task, enum slot_state state)
+static __always_inline void close_account(const struct task_struct *task, enum slot_state state)
 {
 	const __u32 index = find_slot(task);
 	const __u64 key = (__u64)task;
 
 	/* Of two that race to close it, one deletes the entry. */
 	if (index != NO_ACCOUNT && !bpf_map_delete_elem(&task_slots, &key))
-		close_slot(cpu, index, state);
+		close_slot(index, state);
 }
 
 static __always_inline void note_exit(struct slot *slot, const struct task_struct *task)
@@ -155,14 +157,13 @@ static __always_inline void note_exit(struct slot *slot, const struct task_struc
 }
 
 /* The thread's last slice may not have been counted, so its exit is noted here too. */
-static __always_inline void on_task_dead(const struct cpu_state *cpu,
-					 const struct task_struct *task)
+static __always_inline void on_task_dead(const struct task_struct *task)
 {
 	struct slot *slot = wants_process_ends() ? array_at(&slots, find_slot(task)) : NULL;
 
 	if (slot)
 		note_exit(slot, task);
-	close_account(cpu, task, SLOT_EXITED);
+	close_account(task, SLOT_EXITED);
 }
 
 /* The task has been moved out of the account's cgroup. */
@@ -171,10 +172,11 @@ static __always_inline bool is_elsewhere(const struct slot *slot, const struct t
 	return tracks_cgroups() && slot->cgroup_id != task_cgroup_id(task);
 }
 
-static __always_inline void note_books(struct slot *slot, const struct task_struct *task)
+static __always_inline void note_books(struct slot *slot, const struct task_struct *task,
+				       __u32 switches)
 {
 	slot->runtime_ns = task->se.sum_exec_runtime;
-	slot->switches = task_switches(task);
+	slot->switches = switches;
 }
 
 static __always_inline void describe_task(struct slot *slot, const struct task_struct *task)
@@ -221,11 +223,11 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 		open_absence(index, task, is_here ? cpu->slice_start_ns : bpf_ktime_get_ns());
 	if (bpf_map_update_elem(&task_slots, &key, &index, serial ? BPF_EXIST : BPF_NOEXIST)) {
 		/* Without a serial, the reader frees it unreported. */
-		close_slot(cpu, index, SLOT_EXITED);
+		close_slot(index, SLOT_EXITED);
 		return find_slot(task);
 	}
 	/* Last: a task that runs elsewhere may switch until its slot can be found. */
-	note_books(slot, task);
+	note_books(slot, task, task_switches(task));
 	slot->task = key;
 	slot->serial = serial ?: slot->number;
 	return index;

@@ -14,6 +14,7 @@ __u32 running_payer(void);
 int describe_missed_switch(bool switched, __u64 span_ns);
 int close_span(__u64 span_ns);
 int recover(bool switched);
+int skip_switch(void);
 
 __noinline __u32 running_payer(void)
 {
@@ -22,18 +23,19 @@ __noinline __u32 running_payer(void)
 	return cpu ? payer_if_counted(cpu, bpf_get_current_task_btf()) : NO_ACCOUNT;
 }
 
+/* `switches` is what the running task's were when it got the CPU. */
 static __always_inline bool missed_a_switch(const struct cpu_state *cpu,
-					    const struct task_struct *running, bool switched)
+					    const struct task_struct *running, __u32 switches)
 {
 	return !task_is_at(running, cpu->task) || cpu->skipped_switch ||
-	       task_switches(running) != cpu->task_switches + switched;
+	       switches != cpu->task_switches;
 }
 
 /* If so, recover() looks closer. */
 static __always_inline bool may_have_lost_track(const struct cpu_state *cpu,
-						const struct task_struct *running, bool switched)
+						const struct task_struct *running, __u32 switches)
 {
-	return missed_a_switch(cpu, running, switched) || (tracks_cgroups() && cpu->moves);
+	return missed_a_switch(cpu, running, switches) || (tracks_cgroups() && cpu->moves);
 }
 
 static __always_inline bool was_moved(const struct cpu_state *cpu, const struct task_struct *task)
@@ -86,7 +88,7 @@ static __always_inline void describe_found(struct cpu_state *cpu, const struct t
 	found->switches = task_switches(task) - switched - slot->switches;
 	if (wants_task_totals())
 		found->has_totals = resume_task_totals(cpu, index, slot->switches);
-	note_books(slot, task);
+	note_books(slot, task, task_switches(task));
 }
 
 static __always_inline void
@@ -226,7 +228,7 @@ __noinline int recover(bool switched)
 
 	if (!cpu)
 		return 0;
-	missed = missed_a_switch(cpu, task, switched);
+	missed = missed_a_switch(cpu, task, task_switches(task) - switched);
 	if (!missed && !was_moved(cpu, task))
 		return 0;
 	cpu->skipped_switch = false;
@@ -251,7 +253,7 @@ __noinline int recover(bool switched)
 		describe_missed_switch(switched, span_ns);
 	} else {
 		describe_move(cpu, task, span_ns);
-		excuse_unseen_runs(task);
+		excuse_unseen_runs();
 		if (tracks_waits())
 			end_absence(cpu->payer, cpu->slice_start_ns - span_ns);
 	}
@@ -260,26 +262,31 @@ __noinline int recover(bool switched)
 }
 
 /* A switch while another hook has the CPU's state. Only the task's books can tell of its run. */
-static __always_inline void skip_switch(struct cpu_state *cpu, const struct task_struct *prev)
+__noinline int skip_switch(void)
 {
+	const struct task_struct *prev = bpf_get_current_task_btf();
 	const __u32 index = find_slot(prev);
-	const struct slot *slot = array_at(&slots, index);
+	const struct slot *slot = tracks_cgroups() ? array_at(&slots, index) : NULL;
 	struct party party = { .switches = 1 };
+	struct cpu_state *cpu = this_cpu();
 
+	if (!cpu)
+		return 0;
 	cpu->skipped_switch = true;
 	lose_odometer(cpu);
 	if (!prev->pid)
-		return;
+		return 0;
 	if (slot && is_elsewhere(slot, prev))
-		excuse_unseen_runs(prev);
+		excuse_unseen_runs();
 	/* This opens an account, or else files the run under the one that the task has. */
 	party.account = running_payer();
 	if (party.account == NO_ACCOUNT) {
-		note_uncounted_slice(cpu, prev, true);
+		note_uncounted_slice(cpu, true);
 	} else if (party.account != index) {
 		read_stay(prev, true, &party);
 		file_run(&party, cpu->epoch);
 	}
+	return 0;
 }
 
 #endif

@@ -5,6 +5,9 @@
 
 #include "cgroups.h"
 
+/* Global, so that the verifier checks it once. */
+int tid_flags_set(__u32 tid, __u64 mask, __u64 wanted);
+
 static __always_inline __u64 tid_flags_get(__u32 tid)
 {
 	const __u64 *word = array_at(&tid_flags, tid / TIDS_PER_WORD);
@@ -13,16 +16,17 @@ static __always_inline __u64 tid_flags_get(__u32 tid)
 }
 
 /* Gives the flags in `mask` the values in `wanted`. The word is written only if that changes it. */
-static __always_inline void tid_flags_set(__u32 tid, __u64 mask, __u64 wanted)
+__noinline int tid_flags_set(__u32 tid, __u64 mask, __u64 wanted)
 {
 	__u64 *word = array_at(&tid_flags, tid / TIDS_PER_WORD);
 	__u64 change;
 
 	if (!word)
-		return;
+		return 0;
 	change = (*word ^ wanted << tid_shift(tid)) & mask << tid_shift(tid);
 	if (change)
 		__sync_fetch_and_xor(word, change);
+	return 0;
 }
 
 static __always_inline bool is_target_id(__u32 tid, __u32 pid)
