@@ -46,6 +46,7 @@ struct settings {
 	__u8 has_patterns; /* any cgroup may be a target, until the reader rules it out */
 	__u8 hierarchy;
 	__u8 inherit;
+	__u8 has_lone_threads; /* targets whose leader may be none */
 	__u8 counts_itself; /* the target is the reader's own process */
 	__u8 has_read_value;
 	__u8 can_rotate; /* some counter may have to take turns, and the hooks could tell */

@@ -148,21 +148,14 @@ __noinline int refresh_slot(void)
 	return 0;
 }
 
-/* An exec takes over the leader's tid well before its hook runs. */
-static __always_inline void keep_target(const struct slot *slot, const struct task_struct *task)
-{
-	if (settings.scope == SCOPE_TASKS &&
-	    (slot ? !slot->is_leader && (__u32)task->pid == slot->global_pid :
-		    task->pid == task->tgid))
-		tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
-}
-
 static __always_inline void touch_slot(const struct cpu_state *cpu, const struct task_struct *task,
 				       __u32 switches, bool first_in_epoch)
 {
 	struct slot *slot = array_at(&slots, cpu->payer);
 
-	keep_target(slot, task);
+	/* An exec takes over the leader's tid well before its hook runs. */
+	if (settings.has_lone_threads && task->pid == task->tgid && !(slot && slot->is_leader))
+		tid_flags_set(task->pid, TID_TARGET, TID_TARGET);
 	if (!slot) {
 		/* It keeps the slot of a cgroup that it has left, or has got one in mid-slice. */
 		if ((tracks_cgroups() || tracks_waits()) && task->pid)
