@@ -47,7 +47,7 @@ struct settings {
 	__u8 hierarchy;
 	__u8 inherit;
 	__u8 has_lone_threads; /* targets whose leader may be none */
-	__u8 counts_itself; /* the target is the reader's own process */
+	__u8 counts_itself;    /* the target is the reader's own process */
 	__u8 has_read_value;
 	__u8 can_rotate; /* some counter may have to take turns, and the hooks could tell */
 	__u8 reference;  /* the counter by which gaps may be filled, or NO_COUNTER */
@@ -87,9 +87,10 @@ struct shared {
 	__u64 slots_taken;   /* ever; it also numbers the accounts */
 	__u32 slots_touched; /* the slots from here on have never been used */
 	__s32 closes_until_wakeup;
-	__u32 spans_taken[2]; /* in each bank; it counts on past SPAN_LIMIT */
-	__u64 edge_ns;        /* for a flush, which has no more arguments than its tracepoints */
-	__u32 cells_taken[2]; /* in each bank */
+	__u32 spans_taken[2];   /* in each bank; it counts on past SPAN_LIMIT */
+	__u64 edge_ns;          /* for a flush, which has no more arguments than its tracepoints */
+	__u32 cells_taken[2];   /* in each bank */
+	__u64 counters_address; /* of that map */
 };
 
 /* Four bits for each global tid, cleared when a task is born with it. */
@@ -274,6 +275,12 @@ struct baseline {
 	struct bpf_perf_event_value value;
 	__u32 fault; /* the reason, if that reading is of no use */
 	__u32 read_mode;
+	__u64 count_address; /* in the kernel's event, if that is always up to date; else 0 */
+};
+
+struct locate_arguments {
+	__u64 cpu;
+	__u64 counter;
 };
 
 enum mark_role {

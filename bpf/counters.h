@@ -3,6 +3,7 @@
 #ifndef BPFSTAT_BPF_COUNTERS_H
 #define BPFSTAT_BPF_COUNTERS_H
 
+#include "task.h"
 #include "turns.h"
 
 /* The verifier follows every path through each round of the quick loop, so it has few rounds. */
@@ -15,6 +16,15 @@ static __always_inline long read_count(__u32 index, struct bpf_perf_event_value 
 {
 	value->counter = bpf_perf_event_read(&counters, index);
 	return value->counter >= -(__u64)LAST_ERRNO ? (long)value->counter : 0;
+}
+
+static __always_inline long load_count(__u64 address, struct bpf_perf_event_value *value)
+{
+	__u64 count;
+	const long status = bpf_probe_read_kernel(&count, sizeof(count), (const void *)address);
+
+	value->counter = count;
+	return status;
 }
 
 /* The previous counter has just been read, so its baseline has the group's times. */
@@ -31,7 +41,8 @@ static __always_inline long read_member(__u32 index, const struct baseline *base
 static __always_inline long read_with_slice(__u32 index, const struct baseline *baseline,
 					    __u64 slice_ns, struct bpf_perf_event_value *value)
 {
-	const long status = read_count(index, value);
+	const long status = baseline->count_address ? load_count(baseline->count_address, value) :
+						      read_count(index, value);
 
 	value->enabled = baseline->value.enabled + slice_ns;
 	value->running = baseline->value.running + slice_ns;
@@ -167,9 +178,9 @@ static __always_inline void advance_slowly(const struct cpu_state *cpu, __u32 co
 }
 
 /* The usual case, which needs no call. False leaves the counter to advance_slowly(). */
-static __always_inline bool read_quickly(const struct cpu_state *cpu, const struct baseline *baseline,
-					 __u32 counter, __u64 slice_ns,
-					 struct bpf_perf_event_value *value)
+static __always_inline bool read_quickly(const struct cpu_state *cpu,
+					 const struct baseline *baseline, __u32 counter,
+					 __u64 slice_ns, struct bpf_perf_event_value *value)
 {
 	const __u32 index = cpu->first_counter + counter;
 	struct bpf_perf_event_value own;
@@ -222,6 +233,36 @@ static __always_inline void advance_counters(struct cpu_state *cpu)
 	for (__u32 counter = 0; counter < settings.counter_count; counter++)
 		advance_slowly(cpu, counter, cpu->unread_ns);
 	cpu->unread_ns = 0;
+}
+
+/*
+ * Run by the reader. The kernel adds to a software event's count where it happens, so copying that
+ * is as good as the helper, and cheaper. Only the two clocks are brought up to date by a read.
+ */
+SEC("raw_tp")
+int bpfstat_locate(const struct locate_arguments *arguments)
+{
+	struct cpu_state *cpu = array_at(&cpus, arguments->cpu);
+	const __u64 counter = arguments->counter;
+	const struct perf_event *event = NULL;
+	const struct bpf_event_entry *entry;
+	const struct bpf_array *array;
+
+	if (!cpu || counter >= settings.counter_count)
+		return false;
+	/* To the verifier, what has been through a map is a number. */
+	shared.counters_address = (__u64)&counters;
+	array = (const void *)*(volatile __u64 *)&shared.counters_address;
+	if (bpf_probe_read_kernel(&entry, sizeof(entry),
+				  (void *const *)&array->ptrs + cpu->first_counter + counter))
+		return false;
+	bpf_probe_read_kernel(&event, sizeof(event), &entry->event);
+	if (BPF_CORE_READ(event, attr.type) != PERF_TYPE_SOFTWARE ||
+	    BPF_CORE_READ(event, attr.config) <= PERF_COUNT_SW_TASK_CLOCK ||
+	    BPF_CORE_READ(event, cpu) != (int)arguments->cpu)
+		return false;
+	cpu->baselines[counter].count_address = (__u64)&event->count;
+	return true;
 }
 
 #endif

@@ -16,7 +16,8 @@
 /* The helpers that read counters and kernel memory are for GPL-compatible programs only. */
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-/* Each load from a task is guarded against faults, and costs several instructions: none is repeated. */
+/* Each load from a task is guarded against faults, and costs several instructions: none is
+ * repeated. */
 static __always_inline void switch_slices(struct cpu_state *cpu, const struct task_struct *prev,
 					  const struct task_struct *next)
 {
@@ -105,8 +106,7 @@ static __always_inline void reclaim_target(const struct cpu_state *cpu,
 }
 
 /* A thread other than the leader comes out of exec with the leader's tid. */
-static __always_inline void follow_exec(const struct task_struct *task,
-					__u32 old_tid)
+static __always_inline void follow_exec(const struct task_struct *task, __u32 old_tid)
 {
 	__u64 thread = tid_flags_get(old_tid) & TID_TARGET;
 

@@ -12,7 +12,8 @@
 #include "firings.h"
 #include "odometers.h"
 
-/* What has not been read when a switch is missed is in doubt with that span, so it is kept short. */
+/* What has not been read when a switch is missed is in doubt with that span, so it is kept short.
+ */
 #define LONGEST_UNREAD_NS 1000000
 
 /* Global, so that the verifier checks it once. */
@@ -68,7 +69,8 @@ static __always_inline void announce_slot_cgroup(__u32 index, const struct task_
 
 /* The guess if it is right, which needs no search; else NO_ACCOUNT. */
 static __always_inline __u32 guess_payer(const struct cpu_state *cpu,
-					 const struct task_struct *task, __u32 switches, __u32 guess)
+					 const struct task_struct *task, __u32 switches,
+					 __u32 guess)
 {
 	const struct slot *slot = array_at(&slots, guess);
 
@@ -79,7 +81,8 @@ static __always_inline __u32 guess_payer(const struct cpu_state *cpu,
 	return guess;
 }
 
-static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task_struct *task, __u32 switches)
+static __always_inline __u32 find_payer(struct cpu_state *cpu, const struct task_struct *task,
+					__u32 switches)
 {
 	struct slot *slot;
 	__u32 index;

@@ -198,6 +198,9 @@ __noinline int close_span(__u64 span_ns)
 			   span_ns - span->found_paid_ns);
 	cpu->payer = file_span(span, cpu->epoch);
 	tally = tally_of(cpu, cpu->payer);
+	if (settings.grain != GRAIN_THREAD && span->unread_ns)
+		add_reason(cpu->epoch, span->unread_account,
+			   tally ? TALLY_ANNOUNCED : span->reason);
 	/* With no room for it, the span stays a slice of the thread that was found, if it can. */
 	if (!tally) {
 		cpu->slice_start_ns -= span_ns;
@@ -245,7 +248,7 @@ __noinline int recover(bool switched)
 	}
 	span_ns = advance_clock(cpu);
 	cpu->span = (struct span){ .expected.account = NO_ACCOUNT,
-				   .unread_ns = cpu->unread_ns,
+				   .unread_ns = cpu->payer == NO_ACCOUNT ? 0 : cpu->unread_ns,
 				   .unread_account = cpu->payer,
 				   .has_start = cpu->payer != NO_ACCOUNT };
 	cpu->run_delay_ns = ~0ULL;

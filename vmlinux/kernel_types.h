@@ -22,11 +22,17 @@
 #define PF_KTHREAD 0x00200000
 #define MAX_RT_PRIO 100
 #define SIGNAL_GROUP_EXIT 0x4
+#define PERF_TYPE_SOFTWARE 1
+#define PERF_COUNT_SW_TASK_CLOCK 1
 
 /* These layouts do not change, and need no relocation. */
 struct upid {
 	int nr;
 	struct pid_namespace *ns;
+};
+
+struct bpf_event_entry {
+	struct perf_event *event;
 };
 
 struct bpf_iter_meta {
@@ -171,7 +177,19 @@ struct syscall_metadata {
 	struct trace_event_call *exit_event;
 };
 
+struct bpf_array {
+	void *ptrs[0];
+};
+
 struct perf_event {
+	struct {
+		__u64 value;
+	} count;
+	struct {
+		__u32 type;
+		__u64 config;
+	} attr;
+	int cpu;
 	struct trace_event_call *tp_event;
 };
 

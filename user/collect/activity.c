@@ -42,6 +42,7 @@ struct hook_work activity_of_counted(const struct cpus *cpus, uint64_t slices)
 		const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
 		work.switches += load(&state->switches);
+		work.spared_reads += load(&state->spared_reads);
 		work.timed_switches += load(&state->timed_switches);
 		work.timed_ns += load(&state->timed_ns);
 	}

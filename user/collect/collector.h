@@ -14,8 +14,8 @@
 
 struct collector_options {
 	struct target target;
-	uint32_t max_threads;               /* 0 sizes the table for this host */
-	unsigned int needs;                 /* a set of enum source_need */
+	uint32_t max_threads; /* 0 sizes the table for this host */
+	unsigned int needs;   /* a set of enum source_need */
 	enum grain grain;
 	const struct name_rule *name_rules; /* they must outlive the source */
 	bool cgroups_are_optional;          /* without a hierarchy, every thread is in "/" */

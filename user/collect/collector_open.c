@@ -140,6 +140,14 @@ static int open_counters(struct collector *collector, const struct collector_opt
 	return 0;
 }
 
+static bool has_software_counter(const struct counters *counters)
+{
+	for (size_t counter = 0; counter < counters_count(counters); counter++)
+		if (counters_is_plain_software(counters, counter))
+			return true;
+	return false;
+}
+
 static int load_programs(struct collector *collector, const struct collector_options *options,
 			 struct error *error)
 {
@@ -148,6 +156,7 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	const struct programs_options choice = {
 		.lists_tasks = options->target.kind == TARGET_TASKS ||
 			       (settings.wants_commands && !collector->follows_command),
+		.locates_counts = has_software_counter(collector->counters),
 		.announces_sleepers = settings.wants_waits || options->needs & NEED_SLEEPERS,
 		.target_cgroups = (uint32_t)targets->named_count,
 	};

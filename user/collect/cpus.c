@@ -93,6 +93,8 @@ static int install_counters(struct cpus *cpus, int cpu, struct error *error)
 					 counters_fd(cpus->counters, cpu, counter), error))
 			return -1;
 		state->baselines[counter].read_mode = choose_read_mode(cpus, cpu, counter);
+		if (counters_is_plain_software(cpus->counters, counter))
+			programs_locate_count(cpus->programs, cpu, counter);
 	}
 	cpu_list_add(&cpus->with_counters, cpu);
 	return 0;
@@ -101,10 +103,12 @@ static int install_counters(struct cpus *cpus, int cpu, struct error *error)
 /* From here on, the hooks book the CPU's slices as gaps. */
 static void remove_counters(struct cpus *cpus, int cpu)
 {
-	const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
+	struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
-	for (uint32_t counter = 0; counter < cpus->maps->settings.counter_count; counter++)
+	for (uint32_t counter = 0; counter < cpus->maps->settings.counter_count; counter++) {
+		__atomic_store_n(&state->baselines[counter].count_address, 0, __ATOMIC_SEQ_CST);
 		programs_set_counter(cpus->programs, state->first_counter + counter, -1, NULL);
+	}
 	cpu_list_remove(&cpus->with_counters, cpu);
 }
 

@@ -157,17 +157,22 @@ static void move_delta(struct delta *from, struct delta *to, const struct delta 
 	to->reasons |= part->reasons;
 }
 
-/* Times go by the whole span, and counts by the part of it in which somebody is known to have run.
- */
+/* What the counters advanced covers these too: slices before the span, whose read was spared. */
+static uint64_t known_run_ns(const struct settlement *at)
+{
+	return at->span->unread_ns + at->expected_ns + at->found_ns;
+}
+
+/* Times go by all the time since the last read, and counts by the part with a known runner. */
 static struct delta part_of(const struct settlement *at, const struct delta *delta, uint64_t ns)
 {
-	const uint64_t span_ns = at->tally->on_cpu_ns;
-	const uint64_t running_ns = share_of(delta->running_ns, ns, span_ns);
+	const uint64_t whole_ns = at->span->unread_ns + at->tally->on_cpu_ns;
+	const uint64_t running_ns = share_of(delta->running_ns, ns, whole_ns);
 
 	return (struct delta){
-		.count = share_of(delta->count, ns, at->expected_ns + at->found_ns),
+		.count = share_of(delta->count, ns, known_run_ns(at)),
 		.enabled_ns =
-			running_ns + share_of(delta->enabled_ns - delta->running_ns, ns, span_ns),
+			running_ns + share_of(delta->enabled_ns - delta->running_ns, ns, whole_ns),
 		.running_ns = running_ns,
 		.reasons = delta->reasons,
 	};
@@ -183,11 +188,14 @@ static void pay_counter(const struct spans *spans, const struct settlement *at, 
 {
 	const struct span *span = at->span;
 	const struct delta *whole = &at->tally->deltas[counter];
+	const struct delta unread = part_of(at, whole, span->unread_ns);
 	const struct delta expected = part_of(at, whole, at->expected_ns);
 	struct delta found = part_of(at, whole, at->found_ns), rest = *whole;
 
 	if (at->found_ns)
-		found.count = whole->count - expected.count;
+		found.count = whole->count - unread.count - expected.count;
+	if (span->unread_ns)
+		move_delta(&rest, delta_of(spans, span->unread_account, counter), &unread);
 	if (span->has_start && span->expected.account != NO_ACCOUNT)
 		move_delta(&rest, delta_of(spans, span->expected.account, counter), &expected);
 	if (span->has_start && span->found.account != NO_ACCOUNT)
@@ -276,6 +284,20 @@ static uint64_t doubt_thread(struct spans *spans, struct settlement *at, const s
 	return margin_ns;
 }
 
+/* Whoever would have paid for the spared reads is mostly one of the parties, and in doubt as such.
+ */
+static void doubt_unread(struct spans *spans, struct settlement *at)
+{
+	const struct span *span = at->span;
+	const uint32_t account = span->unread_account;
+
+	if (!span->unread_ns || account == span->expected.account || account == span->found.account)
+		return;
+	doubt_counts(spans, account, at);
+	if (is_target(spans, account))
+		doubt_total_counts(spans, at);
+}
+
 /* Any row of several threads may lack the span, as if it were unattributed. So may the total. */
 static void doubt_detour(struct spans *spans, struct settlement *at)
 {
@@ -331,6 +353,7 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 
 	margin_ns = doubt_thread(spans, at, expected, runs_ns) +
 		    doubt_thread(spans, at, found, runs_ns);
+	doubt_unread(spans, at);
 	if (span->reason == REASON_MISSED_SWITCH)
 		spans->missed_switches +=
 			is_target(spans, expected->account) || is_target(spans, found->account);

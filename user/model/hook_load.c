@@ -15,7 +15,8 @@ void hook_meter_update(struct hook_meter *meter, const struct hook_work *now, un
 	const uint64_t timings = now->timed_switches - start->timed_switches;
 	const double switches = (double)(now->switches - start->switches);
 	const double slices = fmin((double)(now->slices - start->slices), switches);
-	const double reading_ns = slices * (double)meter->read_ns;
+	const double spared = (double)(now->spared_reads - start->spared_reads);
+	const double reading_ns = fmax(slices - spared, 0) * (double)meter->read_ns;
 	double *earlier = meter->earlier_means_ns;
 	double mean_ns, credible_ns, hook_ns, share;
 

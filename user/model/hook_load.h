@@ -20,7 +20,8 @@
 struct hook_work {
 	uint64_t time_ns;
 	uint64_t switches;
-	uint64_t slices; /* of targets: each ended with a read of the counters */
+	uint64_t slices;       /* of targets: each ended with a read of the counters, */
+	uint64_t spared_reads; /* but for these */
 	uint64_t timed_switches;
 	uint64_t timed_ns;
 };

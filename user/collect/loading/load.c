@@ -76,6 +76,7 @@ static void choose_programs(const struct collector_bpf *skeleton, const struct s
 	bpf_program__set_autoload(skeleton->progs.bpfstat_newborn, settings->wants_waits);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_wakeup, settings->wants_throttling);
 	bpf_program__set_autoattach(skeleton->progs.bpfstat_wakeup, false);
+	bpf_program__set_autoload(skeleton->progs.bpfstat_locate, options->locates_counts);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_list, options->lists_tasks);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_sleepers, options->announces_sleepers);
 	bpf_program__set_autoload(skeleton->progs.bpfstat_own_cut, settings->counts_itself);

@@ -183,6 +183,14 @@ int programs_set_counter(const struct programs *programs, uint32_t index, int fd
 	return 0;
 }
 
+void programs_locate_count(const struct programs *programs, int cpu, uint32_t counter)
+{
+	const struct locate_arguments arguments = { (__u64)cpu, counter };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &arguments, .ctx_size_in = sizeof(arguments));
+
+	bpf_prog_test_run_opts(bpf_program__fd(programs->skeleton->progs.bpfstat_locate), &run);
+}
+
 int programs_set_piece_table(const struct programs *programs, int fd)
 {
 	return bpf_map_update_elem(bpf_map__fd(programs->skeleton->maps.piece_tables),

@@ -26,6 +26,7 @@ struct programs {
 
 struct programs_options {
 	bool lists_tasks;
+	bool locates_counts;
 	bool announces_sleepers;
 	uint32_t target_cgroups; /* how many will be added */
 };
@@ -64,6 +65,8 @@ int programs_scan(const struct programs *programs, const struct scan_arguments *
 /* The index is as in the map of counters. A descriptor of -1 empties it, which cannot fail. */
 int programs_set_counter(const struct programs *programs, uint32_t index, int fd,
 			 struct error *error);
+/* For a software counter that has been set: gives its baseline the count's address, if it can. */
+void programs_locate_count(const struct programs *programs, int cpu, uint32_t counter);
 /* Returns 0 or a negative errno, once no hook uses the table before. */
 int programs_set_piece_table(const struct programs *programs, int fd);
 void programs_remove_piece_table(const struct programs *programs);

@@ -55,8 +55,8 @@ struct view {
 	bool with_lifetimes; /* VIEW_PROCESS: a table has them, and goes by them for CPU% */
 	bool blames;
 	struct dimension_list blamed; /* what names a holder, if not what names a row */
-	bool hides_idle; /* its format has nothing of the idle task, or of what is unattributed */
-	bool counts_alive;            /* rows have `alive_change` */
+	bool hides_idle;   /* its format has nothing of the idle task, or of what is unattributed */
+	bool counts_alive; /* rows have `alive_change` */
 	bool has_raw_rows; /* they are only added up further, so neither judged nor sorted */
 	bool packs_rows;   /* to save memory; reports may then have no `rows`. Not with runs */
 

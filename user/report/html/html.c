@@ -19,7 +19,7 @@ struct html {
 	FILE *out;
 	struct timeline timeline;
 	struct notes of_intervals; /* their marks, which the whole run need not have */
-	unsigned int reasons; /* for which anything in an interval was approximate */
+	unsigned int reasons;      /* for which anything in an interval was approximate */
 	bool has_summary;
 };
 
