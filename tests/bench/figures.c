@@ -6,7 +6,7 @@
 
 #include "support/test.h"
 
-#define LABEL_WIDTH 58
+#define LABEL_WIDTH 60
 
 void samples_add(struct samples *samples, double value)
 {

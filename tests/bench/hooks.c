@@ -32,6 +32,13 @@ enum {
 	[TOTALS] = { "bpfstat -p, totals only", "bpfstat -e " events, .watch = WATCH_PROCESS }, \
 	[PEER] = { "perf stat -p", "perf stat -e " events, .watch = WATCH_PROCESS }
 
+/* Totals too need a read wherever the target meets another task. */
+#define AT_THE_TARGETS_EDGE(events) \
+	{ \
+		"bpfstat -t, totals only, of one of the two threads", "bpfstat -e " events, \
+			.watch = WATCH_FIRST_THREAD \
+	}
+
 static void print_targets(const struct observer *observers, const struct observer *peer,
 			  double limit)
 {
@@ -64,6 +71,7 @@ void bench_switch(int rounds)
 		[STATES] = { "bpfstat -p, per thread, with --states",
 			     BPFSTAT PER_THREAD " --states", .watch = WATCH_PROCESS },
 		[ALWAYS_ON] = { "bpfstat serve, always on", .watch = WATCH_ALWAYS_ON },
+		AT_THE_TARGETS_EDGE(SOFTWARE_EVENTS),
 		{ "bpfstat -p, per thread, with the waits for a CPU",
 		  BPFSTAT ",runqueue-wait,throttled-time" PER_THREAD, .watch = WATCH_PROCESS },
 		{ "bpfstat -a, per thread", BPFSTAT PER_THREAD, .watch = WATCH_HOST },
@@ -101,6 +109,7 @@ void bench_guest_switch(int rounds)
 		[ALWAYS_ON] = { "bpfstat serve, always on", .watch = WATCH_ALWAYS_ON },
 		[BPERF] = { "bperf -p", "bperf stat --bpf-counters -e " SOFTWARE_EVENTS,
 			    .watch = WATCH_PROCESS },
+		AT_THE_TARGETS_EDGE(SOFTWARE_EVENTS),
 		{ "bpfstat -p, per thread, without page-faults",
 		  "bpfstat -e " SWITCH_EVENTS PER_THREAD, .watch = WATCH_PROCESS },
 		{ "bpfstat -p, to a bystander", BPFSTAT PER_THREAD, .watch = WATCH_OTHER_PROCESS },
@@ -119,6 +128,7 @@ void bench_hardware_events(int rounds)
 {
 	static struct observer observers[] = {
 		COMMON_OBSERVERS(HARDWARE_EVENTS),
+		AT_THE_TARGETS_EDGE(HARDWARE_EVENTS),
 		{ "perf stat COMMAND", "perf stat -e " HARDWARE_EVENTS, .watch = WATCH_COMMAND },
 		{ "bpfstat -p, per thread, multiplexed", "bpfstat -e " TOO_MANY_EVENTS PER_THREAD,
 		  .watch = WATCH_PROCESS },

@@ -31,7 +31,6 @@ static const struct benchmark {
 	{ "region", bench_region, 60, "an empty region of libbpfstat" },
 	{ "scaling", bench_scaling, 3, "ten times the threads, events and cgroups" },
 	{ "scaling-hours", bench_scaling_hours, 3, "ten times the recorded hours" },
-	{ "redis", bench_redis, 5, "Redis under redis-benchmark" },
 	{ "serve", bench_serve, 2, "the exporter with 10,000 threads, scraped every 15 s" },
 	{ "always-on", bench_always_on, 3, "the same with states and a history; 1,000 are busy" },
 	{ "record-size", bench_record_size, 1,
@@ -39,11 +38,12 @@ static const struct benchmark {
 	{ "record-cpu", bench_record_cpu, 3,
 	  "the exporter with 1,000 busy threads, with and without --record" },
 	{ "replay", bench_replay, 3, "a synthetic day of 1,000 busy threads, stored every 5 s" },
-	{ "x86-switch", bench_guest_switch, 3, "the ping-pong, in instructions" },
+	{ "x86-switch", bench_guest_switch, 2, "the ping-pong, in instructions" },
 	{ "x86-create", bench_guest_create, 3, "creating and joining threads, in instructions" },
-	{ "arm64-switch", bench_hardware_events, 3,
+	{ "x86-redis", bench_redis, 3, "Redis with 50 clients, in instructions" },
+	{ "arm64-switch", bench_hardware_events, 2,
 	  "the ping-pong with hardware events, in instructions" },
-	{ "arm64-tracepoints", bench_tracepoints, 3,
+	{ "arm64-tracepoints", bench_tracepoints, 2,
 	  "the ping-pong with every system call counted, in instructions" },
 };
 
@@ -53,7 +53,7 @@ static const struct guest {
 	const char *arguments; /* of tests/vm/run */
 } guests[] = {
 	{ "x86-", "--perf --bperf --add /usr/bin/redis-server --add /usr/bin/redis-benchmark "
-		  "x86-icount" },
+		  "--add /usr/bin/redis-cli x86-icount" },
 	{ "arm64-", "--perf arm64-pmu" },
 };
 

@@ -14,6 +14,7 @@
 #define OWN_PAIRS_PER_ROUND machine_scale(3, 1)
 /* The kernel keeps perf's hooks in the scheduler for a second after the last per-task event. */
 #define PERF_AFTERMATH_US 1200000
+#define GUEST_SETTLE_US 300000
 
 static bool is_perf(const struct observer *observer)
 {
@@ -25,6 +26,19 @@ static bool is_chosen(const struct observer *observer)
 	const char *pattern = getenv("OBSERVERS");
 
 	return !pattern || !*pattern || !fnmatch(pattern, observer->label, FNM_EXTMATCH);
+}
+
+/* An observer's start, and the kernel's cleaning up after the last, need a guest's only CPU. */
+static void settle(void)
+{
+	if (machine_is_guest())
+		usleep(GUEST_SETTLE_US);
+}
+
+static struct batch run_batch(const struct workload *workload)
+{
+	settle();
+	return workload->run_batch(workload);
 }
 
 static struct batch timed_batch(struct process *timed)
@@ -82,6 +96,7 @@ static double observe_command(const struct workload *workload, const struct obse
 	struct batch batch;
 
 	timed_batch(running);
+	settle();
 	batch = timed_batch(running);
 	finish_and_check(running, observer, batch.least_switches);
 	return batch.ns;
@@ -91,7 +106,7 @@ static double observe_command(const struct workload *workload, const struct obse
 static double observe_with_blame(const struct workload *workload, const struct observer *observer)
 {
 	struct counting *counting = counting_start("%s -a --blame", strchr(observer->command, ' '));
-	const struct batch batch = workload->run_batch(workload);
+	const struct batch batch = run_batch(workload);
 
 	assert_true(rows_count(report_total(counting_stop(counting)), "context-switches") >=
 		    batch.least_switches);
@@ -103,7 +118,7 @@ static double observe_always_on(const struct workload *workload)
 {
 	const char *history = scratch_folder();
 	struct serving *serving = always_on_start(history, "");
-	const struct batch batch = workload->run_batch(workload);
+	const struct batch batch = run_batch(workload);
 	const struct process *replay;
 
 	serving_stop(serving);
@@ -118,7 +133,9 @@ static double observe(const struct workload *workload, const struct observer *ob
 		      struct process *other)
 {
 	const bool is_bystander = observer->watch == WATCH_OTHER_PROCESS;
-	const char *target = test_format("-p %d", is_bystander ? other->pid : workload->pid);
+	const bool is_half = observer->watch == WATCH_FIRST_THREAD;
+	const char *target = test_format("%s %d", is_half ? "-t" : "-p",
+					 is_bystander ? other->pid : workload->pid);
 	struct process *running;
 	struct batch batch;
 
@@ -131,10 +148,11 @@ static double observe(const struct workload *workload, const struct observer *ob
 	running = process_start("%s -x, %s" ARMED_COMMAND, observer->command,
 				observer->watch == WATCH_HOST ? "-a" : target);
 	process_await(running, &running->out, "armed");
-	batch = workload->run_batch(workload);
+	batch = run_batch(workload);
 	if (is_bystander)
 		actor_step(other);
-	finish_and_check(running, observer, is_bystander ? 1 : batch.least_switches);
+	finish_and_check(running, observer,
+			 is_bystander ? 1 : batch.least_switches / (1 + is_half));
 	return batch.ns;
 }
 
@@ -145,7 +163,7 @@ static double observe(const struct workload *workload, const struct observer *ob
 static double run_unobserved(struct workload *workload)
 {
 	struct process *stand_in = actor_start("say=armed wait");
-	const double ns = workload->run_batch(workload).ns;
+	const double ns = run_batch(workload).ns;
 
 	process_release(stand_in);
 	samples_add(&workload->unobserved, ns);
@@ -190,7 +208,7 @@ void measure_paired(struct workload *workload, struct observer *observers, size_
 
 	for (int round = 0; round < rounds; round++) {
 		/* Warms the caches, and the CPU, after the pause. */
-		workload->run_batch(workload);
+		run_batch(workload);
 		run_round(workload, observers, count, other);
 	}
 	process_release(other);

@@ -21,6 +21,7 @@ struct workload {
 
 enum watch {
 	WATCH_PROCESS,
+	WATCH_FIRST_THREAD,  /* so each switch enters or leaves the target */
 	WATCH_OTHER_PROCESS, /* the workload is a bystander */
 	WATCH_HOST,
 	WATCH_HOST_WITH_BLAME,

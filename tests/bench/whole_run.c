@@ -97,18 +97,26 @@ static void time_empty_attach(int rounds)
 
 void bench_startup(int rounds)
 {
+	enum {
+		THREADS = PEER + 1
+	};
 	static struct contender contenders[] = {
-		[OWN] = { "bpfstat", "bpfstat -x, -e " SOFTWARE_EVENTS " --",
+		[OWN] = { "bpfstat, totals only", "bpfstat -x, -e " SOFTWARE_EVENTS " --",
 			  .proof = "page-faults" },
 		[PEER] = { "perf stat", "perf stat -x, -e " SOFTWARE_EVENTS " --",
 			   .proof = "page-faults" },
+		[THREADS] = { "bpfstat, per thread",
+			      "bpfstat --per-thread -x, -e " SOFTWARE_EVENTS " --",
+			      .proof = "page-faults" },
 		{ "bpfstat with its default events and table", "bpfstat --", .proof = "true" },
 		{ "perf stat with its default events", "perf stat -x, --", .proof = "page-faults" },
 		{ "unobserved", "", .proof = NULL },
 	};
 
 	race(contenders, ARRAY_SIZE(contenders), "true", rounds, SETTLE_US);
-	print_ratio_target("a whole run, against perf stat", 1, &contenders[OWN].ms,
+	print_ratio_target("a whole run, per thread, against perf stat", 1, &contenders[THREADS].ms,
+			   &contenders[PEER].ms, 1.5);
+	print_ratio_target("a whole run, totals only, against perf stat", 1, &contenders[OWN].ms,
 			   &contenders[PEER].ms, 1.5);
 	race(contenders, PEER + 1, "true", rounds, 0);
 	time_empty_attach(rounds);

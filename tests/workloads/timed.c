@@ -20,7 +20,6 @@
 #include "base/macros.h"
 
 #define BURSTS 41
-#define SETTLE_US 300000
 
 static int ping[2], pong[2];
 static bool is_emulated;
@@ -107,9 +106,6 @@ static void time_batch(const struct operation *operation)
 	const int per_burst = calls * operation->operations_per_call;
 	uint64_t times[BURSTS], sum = 0, typical;
 
-	/* An observer's start, and the kernel's cleaning up after the last, need the only CPU. */
-	if (is_emulated)
-		usleep(SETTLE_US);
 	for (int burst = 0; burst < BURSTS; burst++) {
 		const uint64_t start = clock_ns(CLOCK_MONOTONIC);
 
