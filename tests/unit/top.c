@@ -63,7 +63,7 @@ static void close_top(void *screen)
 	delscreen(screen);
 }
 
-static void open_top_by(const struct view *first)
+static void open_top_on(const struct event_set *events, const struct view *first)
 {
 	static FILE *nowhere;
 	struct top_views views;
@@ -77,8 +77,13 @@ static void open_top_by(const struct view *first)
 	resize_term(24, 80);
 	top = (struct top_screen){ .run = { .target = "the test" } };
 	top_views_init(&views, first, true);
-	browser_init(&top.browser, &(struct event_set){ &cycles, 1, NULL }, &views, 0);
+	browser_init(&top.browser, events, &views, 0);
 	test_defer(close_top, screen);
+}
+
+static void open_top_by(const struct view *first)
+{
+	open_top_on(&(struct event_set){ &cycles, 1, NULL }, first);
 }
 
 static void open_top(void)
@@ -197,6 +202,20 @@ static void what_is_in_no_pod_is_not_counted_as_one(void)
 	assert_contains(screen_after_keys("a\n"), "app billing.py: 2 processes ran");
 }
 
+static void thread_that_only_waited_is_not_said_to_have_run(void)
+{
+	struct scene *scene = scene_new();
+
+	scene_event(scene, "runqueue-wait", ROLE_OTHER)->wait = WAIT_RUNQUEUE;
+	scene_slice(scene, .serial = 1, .comm = "busy", .cgroup = "/", .ns = 100,
+		    .readings = { WHOLE(0, 100) });
+	scene_slice(scene, .serial = 2, .comm = "starved", .cgroup = "/",
+		    .readings = { WHOLE(100, 0) });
+	open_top_on(&scene->events, &(struct view){ 0 });
+	browser_add(&top.browser, &scene->snapshot, true);
+	assert_contains(screen_after(KEY_HOME), "2 threads ran or waited in");
+}
+
 static void chosen_keys_and_conditions_hold_in_every_view(void)
 {
 	static const struct condition of_ann = { DIMENSION_USER, "ann" };
@@ -261,6 +280,7 @@ int main(void)
 		TEST(labels_get_columns_as_the_width_allows),
 		TEST(the_filter_searches_labels),
 		TEST(what_is_in_no_pod_is_not_counted_as_one),
+		TEST(thread_that_only_waited_is_not_said_to_have_run),
 		TEST(chosen_keys_and_conditions_hold_in_every_view),
 		TEST(sums_hold_in_a_pause_and_miss_nothing_of_it),
 		TEST(the_cursor_stays_on_a_row_whatever_is_pressed),

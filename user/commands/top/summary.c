@@ -53,7 +53,12 @@ static const char *verb_of(const struct browser *browser, const struct report *r
 	/* More ran, whose rows were not kept. */
 	if (report->other)
 		return "listed";
-	return browser->shows_states ? "lived" : "ran";
+	if (browser->shows_states)
+		return "lived";
+	for (size_t i = 0; i < browser->row_count; i++)
+		if (!browser->rows[i]->slices)
+			return "ran or waited";
+	return "ran";
 }
 
 static const char *name_of_order(const struct report *report, size_t event)
