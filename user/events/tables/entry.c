@@ -213,19 +213,29 @@ static void add_event(struct table *table, const json_t *entry, struct table_eve
 	free(terms);
 }
 
-/* The NMI watchdog takes a counter, and so does the other thread of an older core. */
-static bool forbids_group(const char *constraint)
+static struct counter_rivals find_rivals(void)
 {
-	long has_watchdog;
-	double has_smt;
+	long watchdog;
+	double smt;
 
+	return (struct counter_rivals){
+		.are_known = true,
+		.has_watchdog =
+			file_read_long(&watchdog, "/proc/sys/kernel/nmi_watchdog") && watchdog,
+		.has_smt = literal_read("smt_on", NULL, &smt) && smt > 0,
+	};
+}
+
+static bool forbids_group(struct table *table, const char *constraint)
+{
 	if (!constraint)
 		return false;
+	if (!table->rivals.are_known)
+		table->rivals = find_rivals();
 	if (strstr(constraint, "NMI"))
-		return file_read_long(&has_watchdog, "/proc/sys/kernel/nmi_watchdog") &&
-		       has_watchdog;
+		return table->rivals.has_watchdog;
 	if (strstr(constraint, "SMT"))
-		return literal_read("smt_on", NULL, &has_smt) && has_smt > 0;
+		return table->rivals.has_smt;
 	return !strcmp(constraint, "NO_GROUP_EVENTS");
 }
 
@@ -241,7 +251,7 @@ static void add_metric(struct table *table, const json_t *entry, const char *pmu
 
 	if (!metric.name || !metric.expression || !read_scale(entry, &metric.scale, &metric.unit))
 		return;
-	metric.is_ungrouped = forbids_group(entry_text(entry, "MetricConstraint"));
+	metric.is_ungrouped = forbids_group(table, entry_text(entry, "MetricConstraint"));
 	table_add_metric(table, &metric);
 }
 

@@ -26,12 +26,20 @@ struct table_event {
 	struct table_event *namesake; /* the next of this name, on another PMU */
 };
 
+/* The NMI watchdog takes a counter, and so does the other thread of an older core. */
+struct counter_rivals {
+	bool are_known;
+	bool has_watchdog;
+	bool has_smt;
+};
+
 struct table {
 	struct table_event **events; /* the first of each name */
 	size_t event_count, event_capacity;
 	struct metric_definition *metrics;
 	size_t metric_count, metric_capacity;
-	size_t bytes_read; /* for its readers to count */
+	size_t bytes_read;            /* for its readers to count */
+	struct counter_rivals rivals; /* for them to look up, at the first metric that cares */
 
 	/* Private. */
 	struct hashmap events_by_name, metrics_by_name, group_descriptions;

@@ -154,10 +154,15 @@ void report_apply_limit(struct report *report)
 	report_judge_row(report, report->other);
 }
 
+struct ratio_period report_period(const struct report *report)
+{
+	return (struct ratio_period){ report->period_ns, report->counted_ns, report->runs };
+}
+
 struct ratio_result report_ratio(const struct report *report, const struct row *row,
 				 const struct ratio *ratio)
 {
-	const struct ratio_period period = { report->period_ns, report->counted_ns, report->runs };
+	const struct ratio_period period = report_period(report);
 
 	return ratio_evaluate(ratio, row, &period);
 }

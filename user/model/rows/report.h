@@ -90,6 +90,7 @@ void report_judge(struct report *report);
 /* Then adds the rows past the view's limit to `other`. */
 void report_apply_limit(struct report *report);
 
+struct ratio_period report_period(const struct report *report);
 struct ratio_result report_ratio(const struct report *report, const struct row *row,
 				 const struct ratio *ratio);
 /* Whether metrics were asked for, so that a format which has no ratios otherwise must show them. */

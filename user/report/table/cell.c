@@ -291,14 +291,12 @@ static char *spread_text(const struct report *report, const struct row *row, siz
 static bool ratio_figure(const struct report *report, const struct row *row,
 			 const struct ratio *ratio, struct figure *figure)
 {
-	const struct ratio_period period = {
-		.period_ns = report->period_ns,
-		.counted_ns = ratio->kind == RATIO_CPUS_USED ? time_at_hand(report, row) :
-							       report->counted_ns,
-		.runs = report->runs,
-	};
-	const struct ratio_result result = ratio_evaluate(ratio, row, &period);
+	struct ratio_period period = report_period(report);
+	struct ratio_result result;
 
+	if (ratio->kind == RATIO_CPUS_USED)
+		period.counted_ns = time_at_hand(report, row);
+	result = ratio_evaluate(ratio, row, &period);
 	if (!ratio_has_value(&result))
 		return false;
 	*figure = figure_of_ratio(ratio, &result);
