@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "model/readings/sparse.h"
 #include "model/readings/states.h"
@@ -60,7 +61,7 @@ static struct share *take_share(struct accumulator *accumulator, struct thread *
 	struct share *share;
 
 	for (struct share **link = &thread->shares; (share = *link); link = &share->next) {
-		if (is_same_cgroup(share->cgroup, path) &&
+		if (is_same_text(share->cgroup, path) &&
 		    label_set_continues(share->labels, labels, accumulator->splitting_labels)) {
 			*link = share->next;
 			return share;

@@ -8,6 +8,7 @@
 #include "model/readings/states.h"
 
 struct bunk {
+	LIST_ENTRY(bunk) link;
 	struct thread stand_in; /* has the labels of the first to come, and its rest */
 	uint64_t sleepers;
 	size_t key_size;
@@ -41,6 +42,7 @@ static struct bunk *add_bunk(struct dormitory *dormitory, const struct thread *t
 	bunk->key_size = key->size;
 	memcpy(bunk->key, key->bytes, key->size);
 	hashmap_put(&dormitory->bunks, key->bytes, key->size, bunk);
+	LIST_INSERT_HEAD(&dormitory->list, bunk, link);
 	return bunk;
 }
 
@@ -60,6 +62,7 @@ void dormitory_release(struct dormitory *dormitory, struct thread *thread)
 	thread->bunk = NULL;
 	if (!bunk || --bunk->sleepers)
 		return;
+	LIST_REMOVE(bunk, link);
 	hashmap_remove(&dormitory->bunks, bunk->key, bunk->key_size);
 	registry_release_cgroup(dormitory->registry, bunk->stand_in.cgroup);
 	label_set_release(bunk->stand_in.labels);
@@ -70,14 +73,14 @@ void dormitory_charge(const struct dormitory *dormitory, struct grouping *groupi
 		      uint64_t counted_ns)
 {
 	const struct event_set *events = &grouping->index.report->events;
-	const struct hashmap_entry *entry;
+	const struct bunk *bunk;
 	struct reading *readings;
 
 	if (!dormitory->bunks.count)
 		return;
 	readings = xcalloc(events->count, sizeof(*readings));
-	hashmap_for_each(entry, &dormitory->bunks) {
-		const struct bunk *bunk = entry->value;
+	LIST_FOREACH(bunk, &dormitory->list, link)
+	{
 		const struct thread *thread = &bunk->stand_in;
 		struct share share = {
 			NULL, thread->cgroup, thread->labels, { .readings = readings }

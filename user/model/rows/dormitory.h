@@ -12,6 +12,8 @@
 struct dormitory {
 	struct registry *registry;
 	struct hashmap bunks;
+	/* By age, so that the rows of one process mostly follow each other, and hit the cache. */
+	LIST_HEAD(, bunk) list;
 	struct row_key key;
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "model/readings/usage.h"
 #include "model/rows/cpu_group.h"
@@ -198,7 +199,7 @@ static void add_share(struct grouping *grouping, struct member *member, const st
 {
 	struct labels labels = labels_of(member->thread);
 
-	if (grouping->is_by_cgroup && !is_same_cgroup(share->cgroup, labels.cgroup)) {
+	if (grouping->is_by_cgroup && !is_same_text(share->cgroup, labels.cgroup)) {
 		labels.cgroup = share->cgroup;
 		labels.set = share->labels;
 	} else if (!label_set_continues(share->labels, labels.set, grouping->splitting_labels)) {

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 #include "model/readings/sparse.h"
 #include "model/readings/states.h"
 #include "model/readings/usage.h"
-#include "model/rows/registry.h"
 
 /* Of stints that have ended, and holdings. */
 #define PILE_LIMIT 32768
@@ -280,7 +280,7 @@ static void close_stint(struct merger *merger, struct stint *stint)
 
 static bool has_same_context(const struct thread_sample *left, const struct thread_sample *right)
 {
-	return is_same_cgroup(left->cgroup, right->cgroup) &&
+	return is_same_text(left->cgroup, right->cgroup) &&
 	       !label_values_compare(label_set_values(left->labels),
 				     label_set_values(right->labels));
 }

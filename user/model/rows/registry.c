@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/memory.h"
 
 struct known_process {
@@ -29,11 +30,6 @@ static void drop(struct hashmap *map, const void *key, size_t key_size)
 	free(hashmap_remove(map, key, key_size));
 	if (!map->count)
 		hashmap_clear(map, NULL);
-}
-
-bool is_same_cgroup(const char *left, const char *right)
-{
-	return left && right ? !strcmp(left, right) : left == right;
 }
 
 const char *registry_hold_cgroup(struct registry *registry, const char *path)
@@ -125,7 +121,7 @@ struct thread *registry_update(struct registry *registry, const struct thread_sa
 	if (sample->account < thread->account)
 		return thread;
 	/* The name of a cgroup can change too: it may arrive late. */
-	has_moved = !is_same_cgroup(thread->cgroup, sample->cgroup);
+	has_moved = !is_same_text(thread->cgroup, sample->cgroup);
 	if (has_moved || thread->account != sample->account || thread->labels != sample->labels ||
 	    memcmp(thread->identity.comm, sample->identity.comm, THREAD_NAME_SIZE) != 0)
 		registry->before_relabel(registry->context, thread);

@@ -67,8 +67,6 @@ void registry_forget(struct registry *registry, struct thread *thread);
 /* Once all threads are forgotten, and all cgroups released. */
 void registry_free(struct registry *registry);
 
-/* Either may be NULL. */
-bool is_same_cgroup(const char *left, const char *right);
 /* The one copy of a path, which lasts until it is released. NULL stays NULL. */
 const char *registry_hold_cgroup(struct registry *registry, const char *path);
 void registry_release_cgroup(struct registry *registry, const char *path);

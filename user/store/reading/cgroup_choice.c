@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/letters.h"
 #include "base/macros.h"
 #include "base/memory.h"
 #include "model/cgroup_name.h"
@@ -25,8 +26,7 @@ static char *path_of_name(const char *name)
 	name += strspn(name, "/");
 	for (size_t i = 0; i < ARRAY_SIZE(usual_mounts); i++) {
 		length = strlen(usual_mounts[i]);
-		if (!strncmp(name, usual_mounts[i], length) &&
-		    (!name[length] || name[length] == '/'))
+		if (starts_with(name, usual_mounts[i]) && (!name[length] || name[length] == '/'))
 			name += length + strspn(name + length, "/");
 	}
 	for (length = strlen(name); length && name[length - 1] == '/';)
@@ -64,9 +64,8 @@ static void add_match(struct cgroup_choice *choice, const char *path, const char
 static bool is_service(const char *path, const char *name)
 {
 	const char *last = strrchr(path, '/') + 1;
-	const size_t length = strlen(name);
 
-	return !strncmp(last, name, length) && !strcmp(last + length, ".service");
+	return starts_with(last, name) && !strcmp(last + strlen(name), ".service");
 }
 
 static bool is_target(struct cgroup_choice *choice, const char *path)
