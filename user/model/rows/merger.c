@@ -62,7 +62,7 @@ struct merger {
 
 #define EMPTY(array) \
 	((array).items = xunreserve((array).items, &(array).capacity, (array).count, \
-				    sizeof(*(array).items)), \
+				    sizeof(typeof(*(array).items))), \
 	 (array).count = 0)
 
 struct merger *merger_new(const struct event_set *events)
