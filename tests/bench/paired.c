@@ -11,14 +11,15 @@
 #include "support/scratch.h"
 
 /* bpfstat adds little, so it takes more pairs to tell how much, unless instructions are counted. */
-#define OWN_PAIRS_PER_ROUND machine_scale(3, 1)
+#define PAIRS_PER_ROUND machine_scale(3, 1)
 /* The kernel keeps perf's hooks in the scheduler for a second after the last per-task event. */
 #define PERF_AFTERMATH_US 1200000
 #define GUEST_SETTLE_US 300000
 
-static bool is_perf(const struct observer *observer)
+static bool has_per_task_events(const struct observer *observer)
 {
-	return observer->command && strstr(observer->command, "perf stat");
+	return observer->command && !strncmp(observer->command, "perf ", strlen("perf ")) &&
+	       observer->watch != WATCH_HOST;
 }
 
 static bool is_chosen(const struct observer *observer)
@@ -170,14 +171,14 @@ static double run_unobserved(struct workload *workload)
 	return ns;
 }
 
-/* Each run of bpfstat lies between two unobserved ones. Returns the last of those. */
-static double run_own(struct workload *workload, struct observer *observers, size_t count,
-		      struct process *other, double before)
+/* Each observed run lies between two unobserved ones. Returns the last of those. */
+static double run_pairs(struct workload *workload, struct observer *observers, size_t count,
+			struct process *other, double before)
 {
 	for (size_t i = 0; i < count; i++) {
 		double observed, after;
 
-		if (is_perf(&observers[i]) || !is_chosen(&observers[i]))
+		if (has_per_task_events(&observers[i]) || !is_chosen(&observers[i]))
 			continue;
 		observed = observe(workload, &observers[i], other);
 		after = run_unobserved(workload);
@@ -187,16 +188,16 @@ static double run_own(struct workload *workload, struct observer *observers, siz
 	return before;
 }
 
-/* perf's runs come last and share one unobserved run, since the next has to wait for them. */
+/* Runs with per-task events come last and share one unobserved run, for their aftermath. */
 static void run_round(struct workload *workload, struct observer *observers, size_t count,
 		      struct process *other)
 {
 	double before = run_unobserved(workload);
 
-	for (int pair = 0; pair < OWN_PAIRS_PER_ROUND; pair++)
-		before = run_own(workload, observers, count, other, before);
+	for (int pair = 0; pair < PAIRS_PER_ROUND; pair++)
+		before = run_pairs(workload, observers, count, other, before);
 	for (size_t i = 0; i < count; i++)
-		if (is_perf(&observers[i]) && is_chosen(&observers[i]))
+		if (has_per_task_events(&observers[i]) && is_chosen(&observers[i]))
 			samples_add(&observers[i].added,
 				    observe(workload, &observers[i], other) - before);
 	usleep(PERF_AFTERMATH_US);
