@@ -41,6 +41,7 @@ struct settings {
 	__u32 cpu_count;
 	__u32 tick_ns;
 	__u32 odometer_words; /* of sums */
+	__u8 home_shift;      /* leaves of a 64-bit hash the number of a home */
 	__u8 scope;
 	__u8 grain;
 	__u8 has_patterns; /* any cgroup may be a target, until the reader rules it out */
@@ -87,10 +88,9 @@ struct shared {
 	__u64 slots_taken;   /* ever; it also numbers the accounts */
 	__u32 slots_touched; /* the slots from here on have never been used */
 	__s32 closes_until_wakeup;
-	__u32 spans_taken[2];   /* in each bank; it counts on past SPAN_LIMIT */
-	__u64 edge_ns;          /* for a flush, which has no more arguments than its tracepoints */
-	__u32 cells_taken[2];   /* in each bank */
-	__u64 counters_address; /* of that map */
+	__u32 spans_taken[2]; /* in each bank; it counts on past SPAN_LIMIT */
+	__u64 edge_ns;        /* for a flush, which has no more arguments than its tracepoints */
+	__u32 cells_taken[2]; /* in each bank */
 };
 
 /* Four bits for each global tid, cleared when a task is born with it. */

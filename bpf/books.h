@@ -56,13 +56,9 @@ __noinline int file_run(const struct party *party, __u64 epoch)
 }
 
 /* The end of a slice would have told its name, and whether it died. */
-static __always_inline void catch_up(struct slot *slot, const struct task_struct *task)
+static __always_inline void catch_up(__u32 index, const struct task_struct *task)
 {
-	struct comm comm;
-
-	if (!bpf_core_read(&comm, sizeof(comm), &task->comm) && !task_is_execing(task) &&
-	    (__u32)BPF_CORE_READ(task, self_exec_id) == slot->program)
-		set_name(slot, &slot->comm, &comm);
+	take_name(index, (__u64)task, false);
 	if (BPF_CORE_READ(task, __state) == TASK_DEAD && !task_is_on_cpu(task))
 		close_account(task, SLOT_EXITED);
 }
@@ -105,7 +101,7 @@ __noinline int read_books(struct party *party, bool is_here, __u64 edge_ns)
 	slot->switches = switches;
 	if (tracks_waits())
 		mend_absence(party->account, edge_ns, party->ran_ns, party->switches);
-	catch_up(slot, task);
+	catch_up(party->account, task);
 	return true;
 }
 
@@ -147,7 +143,7 @@ __noinline int excuse_slice(bool switched)
 
 	/* Callers leave out an argument that clang finds unused, and the verifier refuses that. */
 	barrier_var(switched);
-	if (!cpu || (settings.scope == SCOPE_TASKS && !is_target_task(bpf_get_current_task_btf())))
+	if (!cpu || (settings.scope == SCOPE_TASKS && !is_target(bpf_get_current_task_btf())))
 		return 0;
 	excuse_unseen_runs();
 	if (tracks_waits() && !cpu->skipped_switch)

@@ -246,13 +246,10 @@ int bpfstat_locate(const struct locate_arguments *arguments)
 	const __u64 counter = arguments->counter;
 	const struct perf_event *event = NULL;
 	const struct bpf_event_entry *entry;
-	const struct bpf_array *array;
+	const struct bpf_array *array = (const void *)address_of(&counters);
 
 	if (!cpu || counter >= settings.counter_count)
 		return false;
-	/* To the verifier, what has been through a map is a number. */
-	shared.counters_address = (__u64)&counters;
-	array = (const void *)*(volatile __u64 *)&shared.counters_address;
 	if (bpf_probe_read_kernel(&entry, sizeof(entry),
 				  (void *const *)&array->ptrs + cpu->first_counter + counter))
 		return false;

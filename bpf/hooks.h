@@ -253,20 +253,26 @@ int bpfstat_turn(void *context)
 	return 0;
 }
 
+static __always_inline void close_stale_account(const struct task_struct *task)
+{
+	const struct cpu_state *cpu = this_cpu();
+
+	if (cpu)
+		add_reason(cpu->epoch, find_slot(task), REASON_MISSED_SWITCH);
+	close_account(task, SLOT_EXITED);
+}
+
 /* The account is opened at the task's first slice: one that never runs here needs none. */
 SEC("raw_tp/task_newtask")
 int BPF_PROG(bpfstat_birth, const struct task_struct *child)
 {
-	const struct cpu_state *cpu = this_cpu();
 	const bool inherits = settings.scope == SCOPE_TASKS && settings.inherit &&
 			      is_target_task(bpf_get_current_task_btf());
 
 	tid_flags_set(BPF_CORE_READ(child, pid), TID_FLAG_MASK, inherits ? TID_TARGET : 0);
 	/* An account at this address is a dead thread's, whose last switch was missed. */
-	if (cpu && find_slot(child) != NO_ACCOUNT) {
-		add_reason(cpu->epoch, find_slot(child), REASON_MISSED_SWITCH);
-		close_account(child, SLOT_EXITED);
-	}
+	if (find_slot(child) != NO_ACCOUNT)
+		close_stale_account(child);
 	return 0;
 }
 
@@ -393,7 +399,7 @@ static __always_inline __u32 announce_task(const struct task_struct *task, bool 
 
 	if (!cpu)
 		return NO_ACCOUNT;
-	index = has_room ? open_account(cpu, task, 0, false) : NO_ACCOUNT;
+	index = has_room ? open_account(cpu, task, NO_ACCOUNT, false) : NO_ACCOUNT;
 	if (index == NO_ACCOUNT) {
 		if (tracks_waits()) {
 			tid_flags_set(task->pid, TID_TABLE_FULL, TID_TABLE_FULL);

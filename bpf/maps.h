@@ -73,7 +73,8 @@ MAPPED_ARRAY(odometers);
 MAPPED_ARRAY(firings);
 MAPPED_ARRAY(cells);
 MAPPED_ARRAY(cell_chains);
-/* Only the hooks use this one, but mapping is what aligns an array to cache lines. */
+/* Only the hooks use these two, but mapping is what aligns an array to cache lines. */
+MAPPED_ARRAY(homes);
 MAPPED_ARRAY(carry_overs);
 
 /* Empty until events take turns. Then the reader puts a table in it, and larger ones later. */
@@ -98,8 +99,8 @@ struct {
 		__uint(value_size, sizeof(__u32)); \
 	} name SEC(".maps")
 
-/* By the task's address, the one name that a thread keeps for life. */
-PREALLOCATED_HASH(task_slots);
+/* By the task's address, for those whose home is taken. */
+PREALLOCATED_HASH(spilt_slots);
 /* By the hash of the path, which outlives any one cgroup that has it. */
 PREALLOCATED_HASH(target_cgroups);
 

@@ -40,10 +40,11 @@ static __noinline __u32 reopen_account(struct cpu_state *cpu, const struct task_
 		close_account(task, SLOT_EXECED);
 		old = NULL;
 	}
-	index = open_account(cpu, task, old ? old->serial : 0, true);
+	index = open_account(cpu, task, old ? old_index : NO_ACCOUNT, true);
 	cpu->migrated |= !!(history & TID_MIGRATED);
-	tid_flags_set(task->pid, TID_MIGRATED | TID_TABLE_FULL,
-		      index == NO_ACCOUNT ? TID_TABLE_FULL : 0);
+	if (history & (TID_MIGRATED | TID_TABLE_FULL) || index == NO_ACCOUNT)
+		tid_flags_set(task->pid, TID_MIGRATED | TID_TABLE_FULL,
+			      index == NO_ACCOUNT ? TID_TABLE_FULL : 0);
 	if (index == NO_ACCOUNT) {
 		if (old)
 			add_reason(cpu->epoch, old_index, REASON_TABLE_FULL);
@@ -142,11 +143,12 @@ __noinline int refresh_slot(void)
 	if (!slot)
 		return 0;
 	set_dirty(cpu->epoch, cpu->payer);
-	refresh_name(slot, &slot->process_comm, task->group_leader);
-	if ((__u32)task->self_exec_id == slot->program)
-		refresh_name(slot, &slot->comm, task);
+	if (!same_comm(task_comm(task), &slot->comm))
+		take_name(cpu->payer, address_of(task), false);
+	if (!same_comm(task_comm(task->group_leader), &slot->process_comm))
+		take_name(cpu->payer, address_of(task->group_leader), true);
 	/* The hook at its exec could not run, so the account holds two programs. */
-	else if (!task_is_execing(task))
+	if ((__u32)task->self_exec_id != slot->program && !task_is_execing(task))
 		add_reason(cpu->epoch, cpu->payer, REASON_MISSED_SWITCH);
 	return 0;
 }

@@ -4,6 +4,7 @@
 #define BPFSTAT_BPF_SLOTS_H
 
 #include "absences.h"
+#include "slot_index.h"
 #include "targets.h"
 #include "task_events.h"
 
@@ -12,7 +13,9 @@
 /* Global, so that the verifier checks each once. */
 __u32 take_free_slot(void);
 int add_reason(__u64 epoch, __u32 account, __u32 reason);
+int take_name(__u32 index, __u64 address, bool is_of_process);
 int close_slot(__u32 index, enum slot_state state);
+int close_account_at(__u64 address, enum slot_state state);
 
 /* NO_ACCOUNT if there is none. Used slots go first: they are likely to be in a cache. */
 __noinline __u32 take_free_slot(void)
@@ -35,15 +38,6 @@ __noinline __u32 take_free_slot(void)
 		return NO_ACCOUNT;
 	index = __sync_fetch_and_add(&shared.slots_touched, 1);
 	return index < settings.slot_count ? index : NO_ACCOUNT;
-}
-
-/* NO_ACCOUNT if the task has none. */
-static __always_inline __u32 find_slot(const struct task_struct *task)
-{
-	const __u64 key = (__u64)task;
-	const __u32 *index = bpf_map_lookup_elem(&task_slots, &key);
-
-	return index ? *index : NO_ACCOUNT;
 }
 
 static __always_inline void set_dirty(__u64 epoch, __u32 index)
@@ -94,12 +88,16 @@ static __always_inline void set_name(struct slot *slot, struct comm *name, const
 }
 
 /* An exec renames the task before the hook that closes its account: that name is not taken. */
-static __always_inline void refresh_name(struct slot *slot, struct comm *name,
-					 const struct task_struct *task)
+__noinline int take_name(__u32 index, __u64 address, bool is_of_process)
 {
-	if (!same_comm(task_comm(task), name) && (__u32)task->self_exec_id == slot->program &&
-	    !task_is_execing(task))
-		set_name(slot, name, task_comm(task));
+	const struct task_struct *task = (const void *)address;
+	struct slot *slot = array_at(&slots, index);
+	struct comm comm;
+
+	if (slot && !bpf_core_read(&comm, sizeof(comm), &task->comm) &&
+	    (__u32)BPF_CORE_READ(task, self_exec_id) == slot->program && !task_is_execing(task))
+		set_name(slot, is_of_process ? &slot->process_comm : &slot->comm, &comm);
+	return 0;
 }
 
 static __always_inline void note_uid(__u32 index, const struct task_struct *task)
@@ -139,14 +137,18 @@ __noinline int close_slot(__u32 index, enum slot_state state)
 	return 0;
 }
 
+__noinline int close_account_at(__u64 address, enum slot_state state)
+{
+	const __u32 index = find_slot_at(address);
+
+	if (unindex_slot(address, index))
+		close_slot(index, state);
+	return 0;
+}
+
 static __always_inline void close_account(const struct task_struct *task, enum slot_state state)
 {
-	const __u32 index = find_slot(task);
-	const __u64 key = (__u64)task;
-
-	/* Of two that race to close it, one deletes the entry. */
-	if (index != NO_ACCOUNT && !bpf_map_delete_elem(&task_slots, &key))
-		close_slot(index, state);
+	close_account_at(address_of(task), state);
 }
 
 static __always_inline void note_exit(struct slot *slot, const struct task_struct *task)
@@ -202,15 +204,16 @@ static __always_inline void describe_task(struct slot *slot, const struct task_s
 }
 
 /*
- * Continues `serial` in place of the task's account, or with 0 starts its first. If the task
- * `is_here`, its slice has just begun.
+ * Continues the serial of the task's account `old_index` in its place, or with NO_ACCOUNT starts
+ * its first. If the task `is_here`, its slice has just begun.
  */
 static __noinline __u32 open_account(const struct cpu_state *cpu, const struct task_struct *task,
-				     __u64 serial, bool is_here)
+				     __u32 old_index, bool is_here)
 {
+	const struct slot *old = tracks_cgroups() ? array_at(&slots, old_index) : NULL;
 	const __u32 index = take_free_slot();
 	struct slot *slot = array_at(&slots, index);
-	const __u64 key = (__u64)task;
+	const __u64 address = address_of(task);
 
 	if (!slot)
 		return NO_ACCOUNT;
@@ -221,15 +224,18 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 		forget_task_totals(index);
 	if (tracks_waits())
 		open_absence(index, task, is_here ? cpu->slice_start_ns : bpf_ktime_get_ns());
-	if (bpf_map_update_elem(&task_slots, &key, &index, serial ? BPF_EXIST : BPF_NOEXIST)) {
+	note_books(slot, task, task_switches(task));
+	/* The audit goes by this, and must not see it before the books. */
+	__sync_lock_test_and_set(&slot->task, address);
+	if (!index_slot(address, index, old_index)) {
 		/* Without a serial, the reader frees it unreported. */
 		close_slot(index, SLOT_EXITED);
-		return find_slot(task);
+		return find_slot_at(address);
 	}
-	/* Last: a task that runs elsewhere may switch until its slot can be found. */
-	note_books(slot, task, task_switches(task));
-	slot->task = key;
-	slot->serial = serial ?: slot->number;
+	/* A task that runs elsewhere may switch until its slot can be found. */
+	if (!is_here)
+		note_books(slot, task, task_switches(task));
+	slot->serial = old ? old->serial : slot->number;
 	return index;
 }
 

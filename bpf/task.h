@@ -8,6 +8,15 @@
 
 #include <bpf/bpf_core_read.h>
 
+/* Global functions take no pointers to the kernel's objects. Negating one makes it a number. */
+static __always_inline __u64 address_of(const void *object)
+{
+	__u64 negated = -(__u64)object;
+
+	barrier_var(negated);
+	return -negated;
+}
+
 static __always_inline bool task_is_at(const struct task_struct *task, __u64 address)
 {
 	__u64 own = (__u64)task;

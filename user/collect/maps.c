@@ -52,6 +52,8 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 	const size_t odometer_size = sizeof(struct odometer) + tally_size;
 	const uint32_t odometers = settings->counts_itself ? settings->slot_count : 0;
 	const uint32_t dirty_lines = whole_lines(settings->slot_count) / CACHE_LINE;
+	/* At least two for each slot. */
+	const int home_bits = 32 - __builtin_clz(2 * settings->slot_count - 1);
 	const uint32_t hooked = settings->tracepoint_count;
 	const size_t firings_size = sizeof(struct cpu_firings) + hooked * sizeof(struct firings);
 	const uint32_t cells = hooked ? settings->slot_count * CELLS_PER_SLOT : 0;
@@ -61,6 +63,7 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 		.arrays = {
 			[ARRAY_CPUS] = plan("cpus", cpu_count, whole_lines(cpu_size)),
 			[ARRAY_SLOTS] = plan("slots", settings->slot_count, sizeof(struct slot)),
+			[ARRAY_HOMES] = plan("homes", 1U << home_bits, sizeof(__u64)),
 			[ARRAY_SLOT_EXTRAS] = plan("slot_extras", extras, sizeof(struct slot_extra)),
 			[ARRAY_TALLIES] = plan("tallies", 2 * accounts, whole_lines(tally_size)),
 			[ARRAY_DIRTY] = plan("dirty", 2 * dirty_lines, sizeof(struct dirty_line)),
@@ -77,12 +80,14 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 			[ARRAY_CELL_CHAINS] = plan("cell_chains", hooked ? 2 * accounts : 0, sizeof(struct cell_chains)),
 		},
 	};
+	maps->settings.home_shift = (uint8_t)(64 - home_bits);
 	maps->settings.cell_count = cells;
 	maps->settings.first_span = first_span;
 	maps->settings.cpu_count = cpu_count;
 	maps->settings.odometer_words =
 		(uint32_t)((odometer_size - offsetof(struct odometer, unseen)) / sizeof(__u64));
 	maps->arrays[ARRAY_TID_FLAGS].hooks_only = settings->scope != SCOPE_TASKS;
+	maps->arrays[ARRAY_HOMES].hooks_only = true;
 	maps->arrays[ARRAY_CARRY_OVERS].hooks_only = true;
 }
 

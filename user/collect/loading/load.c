@@ -54,7 +54,7 @@ static void size_maps(struct programs *programs, const struct maps *maps,
 	const struct settings *settings = &maps->settings;
 	const bool tracks_cgroups = settings->hierarchy != HIERARCHY_NONE;
 
-	size_map(programs, skeleton->maps.task_slots, settings->slot_count, HASH_ENTRY_BYTES);
+	size_map(programs, skeleton->maps.spilt_slots, settings->slot_count, HASH_ENTRY_BYTES);
 	size_map(programs, skeleton->maps.target_cgroups, options->target_cgroups,
 		 HASH_ENTRY_BYTES);
 	size_map(programs, skeleton->maps.counters,
@@ -98,6 +98,7 @@ static int share_maps(struct programs *programs, struct maps *maps, struct error
 	struct bpf_map *const declared[ARRAY_COUNT] = {
 		[ARRAY_CPUS] = skeleton->maps.cpus,
 		[ARRAY_SLOTS] = skeleton->maps.slots,
+		[ARRAY_HOMES] = skeleton->maps.homes,
 		[ARRAY_SLOT_EXTRAS] = skeleton->maps.slot_extras,
 		[ARRAY_TALLIES] = skeleton->maps.tallies,
 		[ARRAY_DIRTY] = skeleton->maps.dirty,
