@@ -147,7 +147,7 @@ __noinline int excuse_slice(bool switched)
 		return 0;
 	excuse_unseen_runs();
 	if (tracks_waits() && !cpu->skipped_switch)
-		note_stay(0, switched);
+		note_unpaid_stay(switched);
 	return 0;
 }
 

@@ -48,7 +48,8 @@ static __always_inline void add_absence(struct odometer *odometer, __u32 index,
 	wait.is_unsure |= wait.since_ns != odometer->since_ns;
 	if (wants_sleeps())
 		wait_limit(&wait, length_ns);
-	add_wait(sums_of(odometer), &wait, time_between(wait.queued_ns, length_ns));
+	add_wait(tally_waits(sums_of(odometer), &settings), &wait,
+		 time_between(wait.queued_ns, length_ns));
 }
 
 /* For the time up to `until_ns`, of which only the books can tell. Returns what the task ran. */

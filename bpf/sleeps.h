@@ -59,19 +59,21 @@ __noinline __u32 restarted_wait(__u64 address)
 static __always_inline __u32 syscall_wait(const struct task_struct *task, bool is_here,
 					  const struct absence *absence)
 {
-	const __u64 registers = absence->registers;
+	const void *registers = (const void *)absence->registers;
 	__u64 number;
 	bool is_compat;
 	__u32 wait;
 
 	if (!kernel_tells_syscalls() || !registers)
 		return WAIT_NONE;
+	if (is_here)
+		registers = (const void *)bpf_task_pt_regs((struct task_struct *)task);
 	if (kernel_is_x86()) {
-		number = BPF_CORE_READ((const struct pt_regs___x86 *)registers, orig_ax) &
+		number = TASK_READ(is_here, (const struct pt_regs___x86 *)registers, orig_ax) &
 			 ~X32_SYSCALL_BIT;
 		is_compat = TASK_READ(is_here, task, thread_info.status) & TS_COMPAT;
 	} else {
-		number = BPF_CORE_READ((const struct pt_regs___arm64 *)registers, syscallno);
+		number = TASK_READ(is_here, (const struct pt_regs___arm64 *)registers, syscallno);
 		is_compat = TASK_READ(is_here, task, thread_info.flags) & ARM64_TIF_32BIT;
 	}
 	barrier_var(number);

@@ -177,9 +177,10 @@ static __always_inline void touch_slot(const struct cpu_state *cpu, const struct
 }
 
 static __always_inline void charge(struct cpu_state *cpu, const struct task_struct *task,
-				   __u32 switches, struct tally *own, struct tally *total,
-				   __u64 slice_ns, bool switched)
+				   __u32 switches, struct tallies to, __u64 slice_ns, bool switched)
 {
+	struct tally *own = to.own, *total = to.total;
+
 	slice_ns += cpu->owed_ns;
 	cpu->owed_ns = 0;
 	touch_slot(cpu, task, switches, !own->slices);
@@ -193,7 +194,7 @@ static __always_inline void charge(struct cpu_state *cpu, const struct task_stru
 	if (wants_task_totals())
 		charge_task_totals(cpu, task, own, total, slice_ns);
 	if (tracks_waits())
-		charge_waits(cpu, own, slice_ns, switched);
+		charge_waits(cpu, task, to, slice_ns, switched);
 }
 
 /* How long ago the clock was last read here. The next slice starts now. */
@@ -220,7 +221,7 @@ static __always_inline void end_slice(struct cpu_state *cpu, const struct task_s
 		return;
 	if (counts_itself())
 		stop_odometer(slice_ns, switched);
-	charge(cpu, task, switches, to.own, to.total, slice_ns, switched);
+	charge(cpu, task, switches, to, slice_ns, switched);
 }
 
 /* A thread that exits can outlive its program, and even its process id. */

@@ -14,10 +14,17 @@ struct wait_sums {
 	__u64 ns[WAIT_COUNT - 1];  /* none of these is a part of another */
 };
 
+/* In a tally. */
+static inline __u64 waits_offset(const volatile struct settings *settings)
+{
+	return sizeof(struct tally) + settings->counter_count * sizeof(struct delta) +
+	       settings->total_count * sizeof(__u64);
+}
+
 static inline struct wait_sums *tally_waits(struct tally *tally,
 					    const volatile struct settings *settings)
 {
-	return (void *)tally_total(tally, settings->counter_count, settings->total_count + 1U);
+	return (void *)((char *)tally + waits_offset(settings));
 }
 
 static inline __u64 *wait_sum(struct wait_sums *sums, enum wait wait)

@@ -12,19 +12,19 @@
 /* Global, so that the verifier checks each once. */
 int charge_wait(__u32 index, struct wait_so_far *wait, __u64 until_ns);
 int end_absence(__u32 index, __u64 until_ns);
-int note_stay(__u64 slice_ns, bool switched);
+int note_unpaid_stay(bool switched);
 
-static __always_inline void add_wait(struct tally *tally, const struct wait_so_far *wait,
+static __always_inline void add_wait(struct wait_sums *sums, const struct wait_so_far *wait,
 				     __u64 asleep_ns)
 {
-	struct wait_sums *sums = tally_waits(tally, &settings);
 	__u64 sleep = wait->wait;
 
 	*wait_sum(sums, WAIT_RUNQUEUE) += wait->queued_ns - wait->throttled_ns;
-	*wait_sum(sums, WAIT_THROTTLED) += wait->throttled_ns;
+	if (wait->throttled_ns)
+		*wait_sum(sums, WAIT_THROTTLED) += wait->throttled_ns;
 	if (wait->throttling_is_unsure)
 		sums->unsure_throttled_ns += throttling_margin(wait);
-	if (!wants_sleeps())
+	if (!asleep_ns || !wants_sleeps())
 		return;
 	/* Or clang tests a copy of the byte, and older verifiers learn nothing of the index. */
 	barrier_var(sleep);
@@ -34,6 +34,16 @@ static __always_inline void add_wait(struct tally *tally, const struct wait_so_f
 	sums->ns[sleep - 1] += asleep_ns;
 	if (wait->is_unsure)
 		sums->unsure_ns += asleep_ns;
+}
+
+static __always_inline void add_wait_to_both(struct tallies to, const struct wait_so_far *wait,
+					     __u64 until_ns)
+{
+	const __u64 asleep_ns = time_between(wait->since_ns + wait->queued_ns, until_ns);
+	const __u64 offset = waits_offset(&settings);
+
+	add_wait((void *)((char *)to.own + offset), wait, asleep_ns);
+	add_wait((void *)((char *)to.total + offset), wait, asleep_ns);
 }
 
 /* What is left of a wait once the part before the edge is the reader's. */
@@ -55,20 +65,16 @@ __noinline int charge_wait(__u32 index, struct wait_so_far *wait, __u64 until_ns
 {
 	struct absence *absence = array_at(&absences, index);
 	const struct cpu_state *cpu = this_cpu();
-	struct tally *own, *total;
-	__u64 asleep_ns;
+	struct tallies to;
 
 	if (!tracks_waits() || !cpu || !wait)
 		return false;
 	if (absence && wait->since_ns < cpu->edge_ns)
 		cut_at_edge(absence, wait, until_ns, cpu->edge_ns);
-	own = tally_of(cpu, index);
-	total = total_of(cpu);
-	if (!own || !total || !cpu->counting)
+	to = (struct tallies){ tally_of(cpu, index), total_of(cpu) };
+	if (!to.own || !to.total || !cpu->counting)
 		return false;
-	asleep_ns = time_between(wait->since_ns + wait->queued_ns, until_ns);
-	add_wait(own, wait, asleep_ns);
-	add_wait(total, wait, asleep_ns);
+	add_wait_to_both(to, wait, until_ns);
 	return true;
 }
 
@@ -90,6 +96,7 @@ __noinline int end_absence(__u32 index, __u64 until_ns)
 	absence->arrivals = BPF_CORE_READ(absent_task(absence), sched_info.pcount);
 	return 0;
 }
+#endif
 
 /* Without an account, only what the kernel booked in this slice is known. */
 static __always_inline void charge_unattributed_wait(const struct cpu_state *cpu,
@@ -113,45 +120,61 @@ static __always_inline void note_membership(const struct cpu_state *cpu, __u32 i
 		add_reason(cpu->epoch, index, TALLY_INTERRUPTED);
 }
 
-/* At the end of any slice of a thread that may have an account, counted or not. */
-__noinline int note_stay(__u64 slice_ns, bool switched)
+/*
+ * The task has been on its CPU from `arrival_ns` to `now_ns`. That ends one absence, and begins
+ * another. `paid` is NULL unless its account pays for the slice.
+ */
+static __always_inline void note_stay(const struct cpu_state *cpu, const struct task_struct *task,
+				      __u32 index, const struct tallies *paid, __u64 arrival_ns,
+				      __u64 now_ns, bool switched)
+{
+	struct absence *absence = array_at(&absences, index);
+	struct wait_so_far wait;
+	enum wait next;
+
+	if (!absence)
+		return;
+	if (!absence->is_away && (absence->wait || arrivals_since(absence, task, true))) {
+		bool is_charged = paid && cpu->counting;
+
+		measure_wait(absence, task, true, arrival_ns, &wait);
+		if (is_charged && wait.since_ns >= cpu->edge_ns)
+			add_wait_to_both(*paid, &wait, arrival_ns);
+		else
+			is_charged = charge_wait(index, &wait, arrival_ns);
+		if (wants_blame() && is_charged)
+			blame_wait(index, arrival_ns, wait.queued_ns - wait.throttled_ns);
+	} else if (paid && arrival_ns < absence->since_ns && arrival_ns < absence->born_ns) {
+		/* The account was opened at the end of a span, of which it has a part. */
+		absence->born_ns = arrival_ns;
+	}
+	note_membership(cpu, index, absence,
+			!paid && (cpu->payer != NO_ACCOUNT || !is_target(task)));
+	if (!switched || absence->is_away)
+		next = WAIT_NONE;
+	else
+		next = cpu->preempted ? WAIT_RUNQUEUE : task_wait(task, true, absence);
+	begin_absence(absence, task, true, next, now_ns);
+}
+
+#if WAITS
+/* At the end of a slice for which no slot pays. The running thread may have one all the same. */
+__noinline int note_unpaid_stay(bool switched)
 {
 	const struct task_struct *task = bpf_get_current_task_btf();
 	const struct cpu_state *cpu = this_cpu();
-	struct absence *absence;
-	struct wait_so_far wait;
-	__u64 now_ns, arrival_ns;
-	enum wait next;
-	bool is_payer;
+	__u64 now_ns;
 	__u32 index;
 
 	if (!tracks_waits() || !cpu || !task->pid)
 		return 0;
 	if (cpu->payer == cpu->ledger + LEDGER_UNATTRIBUTED)
 		charge_unattributed_wait(cpu, task);
-	is_payer = cpu->payer < settings.slot_count;
-	index = is_payer ? cpu->payer : find_slot(task);
-	absence = array_at(&absences, index);
-	if (!absence)
+	index = find_slot(task);
+	if (index == NO_ACCOUNT)
 		return 0;
-	now_ns = is_payer ? cpu->slice_start_ns : bpf_ktime_get_ns();
-	arrival_ns = is_payer ? now_ns - slice_ns : at_most(task_arrival_ns(task), now_ns);
-
-	if (!absence->is_away && (absence->wait || arrivals_since(absence, task, true))) {
-		measure_wait(absence, task, true, arrival_ns, &wait);
-		if (charge_wait(index, &wait, arrival_ns) && wants_blame())
-			blame_wait(index, arrival_ns, wait.queued_ns - wait.throttled_ns);
-	} else if (is_payer && arrival_ns < absence->since_ns && arrival_ns < absence->born_ns) {
-		/* The account was opened at the end of a span, of which it has a part. */
-		absence->born_ns = arrival_ns;
-	}
-	note_membership(cpu, index, absence,
-			!is_payer && (cpu->payer != NO_ACCOUNT || !is_target(task)));
-	if (!switched || absence->is_away)
-		next = WAIT_NONE;
-	else
-		next = cpu->preempted ? WAIT_RUNQUEUE : task_wait(task, true, absence);
-	begin_absence(absence, task, true, next, now_ns);
+	now_ns = bpf_ktime_get_ns();
+	note_stay(cpu, task, index, NULL, at_most(task_arrival_ns(task), now_ns), now_ns, switched);
 	return 0;
 }
 #endif
@@ -176,11 +199,17 @@ static __always_inline void note_migration(__u32 index, const struct task_struct
 			time_between(absence->run_delay_ns, task->sched_info.run_delay));
 }
 
-static __always_inline void charge_waits(const struct cpu_state *cpu, struct tally *own,
+static __always_inline void charge_waits(const struct cpu_state *cpu,
+					 const struct task_struct *task, struct tallies to,
 					 __u64 slice_ns, bool switched)
 {
-	tally_waits(own, &settings)->cpu = bpf_get_smp_processor_id();
-	note_stay(slice_ns, switched);
+	const __u64 now_ns = cpu->slice_start_ns;
+
+	tally_waits(to.own, &settings)->cpu = bpf_get_smp_processor_id();
+	if (cpu->payer < settings.slot_count)
+		note_stay(cpu, task, cpu->payer, &to, now_ns - slice_ns, now_ns, switched);
+	else if (cpu->payer != cpu->ledger + LEDGER_IDLE)
+		note_unpaid_stay(switched);
 	if (wants_blame())
 		log_tenure(cpu->payer, cpu->slice_start_ns, slice_ns);
 }
