@@ -188,7 +188,7 @@ int bpfstat_cut(const __u64 *arguments)
 		tell_of_move(arguments[0], (const void *)arguments[2]);
 	if (!claim_cpu(cpu))
 		return FLUSH_BUSY;
-	if (settings.scope == SCOPE_TASKS && is_exec)
+	if (settings.has_lone_threads && is_exec)
 		reclaim_target(cpu, task, arguments[1]);
 	end_running_slice(cpu, task, false);
 

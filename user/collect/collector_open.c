@@ -156,7 +156,8 @@ static int load_programs(struct collector *collector, const struct collector_opt
 	const struct programs_options choice = {
 		.lists_tasks = options->target.kind == TARGET_TASKS ||
 			       (settings.wants_commands && !collector->follows_command),
-		.locates_counts = has_software_counter(collector->counters),
+		/* That takes two passes over the kernel's BTF, and a COMMAND may be brief. */
+		.locates_counts = !collector->follows_command && has_software_counter(collector->counters),
 		.announces_sleepers = settings.wants_waits || options->needs & NEED_SLEEPERS,
 		.target_cgroups = (uint32_t)targets->named_count,
 	};

@@ -185,10 +185,12 @@ int programs_set_counter(const struct programs *programs, uint32_t index, int fd
 
 void programs_locate_count(const struct programs *programs, int cpu, uint32_t counter)
 {
+	const struct bpf_program *program = programs->skeleton->progs.bpfstat_locate;
 	const struct locate_arguments arguments = { (__u64)cpu, counter };
 	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &arguments, .ctx_size_in = sizeof(arguments));
 
-	bpf_prog_test_run_opts(bpf_program__fd(programs->skeleton->progs.bpfstat_locate), &run);
+	if (bpf_program__autoload(program))
+		bpf_prog_test_run_opts(bpf_program__fd(program), &run);
 }
 
 int programs_set_piece_table(const struct programs *programs, int fd)
