@@ -271,7 +271,7 @@ enum read_mode {
 #define READ_THEN_NOTE_PIECES 0x100U
 
 /* A counter's previous reading on one CPU. */
-struct baseline {
+struct counter_baseline {
 	struct bpf_perf_event_value value;
 	__u32 fault; /* the reason, if that reading is of no use */
 	__u32 read_mode;
@@ -337,7 +337,7 @@ struct cpu_state {
 
 	/* Since the reader last made sure that the counters live. It is read with the baselines. */
 	__u32 hotplugged __attribute__((aligned(CACHE_LINE)));
-	struct baseline baselines[]; /* and then the marks, if counters can rotate */
+	struct counter_baseline baselines[]; /* and then the marks, if counters can rotate */
 };
 
 static inline struct mark *cpu_mark(struct cpu_state *cpu, __u32 counter_count, __u32 counter)

@@ -8,7 +8,7 @@
 /* Global, so that the verifier checks each once. They go by the absence's bare address. */
 int describe_absence(__u32 index, __u64 now_ns);
 int measure_absence(const struct absence *absence, __u64 until_ns, struct wait_so_far *wait);
-int mend_absence(__u32 index, __u64 edge_ns, __u64 ran_ns, __u32 runs);
+int correct_absence(__u32 index, __u64 edge_ns, __u64 ran_ns, __u32 runs);
 
 static __always_inline bool tracks_waits(void)
 {
@@ -145,7 +145,7 @@ __noinline int measure_absence(const struct absence *absence, __u64 until_ns,
  * The task has run unseen, for `ran_ns`. Its waits before and after that become one, which is so
  * much shorter. All up to the edge is the reader's already.
  */
-__noinline int mend_absence(__u32 index, __u64 edge_ns, __u64 ran_ns, __u32 runs)
+__noinline int correct_absence(__u32 index, __u64 edge_ns, __u64 ran_ns, __u32 runs)
 {
 	struct absence *absence = array_at(&absences, index);
 	const struct task_struct *task = absence ? absent_task(absence) : NULL;

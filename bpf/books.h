@@ -100,7 +100,7 @@ __noinline int read_books(struct party *party, bool is_here, __u64 edge_ns)
 	slot->runtime_ns = runtime_ns;
 	slot->switches = switches;
 	if (tracks_waits())
-		mend_absence(party->account, edge_ns, party->ran_ns, party->switches);
+		correct_absence(party->account, edge_ns, party->ran_ns, party->switches);
 	catch_up(party->account, task);
 	return true;
 }

@@ -28,7 +28,7 @@ static __always_inline long load_count(__u64 address, struct bpf_perf_event_valu
 }
 
 /* The previous counter has just been read, so its baseline has the group's times. */
-static __always_inline long read_member(__u32 index, const struct baseline *baseline,
+static __always_inline long read_member(__u32 index, const struct counter_baseline *baseline,
 					struct bpf_perf_event_value *value)
 {
 	const long status = read_count(index, value);
@@ -38,7 +38,7 @@ static __always_inline long read_member(__u32 index, const struct baseline *base
 	return status;
 }
 
-static __always_inline long read_with_slice(__u32 index, const struct baseline *baseline,
+static __always_inline long read_with_slice(__u32 index, const struct counter_baseline *baseline,
 					    __u64 slice_ns, struct bpf_perf_event_value *value)
 {
 	const long status = baseline->count_address ? load_count(baseline->count_address, value) :
@@ -49,14 +49,14 @@ static __always_inline long read_with_slice(__u32 index, const struct baseline *
 	return status;
 }
 
-static __always_inline __u32 read_mode_of(const struct baseline *baseline)
+static __always_inline __u32 read_mode_of(const struct counter_baseline *baseline)
 {
 	return baseline->read_mode & ~READ_THEN_NOTE_PIECES;
 }
 
 /* Returns the reason if the reading is of no use, else 0. */
 static __always_inline __u32 read_counter(const struct cpu_state *cpu, __u32 index,
-					  const struct baseline *baseline, __u64 slice_ns,
+					  const struct counter_baseline *baseline, __u64 slice_ns,
 					  struct bpf_perf_event_value *value)
 {
 	const __u32 mode = read_mode_of(baseline);
@@ -132,7 +132,7 @@ __noinline int advance_counter(__u32 counter, __u64 slice_ns)
 	struct bpf_perf_event_value value;
 	struct odometer *odometer;
 	struct tally *own, *total;
-	struct baseline *baseline;
+	struct counter_baseline *baseline;
 	struct delta delta = { .enabled_ns = slice_ns };
 	__u32 fault, reasons;
 
@@ -179,7 +179,7 @@ static __always_inline void advance_slowly(const struct cpu_state *cpu, __u32 co
 
 /* The usual case, which needs no call. False leaves the counter to advance_slowly(). */
 static __always_inline bool read_quickly(const struct cpu_state *cpu,
-					 const struct baseline *baseline, __u32 counter,
+					 const struct counter_baseline *baseline, __u32 counter,
 					 __u64 slice_ns, struct bpf_perf_event_value *value)
 {
 	const __u32 index = cpu->first_counter + counter;
@@ -207,7 +207,7 @@ static __always_inline void advance_counters_quickly(struct cpu_state *cpu, stru
 	struct odometer *odometer = payers_odometer(cpu);
 
 	for (__u64 counter = 0; counter < count; counter++) {
-		struct baseline *baseline = &cpu->baselines[counter];
+		struct counter_baseline *baseline = &cpu->baselines[counter];
 		struct bpf_perf_event_value value;
 		struct delta delta;
 

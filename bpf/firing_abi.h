@@ -27,13 +27,13 @@ struct cpu_firings {
 };
 
 /* How often one tracepoint fired for one account, in one epoch. */
-struct cell {
+struct firing_cell {
 	__u64 count;
 	__u32 tracepoint;
 	__u32 next; /* in its chain, plus one */
 };
 
-#define CELLS_PER_LINE (CACHE_LINE / sizeof(struct cell))
+#define CELLS_PER_LINE (CACHE_LINE / sizeof(struct firing_cell))
 #define CELL_CHAINS 16
 
 /* Beside each tally. A tracepoint's number selects the chain. */

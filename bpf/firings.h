@@ -38,7 +38,7 @@ static __always_inline bool add_to_cell(struct cpu_firings *here, __u32 account,
 					__u32 tracepoint, __u64 count)
 {
 	struct cell_chains *chains = array_at(&cell_chains, bank_index(account, bank));
-	struct cell *cell;
+	struct firing_cell *cell;
 	__u32 *first, next;
 
 	if (!chains)
@@ -60,7 +60,7 @@ static __always_inline bool add_to_cell(struct cpu_firings *here, __u32 account,
 	cell = array_at(&cells, next - 1);
 	if (!cell)
 		return false;
-	*cell = (struct cell){ count, tracepoint, *first };
+	*cell = (struct firing_cell){ count, tracepoint, *first };
 	*first = next;
 	return true;
 }

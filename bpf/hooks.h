@@ -16,8 +16,7 @@
 /* The helpers that read counters and kernel memory are for GPL-compatible programs only. */
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-/* Each load from a task is guarded against faults, and costs several instructions: none is
- * repeated. */
+/* A load from a task is guarded against faults, so what is needed twice is passed on. */
 static __always_inline void switch_slices(struct cpu_state *cpu, const struct task_struct *prev,
 					  const struct task_struct *next)
 {

@@ -61,7 +61,7 @@ static __always_inline void tell_wait(__u32 index, struct absence *absence,
 	} else if ((!absence->wait || (__s16)(arrivals - absence->arrivals) > 0 ||
 		    sleep_has_changed(absence)) &&
 		   absence->since_ns < scan->edge_ns) {
-		mend_absence(index, scan->start_ns, 0, 0);
+		correct_absence(index, scan->start_ns, 0, 0);
 	}
 	measure_absence(absence, until_ns, &wait);
 	/* It has a CPU that was not flushed. */

@@ -157,7 +157,8 @@ static int load_programs(struct collector *collector, const struct collector_opt
 		.lists_tasks = options->target.kind == TARGET_TASKS ||
 			       (settings.wants_commands && !collector->follows_command),
 		/* That takes two passes over the kernel's BTF, and a COMMAND may be brief. */
-		.locates_counts = !collector->follows_command && has_software_counter(collector->counters),
+		.locates_counts =
+			!collector->follows_command && has_software_counter(collector->counters),
 		.announces_sleepers = settings.wants_waits || options->needs & NEED_SLEEPERS,
 		.target_cgroups = (uint32_t)targets->named_count,
 	};

@@ -36,7 +36,7 @@ static size_t size_of_waits(const struct settings *settings)
 void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_count)
 {
 	const size_t counter_size =
-		sizeof(struct baseline) + (settings->can_rotate ? sizeof(struct mark) : 0);
+		sizeof(struct counter_baseline) + (settings->can_rotate ? sizeof(struct mark) : 0);
 	const size_t cpu_size = sizeof(struct cpu_state) + settings->counter_count * counter_size;
 	const size_t tally_size = sizeof(struct tally) +
 				  settings->counter_count * sizeof(struct delta) +
@@ -76,7 +76,7 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 			[ARRAY_BLAME_TABLES] = plan("blame_tables", 2 * logs, sizeof(struct blame_table)),
 			[ARRAY_ODOMETERS] = plan("odometers", odometers, whole_lines(odometer_size)),
 			[ARRAY_FIRINGS] = plan("firings", hooked ? cpu_count : 0, whole_lines(firings_size)),
-			[ARRAY_CELLS] = plan("cells", 2 * cells, sizeof(struct cell)),
+			[ARRAY_CELLS] = plan("cells", 2 * cells, sizeof(struct firing_cell)),
 			[ARRAY_CELL_CHAINS] = plan("cell_chains", hooked ? 2 * accounts : 0, sizeof(struct cell_chains)),
 		},
 	};
@@ -220,7 +220,7 @@ static void take_cells(const struct maps *maps, uint32_t account, uint64_t epoch
 	memset(counts, 0, maps->settings.tracepoint_count * sizeof(*counts));
 	for (size_t chain = 0; chain < CELL_CHAINS; chain++) {
 		while (chains->first[chain]) {
-			const struct cell *cell =
+			const struct firing_cell *cell =
 				array_at(&maps->arrays[ARRAY_CELLS], chains->first[chain] - 1);
 
 			counts[cell->tracepoint] += cell->count;

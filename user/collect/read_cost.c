@@ -128,7 +128,7 @@ static bool time_cpu(struct read_cost *cost, const struct cpus *cpus, int cpu,
 		     struct counter_cost *costs)
 {
 	const uint32_t count = cpus->maps->settings.counter_count;
-	const size_t size = sizeof(struct cpu_state) + count * sizeof(struct baseline);
+	const size_t size = sizeof(struct cpu_state) + count * sizeof(struct counter_baseline);
 	void *saved = memory_check(aligned_alloc(CACHE_LINE, size + -size % CACHE_LINE));
 	struct trial trial = {
 		.cpus = cpus,

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/macros.h"
 #include "base/memory.h"
+#include "collect/settlement.h"
 #include "model/readings/measurement.h"
 
 /*
@@ -15,33 +16,6 @@
  */
 #define SKEW_NS (20 * NS_PER_US)
 #define STOLEN_SHARE 8
-
-/* One span, while it is settled. */
-struct settlement {
-	const struct span *span;
-	struct tally *tally;
-	uint64_t *firings; /* of each tracepoint that is counted where it fires */
-	uint32_t ledger;
-	uint64_t expected_ns;
-	uint64_t found_ns;
-	uint64_t spare_ns;    /* what neither has run */
-	bool total_is_unsure; /* by all that the counters advanced */
-};
-
-static struct tally *tally_of(const struct spans *spans, uint32_t account)
-{
-	return maps_tally(spans->maps, account, spans->epoch);
-}
-
-static bool is_whole_host(const struct spans *spans)
-{
-	return spans->maps->settings.scope == SCOPE_HOST;
-}
-
-static bool is_idle(const struct settlement *at, uint32_t account)
-{
-	return account == at->ledger + LEDGER_IDLE;
-}
 
 static bool is_target(const struct spans *spans, uint32_t account)
 {
@@ -102,109 +76,6 @@ static void doubt_party(struct doubt *doubt, const struct party *party, bool is_
 	doubt->lacks_totals = true;
 	doubt->unsplit_ns += paid_ns;
 	doubt->unseen_slices += MAX(party->switches, 1);
-}
-
-static void add_time(const struct spans *spans, struct tally *tally, uint64_t ns, uint32_t switches,
-		     const uint64_t by_mode[2])
-{
-	const struct settings *settings = &spans->maps->settings;
-	const uint8_t numbers[] = { settings->total_number[INPUT_USER_TIME],
-				    settings->total_number[INPUT_SYSTEM_TIME] };
-
-	tally->on_cpu_ns += ns;
-	tally->slices += ns || switches;
-	tally->switches += switches;
-	for (size_t mode = 0; mode < ARRAY_SIZE(numbers); mode++)
-		if (numbers[mode])
-			*tally_total(tally, settings->counter_count, numbers[mode]) +=
-				by_mode[mode];
-}
-
-static uint64_t share_of(uint64_t amount, uint64_t part, uint64_t whole)
-{
-	return whole ? (uint64_t)((unsigned __int128)amount * part / whole) : 0;
-}
-
-/* As the hooks do: the same amounts to the account and to the CPU's total. */
-static void pay_time(const struct spans *spans, const struct settlement *at,
-		     const struct party *party, uint64_t ns, uint32_t switches)
-{
-	const uint32_t account = party->account;
-	const bool is_in_kernel = account < spans->maps->settings.slot_count &&
-				  maps_slot(spans->maps, account)->is_kernel_thread;
-	const uint64_t busy_ns = is_idle(at, account) ? 0 : ns;
-	const uint64_t system_ns =
-		is_in_kernel ? ns : share_of(busy_ns, party->system_share, SHARE_WHOLE);
-	const uint64_t by_mode[] = { busy_ns - system_ns, system_ns };
-
-	if (account == NO_ACCOUNT)
-		return;
-	add_time(spans, tally_of(spans, account), ns, switches, by_mode);
-	add_time(spans, tally_of(spans, at->ledger + LEDGER_TOTAL), ns, switches, by_mode);
-}
-
-static void move_delta(struct delta *from, struct delta *to, const struct delta *part)
-{
-	from->count -= part->count;
-	from->enabled_ns -= part->enabled_ns;
-	from->running_ns -= part->running_ns;
-	if (!to)
-		return;
-	to->count += part->count;
-	to->enabled_ns += part->enabled_ns;
-	to->running_ns += part->running_ns;
-	to->slices_with_gap += part->running_ns < part->enabled_ns;
-	to->reasons |= part->reasons;
-}
-
-/* What the counters advanced covers these too: slices before the span, whose read was spared. */
-static uint64_t known_run_ns(const struct settlement *at)
-{
-	return at->span->unread_ns + at->expected_ns + at->found_ns;
-}
-
-/* Times go by all the time since the last read, and counts by the part with a known runner. */
-static struct delta part_of(const struct settlement *at, const struct delta *delta, uint64_t ns)
-{
-	const uint64_t whole_ns = at->span->unread_ns + at->tally->on_cpu_ns;
-	const uint64_t running_ns = share_of(delta->running_ns, ns, whole_ns);
-
-	return (struct delta){
-		.count = share_of(delta->count, ns, known_run_ns(at)),
-		.enabled_ns =
-			running_ns + share_of(delta->enabled_ns - delta->running_ns, ns, whole_ns),
-		.running_ns = running_ns,
-		.reasons = delta->reasons,
-	};
-}
-
-static struct delta *delta_of(const struct spans *spans, uint32_t account, uint32_t counter)
-{
-	return account == NO_ACCOUNT ? NULL : &tally_of(spans, account)->deltas[counter];
-}
-
-/* The hook has added all of it to the total, so what is no target's comes off that again. */
-static void pay_counter(const struct spans *spans, const struct settlement *at, uint32_t counter)
-{
-	const struct span *span = at->span;
-	const struct delta *whole = &at->tally->deltas[counter];
-	const struct delta unread = part_of(at, whole, span->unread_ns);
-	const struct delta expected = part_of(at, whole, at->expected_ns);
-	struct delta found = part_of(at, whole, at->found_ns), rest = *whole;
-
-	if (at->found_ns)
-		found.count = whole->count - unread.count - expected.count;
-	if (span->unread_ns)
-		move_delta(&rest, delta_of(spans, span->unread_account, counter), &unread);
-	if (span->has_start && span->expected.account != NO_ACCOUNT)
-		move_delta(&rest, delta_of(spans, span->expected.account, counter), &expected);
-	if (span->has_start && span->found.account != NO_ACCOUNT)
-		move_delta(&rest, delta_of(spans, span->found.account, counter), &found);
-	if (is_whole_host(spans))
-		move_delta(&(struct delta){ 0 }, delta_of(spans, at->ledger + LEDGER_IDLE, counter),
-			   &rest);
-	else
-		move_delta(delta_of(spans, at->ledger + LEDGER_TOTAL, counter), NULL, &rest);
 }
 
 static void pay_firing(struct spans *spans, uint32_t account, uint32_t tracepoint, uint64_t count)
@@ -340,14 +211,15 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	at->found_ns = MAX(span->found_paid_ns, MIN(found->ran_ns, span_ns));
 	at->expected_ns = MIN(expected->ran_ns, span_ns - at->found_ns);
 	at->spare_ns = span_ns - at->found_ns - at->expected_ns;
-	pay_time(spans, at, expected, at->expected_ns, was_idle ? 1 : expected->switches);
-	pay_time(spans, at, found, 0, found->switches);
+	settlement_pay_time(spans, at, expected, at->expected_ns,
+			    was_idle ? 1 : expected->switches);
+	settlement_pay_time(spans, at, found, 0, found->switches);
 	if (expected->migrated && expected->account != NO_ACCOUNT) {
 		tally_of(spans, expected->account)->migrations++;
 		tally_of(spans, at->ledger + LEDGER_TOTAL)->migrations++;
 	}
 	for (uint32_t counter = 0; counter < spans->maps->settings.counter_count; counter++)
-		pay_counter(spans, at, counter);
+		settlement_pay_counter(spans, at, counter);
 	for (uint32_t i = 0; i < spans->maps->settings.tracepoint_count; i++)
 		pay_firings(spans, at, i);
 
@@ -377,7 +249,7 @@ static uint64_t pay_run(struct spans *spans, const struct settlement *run, struc
 
 			if (!ns || (at->ledger != run->ledger) != is_elsewhere)
 				continue;
-			pay_time(spans, at, party, ns, 0);
+			settlement_pay_time(spans, at, party, ns, 0);
 			at->spare_ns -= ns;
 			owed_ns -= ns;
 			idle = doubt_of(spans, at->ledger + LEDGER_IDLE, REASON_MISSED_SWITCH);
@@ -421,7 +293,7 @@ static void settle_run(struct spans *spans, const struct settlement *run, struct
 	struct doubt *doubt = doubt_of(spans, party->account, REASON_MISSED_SWITCH);
 	const bool is_first = !doubt->has_runs;
 
-	pay_time(spans, run, party, 0, party->switches);
+	settlement_pay_time(spans, run, party, 0, party->switches);
 	doubt_party(doubt, party, false, margin_ns, paid_ns);
 	doubt->has_runs = true;
 	if (is_first)
@@ -486,8 +358,9 @@ void spans_settle(struct spans *spans, uint64_t epoch)
 			settle_run(spans, at, all, count, spare_ns);
 	for (struct settlement *at = all; at < all + count; at++) {
 		if (is_whole_host(spans))
-			pay_time(spans, at, &(struct party){ .account = at->ledger + LEDGER_IDLE },
-				 at->spare_ns, 0);
+			settlement_pay_time(spans, at,
+					    &(struct party){ .account = at->ledger + LEDGER_IDLE },
+					    at->spare_ns, 0);
 		maps_clear_tally(spans->maps, at->tally);
 	}
 	maps_clear_spans(spans->maps, epoch);

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 
-#define CPU_PATH "/sys/devices/system/cpu/cpu%d/"
+#define CPU_PATH CPU_DIRECTORY "/cpu%d/"
 #define CACHE_PATH CPU_PATH "cache/index%d/"
 #define NODES_PATH "/sys/devices/system/node/"
 

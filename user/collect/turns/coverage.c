@@ -7,7 +7,8 @@
 #include "base/memory.h"
 
 /* NAN if it has not been read, or has been reopened. The hooks may be writing it just now. */
-static double coverage_since(struct bpf_perf_event_value *before, const struct baseline *baseline)
+static double coverage_since(struct bpf_perf_event_value *before,
+			     const struct counter_baseline *baseline)
 {
 	const struct bpf_perf_event_value now = baseline->value;
 	const double enabled = (double)now.enabled - (double)before->enabled;
