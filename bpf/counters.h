@@ -250,10 +250,10 @@ int bpfstat_locate(const struct locate_arguments *arguments)
 
 	if (!cpu || counter >= settings.counter_count)
 		return false;
-	if (bpf_probe_read_kernel(&entry, sizeof(entry),
+	if (bpf_probe_read_kernel(&entry, sizeof(void *),
 				  (void *const *)&array->ptrs + cpu->first_counter + counter))
 		return false;
-	bpf_probe_read_kernel(&event, sizeof(event), &entry->event);
+	bpf_probe_read_kernel(&event, sizeof(void *), &entry->event);
 	if (BPF_CORE_READ(event, attr.type) != PERF_TYPE_SOFTWARE ||
 	    BPF_CORE_READ(event, attr.config) <= PERF_COUNT_SW_TASK_CLOCK ||
 	    BPF_CORE_READ(event, cpu) != (int)arguments->cpu)

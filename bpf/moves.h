@@ -17,8 +17,7 @@ __noinline int tell_cpu_of_move(__u32 number, __u64 cgroup, __u32 pid)
 
 	if (!cpu || (__u32)BPF_CORE_READ(task, tgid) != pid || (__u64)task_cgroup(task) != cgroup)
 		return 0;
-	/* The thread that makes the move is cut at this moment, so its CPU need not hear of one
-	 * move. */
+	/* The thread that makes the move is cut now, so its CPU need not hear of one move. */
 	if (number == bpf_get_smp_processor_id() && !cpu->moves)
 		return 0;
 	cpu->moved_ns = shared.last_move_ns;

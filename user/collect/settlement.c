@@ -3,10 +3,10 @@
 
 #include "base/macros.h"
 
-static void add_time(const struct spans *spans, struct tally *tally, uint64_t ns, uint32_t switches,
-		     const uint64_t by_mode[2])
+static void add_time(const struct settlement *at, struct tally *tally, uint64_t ns,
+		     uint32_t switches, const uint64_t by_mode[2])
 {
-	const struct settings *settings = &spans->maps->settings;
+	const struct settings *settings = &at->maps->settings;
 	const uint8_t numbers[] = { settings->total_number[INPUT_USER_TIME],
 				    settings->total_number[INPUT_SYSTEM_TIME] };
 
@@ -19,12 +19,12 @@ static void add_time(const struct spans *spans, struct tally *tally, uint64_t ns
 				by_mode[mode];
 }
 
-void settlement_pay_time(const struct spans *spans, const struct settlement *at,
-			 const struct party *party, uint64_t ns, uint32_t switches)
+void settlement_pay_time(const struct settlement *at, const struct party *party, uint64_t ns,
+			 uint32_t switches)
 {
 	const uint32_t account = party->account;
-	const bool is_in_kernel = account < spans->maps->settings.slot_count &&
-				  maps_slot(spans->maps, account)->is_kernel_thread;
+	const bool is_in_kernel = account < at->maps->settings.slot_count &&
+				  maps_slot(at->maps, account)->is_kernel_thread;
 	const uint64_t busy_ns = is_idle(at, account) ? 0 : ns;
 	const uint64_t system_ns =
 		is_in_kernel ? ns : share_of(busy_ns, party->system_share, SHARE_WHOLE);
@@ -32,8 +32,8 @@ void settlement_pay_time(const struct spans *spans, const struct settlement *at,
 
 	if (account == NO_ACCOUNT)
 		return;
-	add_time(spans, tally_of(spans, account), ns, switches, by_mode);
-	add_time(spans, tally_of(spans, at->ledger + LEDGER_TOTAL), ns, switches, by_mode);
+	add_time(at, tally_of(at, account), ns, switches, by_mode);
+	add_time(at, tally_of(at, at->ledger + LEDGER_TOTAL), ns, switches, by_mode);
 }
 
 static void move_delta(struct delta *from, struct delta *to, const struct delta *part)
@@ -71,13 +71,12 @@ static struct delta part_of(const struct settlement *at, const struct delta *del
 	};
 }
 
-static struct delta *delta_of(const struct spans *spans, uint32_t account, uint32_t counter)
+static struct delta *delta_of(const struct settlement *at, uint32_t account, uint32_t counter)
 {
-	return account == NO_ACCOUNT ? NULL : &tally_of(spans, account)->deltas[counter];
+	return account == NO_ACCOUNT ? NULL : &tally_of(at, account)->deltas[counter];
 }
 
-void settlement_pay_counter(const struct spans *spans, const struct settlement *at,
-			    uint32_t counter)
+void settlement_pay_counter(const struct settlement *at, uint32_t counter)
 {
 	const struct span *span = at->span;
 	const struct delta *whole = &at->tally->deltas[counter];
@@ -88,14 +87,14 @@ void settlement_pay_counter(const struct spans *spans, const struct settlement *
 	if (at->found_ns)
 		found.count = whole->count - unread.count - expected.count;
 	if (span->unread_ns)
-		move_delta(&rest, delta_of(spans, span->unread_account, counter), &unread);
+		move_delta(&rest, delta_of(at, span->unread_account, counter), &unread);
 	if (span->has_start && span->expected.account != NO_ACCOUNT)
-		move_delta(&rest, delta_of(spans, span->expected.account, counter), &expected);
+		move_delta(&rest, delta_of(at, span->expected.account, counter), &expected);
 	if (span->has_start && span->found.account != NO_ACCOUNT)
-		move_delta(&rest, delta_of(spans, span->found.account, counter), &found);
-	if (is_whole_host(spans))
-		move_delta(&(struct delta){ 0 }, delta_of(spans, at->ledger + LEDGER_IDLE, counter),
+		move_delta(&rest, delta_of(at, span->found.account, counter), &found);
+	if (is_whole_host(at->maps))
+		move_delta(&(struct delta){ 0 }, delta_of(at, at->ledger + LEDGER_IDLE, counter),
 			   &rest);
 	else
-		move_delta(delta_of(spans, at->ledger + LEDGER_TOTAL, counter), NULL, &rest);
+		move_delta(delta_of(at, at->ledger + LEDGER_TOTAL, counter), NULL, &rest);
 }

@@ -3,10 +3,12 @@
 #ifndef BPFSTAT_COLLECT_SETTLEMENT_H
 #define BPFSTAT_COLLECT_SETTLEMENT_H
 
-#include "collect/spans.h"
+#include "collect/maps.h"
 
 /* One span, while it is settled. */
 struct settlement {
+	const struct maps *maps;
+	uint64_t epoch;
 	const struct span *span;
 	struct tally *tally;
 	uint64_t *firings; /* of each tracepoint that is counted where it fires */
@@ -17,14 +19,14 @@ struct settlement {
 	bool total_is_unsure; /* by all that the counters advanced */
 };
 
-static inline struct tally *tally_of(const struct spans *spans, uint32_t account)
+static inline struct tally *tally_of(const struct settlement *at, uint32_t account)
 {
-	return maps_tally(spans->maps, account, spans->epoch);
+	return maps_tally(at->maps, account, at->epoch);
 }
 
-static inline bool is_whole_host(const struct spans *spans)
+static inline bool is_whole_host(const struct maps *maps)
 {
-	return spans->maps->settings.scope == SCOPE_HOST;
+	return maps->settings.scope == SCOPE_HOST;
 }
 
 static inline bool is_idle(const struct settlement *at, uint32_t account)
@@ -38,10 +40,9 @@ static inline uint64_t share_of(uint64_t amount, uint64_t part, uint64_t whole)
 }
 
 /* As the hooks do: the same amounts to the account and to the CPU's total. */
-void settlement_pay_time(const struct spans *spans, const struct settlement *at,
-			 const struct party *party, uint64_t ns, uint32_t switches);
+void settlement_pay_time(const struct settlement *at, const struct party *party, uint64_t ns,
+			 uint32_t switches);
 /* The hook has added all of it to the total, so what is no target's comes off that again. */
-void settlement_pay_counter(const struct spans *spans, const struct settlement *at,
-			    uint32_t counter);
+void settlement_pay_counter(const struct settlement *at, uint32_t counter);
 
 #endif

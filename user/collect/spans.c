@@ -100,7 +100,7 @@ static void pay_firings(struct spans *spans, const struct settlement *at, uint32
 		pay_firing(spans, span->found.account, tracepoint, whole - expected);
 		rest -= whole - expected;
 	}
-	if (is_whole_host(spans))
+	if (is_whole_host(spans->maps))
 		pay_firing(spans, at->ledger + LEDGER_IDLE, tracepoint, rest);
 	else
 		pay_firing(spans, at->ledger + LEDGER_TOTAL, tracepoint, -rest);
@@ -211,15 +211,14 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	at->found_ns = MAX(span->found_paid_ns, MIN(found->ran_ns, span_ns));
 	at->expected_ns = MIN(expected->ran_ns, span_ns - at->found_ns);
 	at->spare_ns = span_ns - at->found_ns - at->expected_ns;
-	settlement_pay_time(spans, at, expected, at->expected_ns,
-			    was_idle ? 1 : expected->switches);
-	settlement_pay_time(spans, at, found, 0, found->switches);
+	settlement_pay_time(at, expected, at->expected_ns, was_idle ? 1 : expected->switches);
+	settlement_pay_time(at, found, 0, found->switches);
 	if (expected->migrated && expected->account != NO_ACCOUNT) {
-		tally_of(spans, expected->account)->migrations++;
-		tally_of(spans, at->ledger + LEDGER_TOTAL)->migrations++;
+		tally_of(at, expected->account)->migrations++;
+		tally_of(at, at->ledger + LEDGER_TOTAL)->migrations++;
 	}
 	for (uint32_t counter = 0; counter < spans->maps->settings.counter_count; counter++)
-		settlement_pay_counter(spans, at, counter);
+		settlement_pay_counter(at, counter);
 	for (uint32_t i = 0; i < spans->maps->settings.tracepoint_count; i++)
 		pay_firings(spans, at, i);
 
@@ -229,7 +228,7 @@ static void settle_parties(struct spans *spans, struct settlement *at, uint64_t 
 	if (span->reason == REASON_MISSED_SWITCH)
 		spans->missed_switches +=
 			is_target(spans, expected->account) || is_target(spans, found->account);
-	if (is_whole_host(spans) && span->reason == REASON_MISSED_SWITCH)
+	if (is_whole_host(spans->maps) && span->reason == REASON_MISSED_SWITCH)
 		doubt_ledger(spans, at, margin_ns);
 	if (span->has_detour)
 		doubt_detour(spans, at);
@@ -249,7 +248,7 @@ static uint64_t pay_run(struct spans *spans, const struct settlement *run, struc
 
 			if (!ns || (at->ledger != run->ledger) != is_elsewhere)
 				continue;
-			settlement_pay_time(spans, at, party, ns, 0);
+			settlement_pay_time(at, party, ns, 0);
 			at->spare_ns -= ns;
 			owed_ns -= ns;
 			idle = doubt_of(spans, at->ledger + LEDGER_IDLE, REASON_MISSED_SWITCH);
@@ -293,7 +292,7 @@ static void settle_run(struct spans *spans, const struct settlement *run, struct
 	struct doubt *doubt = doubt_of(spans, party->account, REASON_MISSED_SWITCH);
 	const bool is_first = !doubt->has_runs;
 
-	settlement_pay_time(spans, run, party, 0, party->switches);
+	settlement_pay_time(run, party, 0, party->switches);
 	doubt_party(doubt, party, false, margin_ns, paid_ns);
 	doubt->has_runs = true;
 	if (is_first)
@@ -320,8 +319,10 @@ static struct settlement *gather(const struct spans *spans, size_t count, uint64
 					cpu_list_next(spans->cpus, 0);
 
 		all[number] = (struct settlement){
+			.maps = maps,
+			.epoch = spans->epoch,
 			.span = span,
-			.tally = tally_of(spans, maps->settings.first_span + number),
+			.tally = maps_tally(maps, maps->settings.first_span + number, spans->epoch),
 			.firings = (uint64_t *)&all[count] + number * tracepoints,
 			.ledger = maps_ledger(maps, cpu),
 		};
@@ -357,8 +358,8 @@ void spans_settle(struct spans *spans, uint64_t epoch)
 		if (at->span->is_run)
 			settle_run(spans, at, all, count, spare_ns);
 	for (struct settlement *at = all; at < all + count; at++) {
-		if (is_whole_host(spans))
-			settlement_pay_time(spans, at,
+		if (is_whole_host(spans->maps))
+			settlement_pay_time(at,
 					    &(struct party){ .account = at->ledger + LEDGER_IDLE },
 					    at->spare_ns, 0);
 		maps_clear_tally(spans->maps, at->tally);
