@@ -5,7 +5,7 @@ SOAK_PROGRAMS := $(call programs,soak)
 
 .PHONY: soak test-margins
 
-## soak            run the exporter under churn for ten minutes, or for SOAK_SECONDS
+## soak            run the always-on setup under churn for ten minutes, or SOAK_SECONDS (60 or more)
 soak: $(BUILD)/tests/soak/serve $(BUILD)/bpfstat $(WORKLOADS)
 	$(Q)PATH="$(abspath $(BUILD)):$(abspath $(BUILD))/tests/workloads:$$PATH" $<
 
