@@ -38,7 +38,7 @@ static __always_inline void switch_slices(struct cpu_state *cpu, const struct ta
 		end_slice(cpu, prev, prev_switches, paid, true);
 		if (must_search)
 			payer = find_payer(cpu, next, next_switches);
-		if (settings.counter_count && may_spare_read(cpu, payer))
+		if (settings.counter_count && may_spare_read(cpu, payer, next))
 			cpu->spared_reads++;
 		else
 			advance_counters_quickly(cpu, paid);

@@ -225,7 +225,8 @@ static __always_inline void end_slice(struct cpu_state *cpu, const struct task_s
 }
 
 /* A thread that exits can outlive its program, and even its process id. */
-static __always_inline bool are_of_one_grain(__u32 payer, __u32 next_payer)
+static __always_inline bool are_of_one_grain(__u32 payer, __u32 next_payer,
+					     const struct task_struct *arriving)
 {
 	const struct slot *slot, *next;
 
@@ -236,14 +237,16 @@ static __always_inline bool are_of_one_grain(__u32 payer, __u32 next_payer)
 	if (!slot || !next || (tracks_cgroups() && slot->cgroup_id != next->cgroup_id))
 		return false;
 	return settings.grain == GRAIN_CGROUP ||
-	       (slot->global_pid == next->global_pid && !slot->exiting && !next->exiting);
+	       (slot->global_pid == next->global_pid && !slot->exiting && !arriving->exit_state);
 }
 
 /* Whether the next payer may pay for what the counters have advanced so far. */
-static __always_inline bool may_spare_read(const struct cpu_state *cpu, __u32 next_payer)
+static __always_inline bool may_spare_read(const struct cpu_state *cpu, __u32 next_payer,
+					   const struct task_struct *next)
 {
 	return settings.grain != GRAIN_THREAD && cpu->unread_ns < LONGEST_UNREAD_NS &&
-	       are_of_one_grain(cpu->payer, next_payer) && !cpu->hotplugged && !keeps_pieces(cpu);
+	       are_of_one_grain(cpu->payer, next_payer, next) && !cpu->hotplugged &&
+	       !keeps_pieces(cpu);
 }
 
 #endif

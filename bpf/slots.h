@@ -235,7 +235,7 @@ static __noinline __u32 open_account(const struct cpu_state *cpu, const struct t
 	/* A task that runs elsewhere may switch until its slot can be found. */
 	if (!is_here)
 		note_books(slot, task, task_switches(task));
-	slot->serial = old ? old->serial : slot->number;
+	slot->serial = old && old->serial ? old->serial : slot->number;
 	return index;
 }
 

@@ -198,9 +198,12 @@ __noinline int close_span(__u64 span_ns)
 			   span_ns - span->found_paid_ns);
 	cpu->payer = file_span(span, cpu->epoch);
 	tally = tally_of(cpu, cpu->payer);
-	if (settings.grain != GRAIN_THREAD && span->unread_ns)
-		add_reason(cpu->epoch, span->unread_account,
-			   tally ? TALLY_ANNOUNCED : span->reason);
+	if (settings.grain != GRAIN_THREAD && span->unread_ns) {
+		const __u32 reason = tally ? TALLY_ANNOUNCED : span->reason;
+
+		add_reason(cpu->epoch, span->unread_account, reason);
+		add_reason(cpu->epoch, cpu->ledger + LEDGER_TOTAL, reason);
+	}
 	/* With no room for it, the span stays a slice of the thread that was found, if it can. */
 	if (!tally) {
 		cpu->slice_start_ns -= span_ns;

@@ -159,6 +159,18 @@ static void exporter_without_threads_spares_reads(void)
 			 CALLS_OF_MANY, witness);
 }
 
+/* There, a thread that has exited and one that lives can be in two series of one process. */
+static void exporter_with_long_intervals_spares_none(void)
+{
+	const struct crew crew = crew_start();
+	const struct serving *serving =
+		serving_start("-I 6000 --levels process -e " ORACLE " -p %d", crew.few);
+
+	crew_work(&crew);
+	assert_true(state_of(serving->process)->switches > 0);
+	assert_int_equal(state_of(serving->process)->spared_reads, 0);
+}
+
 struct relay {
 	atomic_bool is_over;
 	uint64_t calls;
@@ -232,6 +244,7 @@ int main(void)
 		TEST(total_of_a_process_leaves_out_its_neighbour),
 		TEST(total_of_two_processes_is_exact),
 		TEST(exporter_without_threads_spares_reads),
+		TEST(exporter_with_long_intervals_spares_none),
 		TEST(what_was_unread_at_a_missed_switch_is_in_the_margin),
 		TEST(count_of_faults_is_copied_and_that_of_a_clock_is_read),
 	};

@@ -213,6 +213,18 @@ static void estimates_are_marked_with_their_coverage_and_cure(void)
 	assert_contains(text, "kernel.nmi_watchdog=0");
 }
 
+static void no_thread_is_named_for_a_gap_once_reads_were_spared(void)
+{
+	struct scene *scene = scene_new(DEFAULT_EVENTS);
+	const char *text;
+
+	add_thread(scene, "starved", 400, 1000)->usage.readings[CYCLES].running_ns /= 4;
+	scene->snapshot.overhead.has_spared_reads = true;
+	text = table_words(render(scene));
+	assert_contains(text, "Count fewer events");
+	assert_lacks(text, "Worst hit");
+}
+
 static void each_null_is_a_dash_with_its_reason(void)
 {
 	struct scene *scene = scene_new(DEFAULT_EVENTS);
@@ -418,6 +430,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(a_row_for_each_thread_and_a_total),
 		TEST(estimates_are_marked_with_their_coverage_and_cure),
+		TEST(no_thread_is_named_for_a_gap_once_reads_were_spared),
 		TEST(each_null_is_a_dash_with_its_reason),
 		TEST(losses_and_what_is_left_out_are_told_once),
 		TEST(repeated_runs_show_their_mean_and_its_error),

@@ -18,6 +18,7 @@ static struct activity read_cpus(const struct cpus *cpus)
 		const struct cpu_state *state = maps_cpu(cpus->maps, cpu);
 
 		activity.switches += load(&state->switches);
+		activity.spared_reads += load(&state->spared_reads);
 		activity.failed_reads += load(&state->failed_reads);
 		activity.timed_switches += load(&state->timed_switches);
 		activity.timed_ns += load(&state->timed_ns);
@@ -56,6 +57,7 @@ void activity_report_switches(const struct cpus *cpus, const struct activity *st
 	const uint64_t timed_switches = now.timed_switches - start->timed_switches;
 
 	overhead->switches = now.switches - start->switches;
+	overhead->has_spared_reads = now.spared_reads > start->spared_reads;
 	overhead->has_hook_estimate = timed_switches;
 	if (timed_switches)
 		overhead->hook_ns_estimate =

@@ -13,6 +13,7 @@
 struct activity {
 	uint64_t switches;
 	uint64_t recursion_misses;
+	uint64_t spared_reads;
 	uint64_t failed_reads;
 	uint64_t timed_switches;
 	uint64_t timed_ns;

@@ -30,7 +30,7 @@ static void consume_ringbuf(void *context)
 	struct collector *collector = context;
 
 	ring_buffer__consume(collector->ringbuf);
-	cgroup_names_look_up_news(&collector->cgroup_names);
+	cgroup_names_look_up_pending(&collector->cgroup_names);
 }
 
 int collector_listen(struct collector *collector, struct error *error)

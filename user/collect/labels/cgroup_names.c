@@ -75,9 +75,9 @@ void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *
 	      size - offsetof(struct cgroup_record, name));
 	if (!names->runtimes)
 		return;
-	names->news = xreserve(names->news, &names->news_capacity, names->news_count + 1,
-			       sizeof(*names->news));
-	names->news[names->news_count++] = record->id;
+	names->pending = xreserve(names->pending, &names->pending_capacity,
+				  names->pending_count + 1, sizeof(*names->pending));
+	names->pending[names->pending_count++] = record->id;
 }
 
 static void learn_folder(void *names, const struct cgroup_folder *folder)
@@ -181,10 +181,10 @@ static void look_up(const struct cgroup_names *names, struct cgroup_node *node)
 			     LONGEST_LOOK_INTERVAL_NS);
 }
 
-void cgroup_names_look_up_news(struct cgroup_names *names)
+void cgroup_names_look_up_pending(struct cgroup_names *names)
 {
-	while (names->news_count) {
-		struct cgroup_node *node = find(names, names->news[--names->news_count]);
+	while (names->pending_count) {
+		struct cgroup_node *node = find(names, names->pending[--names->pending_count]);
 
 		if (!node->path)
 			node->path = build_path(names, node);
@@ -246,5 +246,5 @@ void cgroup_names_free(struct cgroup_names *names)
 {
 	hashmap_clear(&names->nodes, free_node);
 	runtimes_free(names->runtimes);
-	free(names->news);
+	free(names->pending);
 }

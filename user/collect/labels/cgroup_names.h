@@ -17,8 +17,8 @@ struct cgroup_names {
 	const struct cgroup_mount *mount;
 	struct runtimes *runtimes; /* its own; NULL unless containers or pods are to be named */
 	struct hashmap nodes;
-	uint64_t *news; /* the ids that have not been looked up yet */
-	size_t news_count, news_capacity;
+	uint64_t *pending; /* the ids that have not been looked up yet */
+	size_t pending_count, pending_capacity;
 	size_t kept;     /* by the last sweep */
 	bool has_walked; /* the file system, for this snapshot */
 	uint64_t unnamed;
@@ -27,7 +27,7 @@ struct cgroup_names {
 void cgroup_names_learn(struct cgroup_names *names, const struct cgroup_record *record,
 			size_t size);
 /* Once the ring is empty. A container's files go with it, which may be before the next snapshot. */
-void cgroup_names_look_up_news(struct cgroup_names *names);
+void cgroup_names_look_up_pending(struct cgroup_names *names);
 
 /*
  * Valid until the next sweep. A name that did not fit in the ring is sought in the file system.

@@ -120,7 +120,7 @@ void labeller_attend(struct labeller *labeller)
 }
 
 /* The ring goes first: it says which answers are about a later program. */
-static void take_news(struct labeller *labeller)
+static void take_arrivals(struct labeller *labeller)
 {
 	labeller_attend(labeller);
 	errands_deliver(labeller->errands);
@@ -146,14 +146,14 @@ int labeller_meet_running(struct labeller *labeller, struct error *error)
 	free(tasks);
 	/* After an exec, nobody could tell which program an answer is about. */
 	errands_await(labeller->errands);
-	take_news(labeller);
+	take_arrivals(labeller);
 	return result;
 }
 
 void labeller_prepare(struct labeller *labeller)
 {
 	release_held(labeller);
-	take_news(labeller);
+	take_arrivals(labeller);
 	processes_sweep(&labeller->processes, labeller->maps);
 }
 
@@ -256,7 +256,7 @@ void labeller_label(struct labeller *labeller, struct thread_sample *samples,
 {
 	ask_for_what_lacks(labeller, snapshot);
 	errands_await(labeller->errands);
-	take_news(labeller);
+	take_arrivals(labeller);
 	labeller->held = xreserve(labeller->held, &labeller->held_capacity,
 				  snapshot->thread_count + 1, sizeof(struct label_set *));
 	for (size_t i = 0; i < snapshot->thread_count; i++) {

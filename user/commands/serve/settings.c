@@ -206,13 +206,18 @@ static int resolve_server(struct serve_settings *settings, struct error *error)
 	return error_hint(error, "add --listen, or leave them out");
 }
 
-static void choose_collection(struct collector_options *collector,
+static void choose_collection(struct counting_options *counting,
 			      const struct series_options *series)
 {
+	struct collector_options *collector = &counting->collector;
 	const struct view view = levels_view(series);
 
 	collector->needs = view_needs(&view);
 	collector->grain = view_grain(&view);
+	/* A thread that exits early in a long interval keeps the name that its process had then. */
+	if (counting->session.interval_ns > NS_PER_SECOND &&
+	    dimension_list_has(&view.dimensions, DIMENSION_PROCESS_COMM))
+		collector->grain = GRAIN_THREAD;
 	collector->cgroups_are_optional = true;
 	collector->spare_isolated_cpus = true;
 }
@@ -259,7 +264,7 @@ int serve_settings_parse(struct serve_settings *settings, int argc, char **argv,
 	    resolve_fold(&settings->series, settings->counting.labels.fold, error) ||
 	    resolve_server(settings, error) || counting_options_resolve(&settings->counting, error))
 		return -1;
-	choose_collection(&settings->counting.collector, &settings->series);
+	choose_collection(&settings->counting, &settings->series);
 	choose_intervals(&settings->counting);
 	return counting_options_check_labels(&settings->counting, error);
 }

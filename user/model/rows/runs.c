@@ -51,6 +51,7 @@ static void add_overhead(struct overhead *sum, const struct overhead *run)
 	sum->switches += before.switches;
 	sum->hook_ns_estimate += before.hook_ns_estimate;
 	sum->has_hook_estimate |= before.has_hook_estimate;
+	sum->has_spared_reads |= before.has_spared_reads;
 }
 
 void runs_add(struct row_index *runs, const struct report *run)

@@ -266,7 +266,7 @@ static void name_worst_hit(struct notes *notes, const struct report *report)
 {
 	struct note *note;
 
-	if (!report->worst_hit_count)
+	if (!report->worst_hit_count || report->overhead.has_spared_reads)
 		return;
 	note = notes_add(notes, "", "Worst hit:");
 	note->has_figures = true;
