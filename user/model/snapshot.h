@@ -135,9 +135,9 @@ struct overhead {
 	uint64_t switches;      /* switches that the hook saw, of any thread */
 	uint64_t hook_ns_estimate; /* time in the switch hook, from timing a sample of its runs */
 	bool has_hook_estimate;    /* false until a run has been timed */
-	bool has_spared_reads;     /* so a thread's counters may hold those of others in its row */
 	uint64_t read_ns;          /* to read all counters once, as timed at the start; or 0 */
 	struct hook_load peak;     /* since the source's first start */
+	bool has_spared_reads;     /* so a thread's counters may hold those of others in its row */
 };
 
 /* The rusage of a COMMAND that has ended, with the descendants that it waited for. */
