@@ -58,19 +58,29 @@ static struct batch run_timed_batch(const struct workload *workload)
 	return timed_batch(workload->context);
 }
 
+/* Where a process lies in memory moves a hook's cost by tens of nanoseconds, for all its life. */
+static void renew_timed(struct workload *workload)
+{
+	struct process *timed = workload->context;
+
+	if (timed)
+		process_release(timed);
+	timed = process_start("%s", workload->command);
+	workload->pid = timed->pid;
+	workload->context = timed;
+}
+
 struct workload *timed_workload(const char *operation)
 {
 	struct workload *workload = test_own(calloc(1, sizeof(*workload)));
-	struct process *timed;
 
 	workload->operation = operation;
 	workload->command =
 		test_format("timed %s %d %s", operation, machine_cpu(machine_online_cpus() > 1),
 			    machine_is_guest() ? "emulated" : "");
-	timed = process_start("%s", workload->command);
-	workload->pid = timed->pid;
-	workload->context = timed;
 	workload->run_batch = run_timed_batch;
+	workload->renew = renew_timed;
+	renew_timed(workload);
 	return workload;
 }
 
@@ -208,6 +218,8 @@ void measure_paired(struct workload *workload, struct observer *observers, size_
 	struct process *other = actor_start("repeat [ say=awake wait nap=100 nap=100 ]");
 
 	for (int round = 0; round < rounds; round++) {
+		if (round && workload->renew && !machine_is_guest())
+			workload->renew(workload);
 		/* Warms the caches, and the CPU, after the pause. */
 		run_batch(workload);
 		run_round(workload, observers, count, other);

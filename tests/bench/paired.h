@@ -14,6 +14,7 @@ struct workload {
 	const char *operation;
 	pid_t pid;
 	struct batch (*run_batch)(const struct workload *workload);
+	void (*renew)(struct workload *workload); /* for each round; may be NULL */
 	void *context;
 	const char *command; /* starts another like it, for WATCH_COMMAND */
 	struct samples unobserved;
