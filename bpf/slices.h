@@ -224,16 +224,12 @@ static __always_inline void end_slice(struct cpu_state *cpu, const struct task_s
 	charge(cpu, task, switches, to, slice_ns, switched);
 }
 
-/* A thread that exits can outlive its program, and even its process id. */
-static __always_inline bool are_of_one_grain(__u32 payer, __u32 next_payer,
-					     const struct task_struct *arriving)
+/* For two accounts. A thread that exits can outlive its program, and even its process id. */
+static __noinline bool are_of_one_grain(__u32 payer, __u32 next_payer,
+					const struct task_struct *arriving)
 {
-	const struct slot *slot, *next;
+	const struct slot *slot = array_at(&slots, payer), *next = array_at(&slots, next_payer);
 
-	if (settings.grain == GRAIN_CPU)
-		return payer != NO_ACCOUNT && next_payer != NO_ACCOUNT;
-	slot = array_at(&slots, payer);
-	next = array_at(&slots, next_payer);
 	if (!slot || !next || (tracks_cgroups() && slot->cgroup_id != next->cgroup_id))
 		return false;
 	return settings.grain == GRAIN_CGROUP ||
@@ -245,8 +241,9 @@ static __always_inline bool may_spare_read(const struct cpu_state *cpu, __u32 ne
 					   const struct task_struct *next)
 {
 	return settings.grain != GRAIN_THREAD && cpu->unread_ns < LONGEST_UNREAD_NS &&
-	       are_of_one_grain(cpu->payer, next_payer, next) && !cpu->hotplugged &&
-	       !keeps_pieces(cpu);
+	       cpu->payer != NO_ACCOUNT && next_payer != NO_ACCOUNT && !cpu->hotplugged &&
+	       !keeps_pieces(cpu) &&
+	       (settings.grain == GRAIN_CPU || are_of_one_grain(cpu->payer, next_payer, next));
 }
 
 #endif
