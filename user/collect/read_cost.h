@@ -8,7 +8,7 @@
 
 #include "collect/cpus.h"
 
-/* With warm caches, so these are lower bounds. */
+/* In a flush and with warm caches, so a switch may pay somewhat more or less. */
 struct read_cost {
 	bool is_timed;
 	uint64_t bare_ns; /* a flush that reads nothing */
