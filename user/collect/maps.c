@@ -38,9 +38,7 @@ void maps_plan(struct maps *maps, const struct settings *settings, uint32_t cpu_
 	const size_t counter_size =
 		sizeof(struct counter_baseline) + (settings->can_rotate ? sizeof(struct mark) : 0);
 	const size_t cpu_size = sizeof(struct cpu_state) + settings->counter_count * counter_size;
-	const size_t tally_size = sizeof(struct tally) +
-				  settings->counter_count * sizeof(struct delta) +
-				  settings->total_count * sizeof(__u64) + size_of_waits(settings);
+	const size_t tally_size = waits_offset(settings) + size_of_waits(settings);
 	const uint32_t first_span = settings->slot_count + cpu_count * LEDGER_COUNT;
 	const uint32_t accounts = first_span + SPAN_LIMIT;
 	const uint32_t carry_overs = settings->total_count ? first_span : 1;

@@ -187,7 +187,7 @@ static int resolve_view(struct stat_settings *settings, struct error *error)
 	/* perf lists every thread that it attached to, whether or not it ran. */
 	view->with_sleepers =
 		format->is_perf && view->kind == VIEW_THREAD && has_target_of_tasks(counting);
-	view->hides_idle = format->is_perf && view->kind != VIEW_CPU;
+	view->hides_idle = format->is_perf;
 
 	counting->collector.needs = view_needs(view);
 	counting->collector.grain = view_grain(view);
